@@ -13,13 +13,14 @@ from .model.errors import InvalidInput, Problem, Refused
 from .model.inputs import Inputs, ManifestInputs
 from .model.plan import Diff, Plan, require_verdict
 from .model.time_limit import time_limit
-from .model.values import MASK, Value
+from .model.values import Value
 from .model.views import (
     CloudItem,
     Event,
     Form,
     Graph,
     HeatReadStatus,
+    Owner,
     ResourceDetail,
     Revision,
     Stack,
@@ -468,11 +469,16 @@ class Engine:
 
     def cloud_objects(self) -> list[CloudItem]:
         """List all that the local cloud holds, each object with the resource that owns it."""
-        owners, secret = self._wiring.store.owners(), self._wiring.store.secret_ids()
-        return [
-            CloudItem(kind, MASK if id in secret else id, name, owners.get(id))
-            for kind, id, name in self._local_cloud("the list of objects").inventory()
-        ]
+        from .clouds.kinds import display_name
+        from .inventory.local import read_local_inventory
+
+        found = read_local_inventory(self._local_cloud("the list of objects"), self._wiring.store)
+        objects = []
+        for item in found.items:
+            owner = found.owner(item.fields["id"])
+            shown = Owner(owner.stack, owner.resource) if owner else None
+            objects.append(CloudItem(display_name(item.kind), item.id, item.name, shown))
+        return objects
 
     @property
     def state(self) -> StateAdmin:

@@ -94,7 +94,7 @@ class MockCloud:
         self.calls, self.faults, self.tokens = [], [], set()
         self.project, self.regions, self.nova_version = "p1", ["one"], "2.100"
         self.catalog, self.called_regions = dict(CATALOG), set()
-        self.objects, self.containers = {}, {}
+        self.objects, self.containers, self.roles = {}, {}, ["member"]
         # By kind: the fields that a new object has unless it is given them.
         self.defaults = {}
         # Fixed answers, by path. A function is given the query.
@@ -177,6 +177,7 @@ class MockCloud:
         ]
         body = {"expires_at": "2100-01-01T00:00:00Z", "user": {"id": user["name"]}}
         body |= {"project": {"id": self.project, "name": "shop"}, "catalog": catalog}
+        body["roles"] = [{"id": name, "name": name} for name in self.roles]
         return 201, {"token": body}, {"X-Subject-Token": token}
 
     def _versions(self, path):
@@ -184,6 +185,7 @@ class MockCloud:
             "/identity/v3": {"id": "v3.14"},
             "/network/v2.0": {"id": "v2.0"},
             "/compute/v2.1": {"id": "v2.1", "min_version": "2.1", "version": self.nova_version},
+            "/image/v2": {"id": "v2.16"},
             "/placement": {"id": "v1.0", "min_version": "1.0", "max_version": "1.39"},
         }
         if path == "/octavia":
@@ -216,9 +218,10 @@ class MockCloud:
                 return value in item.get("tags", ())
             return key in ("marker", "limit", "fields", "is_public") or item.get(key) == value
 
+        items = list(items)
+        if "marker" in query:
+            items = items[[item["id"] for item in items].index(query["marker"]) + 1 :]
         found = [item for item in items if all(passes(item, *pair) for pair in query.items())]
-        ids = [item["id"] for item in found]
-        found = found[ids.index(query["marker"]) + 1 :] if "marker" in query else found
         size = 1000 if kind == "server" else PAGE
         page = {f"{kind}s": found[:size]}
         if len(found) > size:

@@ -3,7 +3,7 @@
 Objects are plain maps with the field names of OpenStack's APIs.
 """
 
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Protocol, TypeAlias
 
@@ -124,11 +124,11 @@ class Cloud(Protocol):
     def delete(self, kind: str, id: str) -> None:
         """Start deleting an object. One that is gone counts as deleted; one in use is an error."""
 
-    def outside_claim(self, id: str, stack_id: str) -> str | None:
-        """Check whether an object belongs to one of Heat's stacks, other than `stack_id`.
+    def outside_claims(self, stack_id: str) -> Callable[[str], str | None]:
+        """Return a check of whether an id's object belongs to a Heat stack other than `stack_id`.
 
-        Return None if it does not. If it does, or if the check fails, return the reason as the end
-        of a sentence. A failed check raises no error.
+        The check gives None if it does not. If it does, or if Heat cannot say, it gives the reason
+        as the end of a sentence. It reads Heat's stacks once, when it is first used.
         """
 
     def zones(self) -> list[str]:

@@ -72,6 +72,11 @@ class Rest:
     # For a child: its parent's kind, and the field in which the parent lists its children's ids.
     parent: tuple[str, str] | None = None
 
+    @property
+    def parent_field(self) -> str:
+        """Return the field in a child's `path`, such as `pool_id`."""
+        return self.path.partition("{")[2].partition("}")[0]
+
 
 @dataclass(frozen=True, slots=True)
 class AddRemove:
@@ -111,6 +116,9 @@ class ObjectKind:
     # The references whose target only one object of this kind can use.
     exclusive: Sequence[str] = ()
     collections: Mapping[str, AddRemove] = field(default_factory=dict)
+    # For the inventory: the paths of its addresses, and of further ids of objects that it uses.
+    addresses: Sequence[str] = ()
+    also_uses: Sequence[str] = ()
     # False if the local cloud cannot hold one. It then takes a reference to one on trust.
     simulated: bool = True
     # Given a name, returns the fields of the stand-in that `--rehearse` assumes for it.

@@ -73,9 +73,7 @@ class DryConverger(Converger):
 
     async def _change_resource(self, planned: ResourcePlan, record: Record) -> bool:
         node, desired, types = planned.node, planned.desired, self._dry_run.filter
-        # A new flavor, for example, is made in any copy, because a server needs it.
-        is_new = types.is_not_copied(node.type) and planned.decision.action != "update"
-        can_run = (is_new or types.only_computes(node.type)) and not has_unknown(desired.properties)
+        can_run = types.only_computes(node.type) and not has_unknown(desired.properties)
         if can_run or types.uses_cloud(node.type):
             return await super()._change_resource(planned, record)
         self._make_current(node, record)

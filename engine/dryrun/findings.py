@@ -22,6 +22,8 @@ class Findings:
     doubts: list[tuple[str, str]] = field(default_factory=list)
     warnings: list[tuple[str, str]] = field(default_factory=list)
     refusals: list[tuple[str, str]] = field(default_factory=list)
+    # Further reasons for `unknown`, each about one thing that leaves the rest of the run sound.
+    lone_doubts: list[tuple[str, str]] = field(default_factory=list)
     # The paths of the resources whose deletion on the side is among the refusals.
     refused_deletions: set[str] = field(default_factory=set)
     # By the path of the change that causes them.
@@ -53,10 +55,21 @@ def _with_effects(change: Change, found: Findings) -> Change:
     )
 
 
+def _fit_of(found: Findings, all_else: str) -> Fit:
+    """Return the dry run's verdict. `all_else` ends the reasons if there are only lone doubts."""
+    if found.obstacles:
+        return Fit("no-fit").with_reasons(_grouped(found.obstacles))
+    reasons = _grouped(found.doubts + found.lone_doubts)
+    if reasons and not (found.doubts or found.refusals):
+        reasons[-1] = replace(reasons[-1], cause=f"{reasons[-1].cause}; {all_else}")
+    return Fit("unknown" if reasons else "fits").with_reasons(reasons)
+
+
 def merge(plan: Plan, found: Findings) -> Plan:
     """Return the plan with a dry run's findings added."""
-    fit = Fit("no-fit" if found.obstacles else "unknown" if found.doubts else "fits")
-    fit = fit.with_reasons(_grouped(found.obstacles or found.doubts))
+    # The capacity is checked again before the apply, so the stored fit says nothing about it.
+    stored = _fit_of(found, "the dry run found nothing else")
+    fit = _fit_of(found, "all else fits") if plan.fit.verdict == "fits" else stored
     return replace(
         plan,
         changes=tuple(_with_effects(change, found) for change in plan.changes),
@@ -64,5 +77,5 @@ def merge(plan: Plan, found: Findings) -> Plan:
         warnings=(*plan.warnings, *(Problem(str(each)) for each in _grouped(found.warnings))),
         refusals=(*plan.refusals, *map(str, _grouped(found.refusals))),
         outputs=tuple({diff.property: diff for diff in (*plan.outputs, *found.outputs)}.values()),
-        inputs=replace(plan.inputs, dry_run_fit=fit),
+        inputs=replace(plan.inputs, dry_run_fit=stored),
     )

@@ -89,7 +89,7 @@ class DryRun(Run):
         super().__init__(_writer_for(plan, prior, store), RunOptions(concurrency=0))
         self.types, self.cloud, self.inputs, self.keep_going = types, cloud, plan.inputs, True
         self.guests = GuestExpectations(True, True, plan.inputs.signal_url)
-        self.objects, self.filter = cloud.store, TypeFilter(types, cloud.left_out)
+        self.objects, self.filter = cloud.store, TypeFilter(types)
         self.objects.actor = _acting.get
         self.failures: list[FailedStep] = []
         # By path: why a step that succeeded here might fail in the apply.
@@ -103,9 +103,6 @@ class DryRun(Run):
         self._contested: set[str | None] = set()
         self._deferred = [change.resource for change in plan.changes if change.deferred]
         self._in_step: set[str] = set()
-        changed = {change.type for change in plan.changes if change.action != "keep"}
-        # The kinds that the plan changes and the copy does not list.
-        self._not_copied = TypeFilter(types).kinds_made_by(changed) & cloud.left_out
         self._plugin = next(
             (
                 change.resource
@@ -198,10 +195,6 @@ class DryRun(Run):
             return "it fails if the cloud puts something new on it"
         if record.token not in self._in_step or not isinstance(error, trusted):
             return "it could not be tried"
-        if self.filter.is_not_copied(record.type):
-            return "it could not be tried"
-        if self._not_copied and self._not_copied & self.filter.kinds_used_by([record.type]):
-            return "it may need something of this plan that is not tried"
         if is_within_any(path, self._deferred):
             return "it may fail"
         return self._plugin and f"it fails unless the plugin of {self._plugin} prevents that"

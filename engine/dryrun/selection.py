@@ -1,10 +1,11 @@
 """Decides which of a plan's resources a dry run needs to carry out."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from ..clouds.kinds import kind_key
 from ..model.plan import Change, Plan
 from ..model.records import Record, parent_path
+from ..resources.contract import ResourceType
 from ..resources.object_type import BuiltInType
 from ..resources.references import reference_paths
 from ..resources.registry import TypeRegistry
@@ -13,20 +14,15 @@ from ..resources.registry import TypeRegistry
 class TypeFilter:
     """Tells the types that a dry run can run from those that it leaves out."""
 
-    def __init__(self, types: TypeRegistry, kinds_left_out: Collection[str] = ()) -> None:
-        self._types, self._kinds_left_out = types, kinds_left_out
+    def __init__(self, types: TypeRegistry) -> None:
+        self._types = types
 
     def uses_cloud(self, name: str) -> bool:
-        """Say whether a type is built in, and acts on objects that the copy of the cloud holds."""
+        """Say whether a type is built in, and acts on the cloud's objects."""
         kind = self._types.implemented(name)
         if not isinstance(kind, BuiltInType) or name in self._types.origins:
             return False
-        own = kind_key(kind.kind or "")
-        return kind.makes_cloud_calls and not kind.pure and own not in self._kinds_left_out
-
-    def is_not_copied(self, name: str) -> bool:
-        """Say whether a built-in type makes objects of a kind that the copy does not list."""
-        return TypeFilter(self._types).uses_cloud(name) and not self.uses_cloud(name)
+        return kind.makes_cloud_calls and not kind.pure
 
     def only_computes(self, name: str) -> bool:
         """Say whether a type is built in, and neither waits nor changes anything outside."""
@@ -38,20 +34,23 @@ class TypeFilter:
         kind = self._types.implemented(name)
         return bool(kind and not kind.pure and name in self._types.origins)
 
-    def kinds_made_by(self, names: Iterable[str]) -> set[str]:
-        """Return the kinds of object that these types make or change."""
-        types = map(self._types.implemented, filter(self.uses_cloud, {*names}))
-        return {kind_key(each.kind) for each in types if each and each.kind}
-
-    def kinds_used_by(self, names: Iterable[str]) -> set[str]:
-        """Return the kinds of object that these types make or refer to."""
-        found: set[str] = set()
+    def _cloud_types(self, names: Iterable[str]) -> Iterator[ResourceType]:
+        """Yield those of these types that use the cloud, and the types that they translate to."""
         for name in filter(self.uses_cloud, {*names}):
             kind = self._types.implemented(name)
             while kind:
-                found.update(reference_paths(kind).values(), [kind.kind or ""])
+                yield kind
                 kind = kind.inner
-        return {kind_key(kind) for kind in found if kind}
+
+    def kinds_made_by(self, names: Iterable[str]) -> set[str]:
+        """Return the kinds of object that these types make or change."""
+        return {kind_key(each.kind) for each in self._cloud_types(names) if each.kind}
+
+    def kinds_named_by(self, names: Iterable[str]) -> set[str]:
+        """Return the kinds of object that these types refer to."""
+        return {
+            kind for each in self._cloud_types(names) for kind in reference_paths(each).values()
+        }
 
 
 def may_change_cloud(change: Change, types: TypeFilter) -> bool:

@@ -51,23 +51,26 @@ def _try_on_copy(
     changed |= {record.type for record in prior.records if record.token in deletable}
     if any(change.deferred for change in plan.changes):
         changed |= {record.type for record in prior.records}
-    kinds = TypeFilter(types).kinds_used_by(changed)
-    if not kinds or plan.action not in ("create", "update", "delete"):
+    known = TypeFilter(types)
+    made, named = known.kinds_made_by(changed), known.kinds_named_by(changed)
+    if not (made or named) or plan.action not in ("create", "update", "delete"):
         return Findings()
     try:
-        copy = _copy_of(cloud, store, kinds, {r.id for r in prior.records if r.id})
+        copy = _copy_of(cloud, store, made, named, prior)
     except CloudError as error:
         return Findings(doubts=[("", f"the cloud could not be read: {error}")])
     return try_plan(plan, prior, types, copy, store)
 
 
-def _copy_of(cloud: Cloud, store: Store, kinds: Collection[str], ids: Collection[str]) -> CloudCopy:
-    """Return a copy that holds at least what a change to these kinds can touch."""
+def _copy_of(
+    cloud: Cloud, store: Store, made: Collection[str], named: Collection[str], prior: PriorState
+) -> CloudCopy:
+    """Return a copy that holds at least what a plan that makes and names these kinds can touch."""
     if isinstance(cloud, LocalCloud):
         return cloud.copy_to_memory()
     from ..inventory.copying import copy_cloud  # This imports the OpenStack client.
 
-    return copy_cloud(cloud, store, kinds, ids)
+    return copy_cloud(cloud, store, made, named, prior.records)
 
 
 @no_time_limit()
@@ -119,9 +122,12 @@ def _add_failures(run: DryRun, namer: Namer, found: Findings) -> None:
         else:
             found.obstacles.append((failure.path, text))
     failed = {failure.path for failure in run.failures}
-    for path, why in (objects.blind_spots | objects.doubts | run.doubts).items():
+    for path, why in (objects.blind_spots | run.doubts).items():
         if path and path not in failed:
             found.doubts.append((path, namer.explain(why)))
+    found.lone_doubts += [
+        (path, namer.explain(why)) for path, why in objects.doubts.items() if path not in failed
+    ]
     found.warnings += [(path, namer.explain(text)) for path, text in objects.warnings]
     if run.failure and not found.doubts:
         found.doubts.append(("", namer.explain(f"the dry run ended: {run.failure.reason}")))

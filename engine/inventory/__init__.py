@@ -1,1 +1,1 @@
-"""What a real cloud's project holds, who owns each object, and who uses it."""
+"""What a project holds, who owns each object, and who uses it."""

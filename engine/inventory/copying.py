@@ -3,20 +3,23 @@
 from collections.abc import Collection, Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from functools import partial
 from typing import cast
 
 from ..clouds import Cloud, CloudObject, Fields, Quota
-from ..clouds.kinds import FOREIGN, in_words, require_kind
+from ..clouds.kinds import FOREIGN, find_kind, in_words, require_kind
 from ..clouds.openstack.cloud import OpenStackCloud
-from ..clouds.openstack.driver import looks_like_id
 from ..clouds.openstack.errors import MissingService
 from ..clouds.simulated.copies import CloudCopy
 from ..clouds.simulated.simulator import simulator_for
 from ..model.errors import CloudError
+from ..model.records import Record
 from ..store import Store
-from .listings import read_inventory
+from .items import InventoryItem
+from .listings import Listings
+from .lookups import MissingObjects
 from .readers import KindReader, reader_for
-from .snapshot import InventoryItem, ProjectInventory
+from .snapshot import ProjectInventory
 
 
 def _stored_form(kind: str, fields: Fields) -> CloudObject:
@@ -37,11 +40,12 @@ class CopyFiller:
 
     inventory: ProjectInventory
 
-    def __init__(self, cloud: OpenStackCloud, ids: Collection[str]) -> None:
-        self.cloud, self.copy = cloud, CloudCopy.of_real(cloud)
+    def __init__(self, listings: Listings) -> None:
+        self.listings, self.cloud = listings, listings.cloud
+        self.copy = CloudCopy.of_real(self.cloud)
         self.store = self.copy.store
         # The ids of the objects of the stack that is being previewed.
-        self.ids = ids
+        self.ids = listings.records.keys()
         self.quotas: dict[str, Quota] = {}
 
     def put(
@@ -55,7 +59,7 @@ class CopyFiller:
         stored = _stored_form(item.kind, {**item.fields, **(changes or {})})
         if item.foreign:
             stored[FOREIGN] = True
-        self.store.put(stored, item.references if links is None else links, charges, item.mark)
+        self.store.put(stored, item.links if links is None else links, charges, item.mark)
 
     def add(self, kind: str, fields: Fields, links: Iterable[str]) -> None:
         """Store an object that must exist, though the user cannot see it."""
@@ -82,60 +86,59 @@ class CopyFiller:
     def fill(self, inventory: ProjectInventory) -> None:
         self.inventory = inventory
         self.store.set("admin", self.cloud.connection.is_admin)
-        for kind, items in inventory.by_kind.items():
-            reader = reader_for(kind)
-            for item in items:
-                if reader and not self.is_being_deleted(item.id):
-                    reader.copy(item, self)
+        self._copy_all(item for item in inventory.items if not reader_for(item.kind).is_abridged)
+        for kind in self.listings.listed_kinds:
+            reader_for(kind).finish(self)
         self.store.set_quotas(self.quotas)
         for kind, why in inventory.unread.items():
             self.store.unread[kind] = f"the {in_words(kind)}s cannot be listed: {why}"
             self.copy.doubts.append(self.store.unread[kind])
-        self.store.fetch = self._fetch
+        missing = MissingObjects(self.listings, self.store)
+        self.store.fetch = lambda kind, key: self._copy_new(missing.find(kind, key))
+        for kind, parent_ids in self.listings.unlisted_below.items():
+            for id in parent_ids:
+                self.store.fetch_users.setdefault(id, []).append(
+                    partial(self._copy_below, kind, id)
+                )
         self.copy.owners = lambda id: str(owner) if (owner := inventory.owner(id)) else None
 
-    def _fetch(self, kind: str, name_or_id: str) -> list[CloudObject]:
-        """Look up what the copy lacks. Raise `CloudError` if it exists but cannot be copied."""
-        if reader_for(kind) is None:
-            item = self.cloud.lookup(kind, name_or_id)
-            if not item and not looks_like_id(name_or_id):
-                # The planner has found every name but those that the plan itself gives.
-                raise CloudError(f"it uses a new {in_words(kind)}, which the dry run does not make")
-            return [_stored_form(kind, item)] if item else []
-        if kind not in self.inventory.by_kind:
-            raise CloudError(self.store.unread.get(kind, f"the {in_words(kind)}s were not listed"))
-        # Only an admin can use what the project's listings leave out.
-        may_be_elsewhere = self.cloud.connection.is_admin and not self._is_known(kind, name_or_id)
-        if may_be_elsewhere and self.cloud.lookup(kind, name_or_id):
-            raise CloudError(f"it uses a {in_words(kind)} of another project, which is not read")
-        return []
+    def _copy_all(self, items: Iterable[InventoryItem]) -> None:
+        for item in items:
+            if not self.is_being_deleted(item.id):
+                reader_for(item.kind).copy(item, self)
 
-    def _is_known(self, kind: str, name_or_id: str) -> bool:
-        """Say whether the inventory or the dry run has had an object with this name or id."""
-        return bool(
-            self.inventory.get(name_or_id)
-            or any(item.fields["name"] == name_or_id for item in self.inventory.all(kind))
-            or any(name == name_or_id for _, name in self.store.made.values())
-        )
+    def _copy_new(self, items: Iterable[InventoryItem]) -> None:
+        """Copy objects that were read during the dry run, but none that it has had already."""
+        self._copy_all(i for i in items if not self.store.has_held(i.kind, i.fields["id"]))
+
+    def _copy_below(self, kind: str, parent_id: str) -> None:
+        found = reader_for(kind).list_below(self.listings, parent_id)
+        self._copy_new([self.listings.to_item(kind, raw) for raw in found])
 
 
 def copy_cloud(
-    cloud: Cloud, store: Store, kinds: Collection[str], ids: Collection[str]
+    cloud: Cloud,
+    store: Store,
+    made: Collection[str],
+    named: Collection[str],
+    records: Iterable[Record],
 ) -> CloudCopy:
-    """Copy the part of a real cloud that a change to objects of these kinds can touch.
+    """Copy the part of a real cloud that a plan for the stack with these records can touch.
 
-    `ids` has the ids of the stack's objects. Kinds that are not part of the inventory, such as
-    images, are looked up when the dry run first names one, and the types that make them are left
-    out. Raises `CloudError` if no copy can be made.
+    `made` has the kinds that the plan's types make or change, and `named` all that they refer to.
+    An object of a plain kind that is only named, such as an image, is read when the dry run first
+    needs it. Raises `CloudError` if no copy can be made.
     """
-    filler = CopyFiller(cast(OpenStackCloud, cloud), {*ids})
-    filler.copy.left_out = {kind for kind in kinds if not reader_for(kind)}
-    changed = [*filter(None, map(reader_for, kinds))]
-    needed = {kind for reader in changed for kind in (reader.kind.key, *reader.needs)}
+    listings = Listings(cast(OpenStackCloud, cloud), store, records)
+    readers = (reader_for(kind) for kind in {*made, *named} if find_kind(kind))
+    touched = [reader for reader in readers if reader.has_quirks or reader.kind.key in made]
+    needed = {kind for reader in touched for kind in (reader.kind.key, *reader.needs)}
+    needed |= {holder for kind in made for holder in reader_for(kind).holder_kinds()}
+    filler = CopyFiller(listings)
     try:
         with ThreadPoolExecutor() as pool:
-            prepared = pool.map(filler.prepare, changed)
-            inventory = read_inventory(filler.cloud, store, needed, filler.ids)
+            prepared = pool.map(filler.prepare, touched)
+            inventory = listings.snapshot(needed)
             list(prepared)
         filler.fill(inventory)
     except (AttributeError, LookupError, TypeError, ValueError) as error:

@@ -1,8 +1,8 @@
-"""Reads the inventory, with one paged listing for each kind, all at the same time."""
+"""Reads a real cloud's inventory, with one paged listing for each kind, all at the same time."""
 
 import threading
 import time
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
@@ -10,82 +10,82 @@ from ..clouds import CloudObject
 from ..clouds.openstack.cloud import OpenStackCloud
 from ..clouds.openstack.errors import MissingService, suppress_status
 from ..model.errors import CloudError
-from ..model.values import MASK
+from ..model.records import Record
 from ..store import Store
+from .items import InventoryItem, ItemBuilder
 from .owners import OwnerFinder
-from .readers import reader_for, texts_at
-from .snapshot import InventoryItem, ProjectInventory
+from .readers import reader_for
+from .snapshot import ProjectInventory
 
 
 class Listings:
     """Lists each kind at most once, for any thread. One kind's listing may ask for another's."""
 
-    def __init__(self, cloud: OpenStackCloud, focus: Collection[str], hidden: set[str]) -> None:
-        """`hidden` has the ids of the objects whose names are secret."""
-        self.cloud, self.focus, self._hidden = cloud, focus, hidden
+    def __init__(self, cloud: OpenStackCloud, store: Store, records: Iterable[Record] = ()) -> None:
+        """Prepare to read. What takes a call for each object is read only for these `records`."""
+        self.cloud, self._store, self.builder = cloud, store, ItemBuilder(store)
+        self.records = {record.id: record for record in records if record.id}
         self.project_id = cloud.connection.binding.project_id
-        self.listed: dict[str, list[InventoryItem]] = {}
-        self.unread: dict[str, str] = {}
         # By kind: the objects as the service sent them, for a kind that is listed inside another.
         self.raw: dict[str, list[CloudObject]] = {}
+        # By kind: the ids of the parents whose children of that kind were not read.
+        self.unlisted_below: dict[str, list[str]] = {}
+        self._listed: dict[str, list[InventoryItem]] = {}
+        self._unread: dict[str, str] = {}
+        self._indexes: dict[str, dict[str, list[InventoryItem]]] = {}
         self._locks: dict[str, threading.Lock] = {}
+
+    def snapshot(self, kinds: Collection[str]) -> ProjectInventory:
+        """List the objects of these kinds. A listing that fails is noted, and is no error."""
+        began = time.monotonic()
+
+        def read(kind: str) -> None:
+            with suppress(CloudError):
+                self.items(kind)
+
+        with ThreadPoolExecutor(len(kinds) or 1) as pool:
+            list(pool.map(read, kinds))
+        items = [item for kind in sorted(self._listed) for item in self._listed[kind]]
+        owners = OwnerFinder(self.cloud, self._store)
+        return ProjectInventory(items, dict(sorted(self._unread.items())), began, owners)
+
+    @property
+    def listed_kinds(self) -> set[str]:
+        return {*self._listed}
 
     def items(self, kind: str) -> list[InventoryItem]:
         """Return the project's objects of a kind. Raise `CloudError` if they cannot be listed."""
         with self._locks.setdefault(kind, threading.Lock()):
-            if kind not in self.listed and kind not in self.unread:
+            if kind not in self._listed and kind not in self._unread:
                 try:
-                    self.listed[kind] = self._list(kind)
+                    self._listed[kind] = self._list(kind)
                 except CloudError as error:
-                    self.unread[kind] = str(error)
-        if kind in self.unread:
-            raise CloudError(self.unread[kind])
-        return self.listed[kind]
+                    self._unread[kind] = str(error)
+        if kind in self._unread:
+            raise CloudError(self._unread[kind])
+        return self._listed[kind]
+
+    def find(self, kind: str, name_or_id: str) -> list[InventoryItem]:
+        """Return those of `items` that have this name or id."""
+        if kind not in self._indexes:
+            index: dict[str, list[InventoryItem]] = {}
+            for item in self.items(kind):
+                for key in {item.fields["id"], item.fields["name"]}:
+                    index.setdefault(key, []).append(item)
+            self._indexes[kind] = index
+        return self._indexes[kind].get(name_or_id, [])
 
     def _list(self, kind: str) -> list[InventoryItem]:
-        reader = reader_for(kind)
-        assert reader, kind
-        found: dict[str, InventoryItem] = {}
         self.raw[kind] = []
         # A cloud without the service, or without one of its extensions, has no such objects.
         with suppress(MissingService), suppress_status(404):
-            driver = self.cloud.driver(kind)
-            self.raw[kind] += reader.list_raw(self)
-            for raw in self.raw[kind]:
-                fields = driver.from_raw(raw)
-                id = fields["id"]
-                found[id] = InventoryItem(
-                    kind,
-                    id,
-                    MASK if id in self._hidden else fields["name"],
-                    texts_at(fields, reader.address_paths),
-                    reader.references(fields),
-                    self.is_foreign(fields),
-                    driver.marking.read(raw) if driver.marking else None,
-                    fields,
-                )
-        return list(found.values())
+            self.raw[kind] += reader_for(kind).list_raw(self)
+        items = (self.to_item(kind, raw) for raw in self.raw[kind])
+        return list({item.fields["id"]: item for item in items}.values())
 
-    def is_foreign(self, fields: CloudObject) -> bool:
-        """Say whether an object belongs to another project."""
-        return bool(self.project_id) and fields.get("project_id") not in (None, self.project_id)
-
-
-def read_inventory(
-    cloud: OpenStackCloud, store: Store, kinds: Collection[str], focus: Collection[str]
-) -> ProjectInventory:
-    """List the project's objects of these kinds. A listing that fails is noted, and is no error.
-
-    What takes a call for each object, such as the members of a pool, is read only where it
-    concerns an id in `focus`.
-    """
-    began, listings = time.monotonic(), Listings(cloud, focus, store.ids_with_secret_names())
-
-    def read(kind: str) -> None:
-        with suppress(CloudError):
-            listings.items(kind)
-
-    with ThreadPoolExecutor(len(kinds) or 1) as pool:
-        list(pool.map(read, kinds))
-    by_kind = dict(sorted(listings.listed.items()))
-    return ProjectInventory(by_kind, listings.unread, began, OwnerFinder(cloud, store).find)
+    def to_item(self, kind: str, raw: CloudObject) -> InventoryItem:
+        """Convert an object as the service sent it."""
+        driver = self.cloud.driver(kind)
+        fields, mark = driver.from_raw(raw), driver.marking.read(raw) if driver.marking else None
+        foreign = bool(self.project_id) and fields.get("project_id") not in (None, self.project_id)
+        return self.builder.build(kind, fields, foreign, mark)

@@ -18,7 +18,8 @@ class VolumeSafeguards:
         self, stack: PriorState, stack_id: str, deleted: Mapping[str, Record], cloud: Cloud
     ) -> None:
         """Index the stack's records. `deleted` has those that are being deleted, by token."""
-        self._stack, self._stack_id, self._deleted, self._cloud = stack, stack_id, deleted, cloud
+        self._stack, self._deleted = stack, deleted
+        self._outside_claim = cloud.outside_claims(stack_id)
         self._records = {record.token: record for record in stack.records}
         self._by_id = {record.id: record for record in stack.records if record.id}
 
@@ -58,7 +59,7 @@ class VolumeSafeguards:
             return None if item.wiped or record.token in self._deleted else "the plan keeps it"
         if other := self._stack.find_other_stack(item.id):
             return f"it belongs to stack '{other}'"
-        return None if item.built_in else self._cloud.outside_claim(item.id, self._stack_id)
+        return None if item.built_in else self._outside_claim(item.id)
 
 
 def why_unavoidable(item: Collateral) -> str | None:

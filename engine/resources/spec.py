@@ -54,6 +54,8 @@ class ResourceSpec:
     defaults: Mapping[str, Any] = field(default_factory=dict)
     deleted_with: Sequence[str] = ()
     weak: Sequence[str] = ()
+    addresses: Sequence[str] = ()
+    also_uses: Sequence[str] = ()
     assumed: Callable[[str], Properties] = lambda name: {}
     # These are explained on `ResourceType` and `ObjectType`.
     rename: Mapping[str, str] = field(default_factory=dict)
@@ -118,6 +120,8 @@ class ResourceSpec:
             weak=[*map(self.field_path, self.weak)],
             exclusive=[*map(self.field_path, self.exclusive)],
             collections={self.field_path(name): pair for name, pair in self.collections.items()},
+            addresses=self.addresses,
+            also_uses=self.also_uses,
             assumed=self.assumed,
         )
 

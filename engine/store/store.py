@@ -15,7 +15,7 @@ from ..model.definition import Definition
 from ..model.errors import NotFound, did_you_mean
 from ..model.records import Record
 from ..model.storable import to_storable_text
-from ..model.values import Value
+from ..model.values import Secret, Value, leaves, reveal
 from ..model.views import Event, Owner
 from . import codec, secret_objects
 from .damage import UnreadableRow
@@ -310,6 +310,17 @@ class Store:
                     own = codec.read_id(id, facts, self.cipher)
                     found.update(secret_objects.ids_sharing_name(own, held.get("data", {})))
             return found | secret_objects.ids(self.database, connection, "name")
+
+    @_retry_on_disconnect
+    def secret_texts(self) -> set[str]:
+        """Return every text that is marked as secret in a resource's properties."""
+        marked = resources.c.contents.contains(codec.MARK_AS_STORED, autoescape=True)
+        with self.database.reading() as connection:
+            stored = connection.scalars(select(resources.c.contents).where(marked))
+            held = [codec.decode_map(self.cipher.peek(contents)) for contents in stored]
+        given = leaves([[each.get("properties"), each.get("attempted")] for each in held])
+        secrets = reveal([value for value in given if isinstance(value, Secret)])
+        return {text for text in leaves(secrets) if isinstance(text, str)}
 
     @_retry_on_disconnect
     def orphaned_secret_names(self) -> list[str]:

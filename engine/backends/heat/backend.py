@@ -207,8 +207,6 @@ class HeatBackend(StackBackend[Inputs]):
     def dry_run(self, plan: Plan) -> Plan:
         request, cloud, types = plan.inputs.heat, self._cloud(), HeatTypes(self._sources.types())
         assert request
-        if cloud.only_heat:
-            return plan
         from .dry_run import with_verdict
 
         if not (prior := self._cache.prior_states.get(request)):

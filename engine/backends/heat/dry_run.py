@@ -19,25 +19,35 @@ from ...model.plan import Plan
 from ...model.records import is_within_any
 from ...planning.context import PriorState
 from ...store import Store
+from .lenient_cloud import knows_only_heat
 from .types import HeatTypes, SchemaOnlyHeatType
 
 # The name of a port that Heat makes for a server, and deletes with it.
 _INTERNAL_PORT = re.compile(r".+-port-\d+")
 # The kinds of object that a service itself lets block a delete. The other refusals are stackview's.
 _BLOCKING_KINDS = ("port", "floatingip", "snapshot")
+# The types that stackview does not run for Heat, but that take nothing from any other service.
+_WITHIN_HEAT = re.compile(r".*(Deployment(s|Group)|WaitConditionHandle|AccessPolicy)")
+_UNTRIED = "the dry run cannot try its type"
+_ONLY_HEAT = "only Heat's address is known, so it cannot be tried"
 
 
 def with_verdict(
     plan: Plan, prior: PriorState, types: HeatTypes, cloud: Cloud, store: Store
 ) -> Plan:
     """Return the plan with the fit that its dry run finds."""
-    changed = {change.type for change in plan.changes if change.action != "keep"}
-    kinds = TypeFilter(types).kinds_used_by(changed)
-    if not kinds:
-        return plan
+    steps = [change for change in plan.changes if change.action != "keep"]
+    untried = [(c.resource, _UNTRIED) for c in steps if _may_use_cloud_unseen(types, c.type)]
+    changed, known = {change.type for change in steps}, TypeFilter(types)
+    made, named = known.kinds_made_by(changed), known.kinds_named_by(changed)
+    if not (made or named):
+        return merge(plan, Findings(doubts=untried))
+    if knows_only_heat(cloud):
+        unread = [(c.resource, _ONLY_HEAT) for c in steps if known.uses_cloud(c.type)]
+        return merge(plan, Findings(doubts=unread + untried))
     paths = {record.id: record.path for record in prior.records if record.id}
     try:
-        copy = copy_cloud(cloud, store, kinds, paths)
+        copy = copy_cloud(cloud, store, made, named, prior.records)
     except CloudError as error:
         return merge(plan, Findings(doubts=[("", f"the cloud could not be read: {error}")]))
     _mark_internal_ports(copy, paths)
@@ -47,7 +57,14 @@ def with_verdict(
     failed = [(path, text) for path, text in found.obstacles if path in certain]
     doubts = [(path, f"Heat may fail here: {text}") for path, text in failed if not certain[path]]
     obstacles = [(path, text) for path, text in failed if certain[path]]
-    return merge(plan, Findings(obstacles=obstacles, doubts=doubts + found.doubts))
+    doubts += found.doubts + untried
+    return merge(plan, Findings(obstacles=obstacles, doubts=doubts, lone_doubts=found.lone_doubts))
+
+
+def _may_use_cloud_unseen(types: HeatTypes, name: str) -> bool:
+    """Say whether a type may make cloud objects, though the dry run cannot run it."""
+    is_untried = isinstance(types.get(name), SchemaOnlyHeatType)
+    return is_untried and not _WITHIN_HEAT.fullmatch(name)
 
 
 def _mark_internal_ports(copy: CloudCopy, paths: Mapping[str, str]) -> None:

@@ -1,6 +1,6 @@
 """A cloud wrapper for previews of Heat's stacks, which tolerates services that it cannot reach."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from typing import TYPE_CHECKING, Any
 
 from ...clouds import Cloud, CloudObject
@@ -54,8 +54,8 @@ class LenientCloud(_CheckedAgainst):
     def search(self, kind: str, **fields: str) -> list[CloudObject]:
         return [] if self._is_unreadable(kind) else self._cloud.search(kind, **fields)
 
-    def outside_claim(self, id: str, stack_id: str) -> str | None:
-        return None if self.only_heat else self._cloud.outside_claim(id, stack_id)
+    def outside_claims(self, stack_id: str) -> Callable[[str], str | None]:
+        return (lambda id: None) if self.only_heat else self._cloud.outside_claims(stack_id)
 
     def zones(self) -> Any:
         return Withheld(key="zones") if self._is_unreadable("server") else self._cloud.zones()

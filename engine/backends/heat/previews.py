@@ -10,13 +10,12 @@ from ...clouds.openstack.heat_api import HeatApi
 from ...language.context import Undecided
 from ...model.definition import Definition
 from ...model.errors import Busy, InvalidInput, Problem, Refused, join_names
-from ...model.plan import Cause, Change, Fit, FitReason, HeatRequest, Plan, PlanInputs
+from ...model.plan import Cause, Change, HeatRequest, Plan, PlanInputs
 from ...model.records import Record
 from ...model.values import Value, conceal, reveal
 from ...planning.context import PriorState
 from ...planning.planner import make_plan
 from .definitions import TEMPLATE, request_body, to_definition, to_documents
-from .lenient_cloud import knows_only_heat
 from .records import ReconstructedRecords
 from .types import GROUPS, HeatTypes, SchemaOnlyHeatType
 from .views import HeatSnapshot, is_running, update_failed
@@ -157,28 +156,7 @@ class HeatPlanner:
             for w in plan.warnings
             if w.code != "likely-rename"
         ]
-        fit = self._adjust_fit(plan.fit, changes)
-        return replace(plan, changes=changes, fit=fit, warnings=(*warnings, *map(Problem, notes)))
-
-    def _adjust_fit(self, fit: Fit, changes: tuple[Change, ...]) -> Fit:
-        """Turn `fits` into `unknown` if the plan changes resources whose needs were not checked."""
-        only_heat = knows_only_heat(self.cloud)
-        unchecked = [
-            change.resource
-            for change in changes
-            if change.action in ("create", "update", "replace")
-            and (kind := self.types.get(change.type))
-            and (
-                (isinstance(kind, SchemaOnlyHeatType) and kind.keeps_data({}))
-                or (only_heat and not kind.pure and not change.type.startswith("OS::Heat::"))
-            )
-        ]
-        if fit.verdict != "fits" or not unchecked:
-            return fit
-        why = (
-            "only Heat's address is known" if only_heat else "stackview cannot tell what that takes"
-        )
-        return replace(fit, verdict="unknown").with_reasons([FitReason(why, tuple(unchecked))])
+        return replace(plan, changes=changes, warnings=(*warnings, *map(Problem, notes)))
 
     def _adjust_change(self, change: Change, rebuilt: ReconstructedRecords) -> Change:
         """Mark a change as uncertain where Heat decides during the update what it does."""

@@ -2,6 +2,7 @@
 
 import uuid
 from collections.abc import Callable, Collection
+from functools import cache
 from typing import NoReturn
 
 from ...model.cloud_binding import CloudBinding
@@ -98,13 +99,22 @@ class OpenStackCloud:
         self.driver(kind).delete(id)
         self._poller(kind).note(id)
 
-    def outside_claim(self, id: str, stack_id: str) -> str | None:
-        try:
-            found = self.search("heat_resource", id=id)
-        except CloudError as error:
-            return f"Heat cannot say whether one of its stacks has it ({error})"
-        names = [entry["stack_name"] for entry in found if entry["stack_id"] != stack_id]
-        return f"it belongs to Heat's stack '{names[0]}'" if names else None
+    def outside_claims(self, stack_id: str) -> Callable[[str], str | None]:
+        @cache
+        def owners() -> dict[str, str]:
+            found = self.search("heat_resource")
+            return {
+                each["id"]: each["stack_name"] for each in found if each["stack_id"] != stack_id
+            }
+
+        def claim(id: str) -> str | None:
+            try:
+                name = owners().get(id)
+            except CloudError as error:
+                return f"Heat cannot say whether one of its stacks has it ({error})"
+            return name and f"it belongs to Heat's stack '{name}'"
+
+        return claim
 
     def zones(self) -> list[str]:
         return sorted(zone["name"] for zone in self.search("availability_zone"))

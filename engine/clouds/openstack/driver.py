@@ -242,7 +242,7 @@ class ChildDriver(RestDriver):
 
     def __init__(self, cloud: "OpenStackCloud", kind: ObjectKind) -> None:
         super().__init__(cloud, kind)
-        self._parent_field = re.split("[{}]", self.path)[1]
+        self._parent_field = kind.api.parent_field
         self._parent_ids: dict[str, str] = {}
 
     def _read_parents(self) -> list[str]:
@@ -275,7 +275,8 @@ class ChildDriver(RestDriver):
                     yield raw
 
     def from_raw(self, raw: CloudObject) -> CloudObject:
-        return super().from_raw(raw) | {self._parent_field: self._parent_ids[raw["id"]]}
+        parent = raw.get(self._parent_field) or self._parent_ids[raw["id"]]
+        return super().from_raw(raw) | {self._parent_field: parent}
 
     def post(self, fields: dict[str, Any]) -> CloudObject:
         body = dict(fields)

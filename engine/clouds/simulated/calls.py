@@ -1,6 +1,7 @@
 """The calls of the `Cloud` contract that the local cloud and a copy of any cloud answer alike."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from contextlib import AbstractContextManager
 
 from ...model.plan import Placement
@@ -43,7 +44,7 @@ class SimulatedCloud(ABC):
     def read(self, kind: str, id: str) -> CloudObject | None:
         with self._read() as store:
             item = store.get(kind, id)
-            return item and _public_view(store, item)
+            return item and public_view(store, item)
 
     def lookup(self, kind: str, name_or_id: str) -> CloudObject | None:
         with self._read() as store:
@@ -53,12 +54,12 @@ class SimulatedCloud(ABC):
             item = item or only_match(store.find_by_name(kind, name_or_id), kind, name_or_id)
             if not item and store.rehearsing:
                 return store.require(kind, assumed_id(kind, name_or_id))
-            return item and _public_view(store, item)
+            return item and public_view(store, item)
 
     def find(self, kind: str, token: str) -> CloudObject | None:
         with self._read() as store:
             item = store.find_by_token(kind, token)
-            return item and _public_view(store, item)
+            return item and public_view(store, item)
 
     def search(self, kind: str, **fields: str) -> list[CloudObject]:
         with self._read() as store:
@@ -67,7 +68,7 @@ class SimulatedCloud(ABC):
                 return [{"id": name, "name": name} for name in hosts]
             target = next((value for key, value in fields.items() if key.endswith("_id")), None)
             items = store.users_of(kind, target) if target else store.all(kind)
-            return [_public_view(store, item) for item in items if fields.items() <= item.items()]
+            return [public_view(store, item) for item in items if fields.items() <= item.items()]
 
     def create(
         self, kind: str, fields: Fields, token: str, placement: Placement | None = None
@@ -80,7 +81,7 @@ class SimulatedCloud(ABC):
             zone = given.get(_ZONE) if simulator.kind.key in ("server", "volume") else None
             if zone and store.rehearsing and not _in_fleet(store, _ZONE, zone):
                 given["zone_assumed"] = True
-            return _public_view(store, simulator.add(store, given, token, placement))
+            return public_view(store, simulator.add(store, given, token, placement))
 
     def update(self, kind: str, id: str, fields: Fields) -> CloudObject:
         with self._write("update", kind, id) as store:
@@ -88,7 +89,7 @@ class SimulatedCloud(ABC):
             if not item.get(ASSUMED):
                 simulator_for(kind).update(store, item, fields)
                 store.save(item)
-            return _public_view(store, item)
+            return public_view(store, item)
 
     def act(self, kind: str, id: str, action: str, arguments: Fields) -> None:
         with self._write(action, kind, id) as store:
@@ -103,8 +104,8 @@ class SimulatedCloud(ABC):
             if item and not item.get(ASSUMED):
                 simulator_for(kind).remove(store, item)
 
-    def outside_claim(self, id: str, stack_id: str) -> str | None:
-        return None
+    def outside_claims(self, stack_id: str) -> Callable[[str], str | None]:
+        return lambda id: None
 
     def zones(self) -> list[str]:
         with self._read() as store:
@@ -124,7 +125,7 @@ def _in_fleet(store: ObjectStore, kind: str, name: str) -> bool:
     return name.partition(":")[0] in {"", *named, *zones(fleet)}
 
 
-def _public_view(store: ObjectStore, item: CloudObject) -> CloudObject:
+def public_view(store: ObjectStore, item: CloudObject) -> CloudObject:
     """Return a stored object as an API would show it, with its derived fields and its status."""
     if item.get(ASSUMED) or item.get(OUTLINE):
         return item

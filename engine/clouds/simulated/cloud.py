@@ -18,9 +18,9 @@ from ...model.values import MASK
 from ...placement import Flavor
 from ...placement.consumers import ConsumerInfo, declared_consumer
 from ...placement.server_requests import parse_flavor
-from ..contract import CapacitySnapshot, Quota
-from ..kinds import display_name
-from .calls import SimulatedCloud
+from ..contract import CapacitySnapshot, CloudObject, Quota
+from ..kinds import find_kind
+from .calls import SimulatedCloud, public_view
 from .copies import CloudCopy
 from .faults import take_fault
 from .ledger import AllocationLedger
@@ -118,7 +118,7 @@ class LocalCloud(SimulatedCloud):
     def copy_to_memory(self) -> CloudCopy:
         """Return a throw-away copy of the cloud as it is now."""
         with self._read() as store:
-            copied = store.copy_to_memory()
+            copied = store.copy_to_memory(store.fleet())
         copied.rehearsing = self._rehearsing
         return CloudCopy(copied)
 
@@ -137,14 +137,12 @@ class LocalCloud(SimulatedCloud):
         with self._read() as store:
             return f"{self.ledger.revision(store.connection)} {store.quotas()}"
 
-    def inventory(self) -> list[tuple[str, str, str]]:
-        """List the kind, id and name of everything that the cloud holds."""
-        hidden = self._secretly_named()
+    def objects(self) -> list[CloudObject]:
+        """Return everything that the cloud holds, as an API would show it. Nothing is masked."""
         with self._read() as store:
-            return [
-                (display_name(kind), id, MASK if id in hidden else name)
-                for kind, id, name in store.listing()
-            ]
+            copied = store.copy_to_memory(None)
+        items = copied.everything()
+        return [public_view(copied, item) if find_kind(item["kind"]) else item for item in items]
 
     def flavors(self) -> dict[str, Flavor]:
         return {item["name"]: parse_flavor(item) for item in self.search("flavor")}

@@ -20,8 +20,6 @@ class CloudCopy(SimulatedCloud):
         self.store = store
         # Given an object's id, this names its owner if that is a stack outside our state.
         self.owners: Callable[[str], str | None] = lambda id: None
-        # The kinds that are not copied. The dry run skips the types that make them.
-        self.left_out: set[str] = set()
         # Why no plan is sure to fit, such as a listing that failed.
         self.doubts: list[str] = []
 
@@ -69,6 +67,7 @@ class _CopyOfRealCloud(CloudCopy):
         super().__init__(MemoryObjectStore())
         self.store.copies_real_cloud = True
         self._real, self._zones = cloud, cache(cloud.zones)
+        self._outside_claims = cache(cloud.outside_claims)
         self._unavailable_reason = cache(cloud.unavailable_reason)
 
     def unavailable_reason(self, kind: str) -> str | None:
@@ -80,8 +79,9 @@ class _CopyOfRealCloud(CloudCopy):
     def max_description_length(self, kind: str) -> int | None:
         return self._real.max_description_length(kind)
 
-    def outside_claim(self, id: str, stack_id: str) -> str | None:
-        return None if id in self.store.made else self._real.outside_claim(id, stack_id)
+    def outside_claims(self, stack_id: str) -> Callable[[str], str | None]:
+        claim = self._outside_claims(stack_id)
+        return lambda id: None if id in self.store.made else claim(id)
 
     def zones(self) -> list[str]:
         return self._zones()

@@ -3,7 +3,7 @@
 import json
 import uuid
 from collections import Counter, defaultdict
-from collections.abc import Callable, Container, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from functools import partial
 from itertools import count
 from typing import Any, NamedTuple
@@ -48,7 +48,8 @@ class MemoryObjectStore(ObjectStore):
         self._scheduler = None if fleet is None else Scheduler(fleet, self.settings["policy"])
         self._blind, self._numbers = blind, count()
         self._rows: dict[str, _Row] = {}
-        self._ever_held: set[str] = set()
+        # By the key of each row that there has ever been: its kind.
+        self._ever_held: dict[str, str] = {}
         # The ids by kind, by kind and name, and by token. Each dictionary is an ordered set.
         self._index: defaultdict[tuple[str | None, ...], dict[str, None]] = defaultdict(dict)
         self._links: dict[str, tuple[str, ...]] = {}
@@ -60,11 +61,14 @@ class MemoryObjectStore(ObjectStore):
         self._held: dict[str, tuple[tuple[str, str], ...]] = {}
         self._undo: list[Callable[[], object]] = []
         self._fetched: dict[tuple[str, str], str | None] = {}
-        # By kind: why its objects could not be read from the real cloud. By a subnet's id: why more
-        # of its addresses may be taken than the copy shows.
+        # By kind: why its objects could not be read from the real cloud.
         self.unread: dict[str, str] = {}
-        # Given a kind and a name or an id that the copy lacks, this asks the real cloud.
-        self.fetch: Callable[[str, str], Iterable[CloudObject]] | None = None
+        # Given a kind and a name or an id that the copy lacks, this puts what the real cloud has.
+        self.fetch: Callable[[str, str], None] | None = None
+        # By an object's id: the calls that put those of its users that have not been read yet.
+        self.fetch_users: dict[str, list[Callable[[], None]]] = {}
+        # By the id of a subnet that other projects use too: the answer to `may_allocate`.
+        self.address_guards: dict[str, Callable[[CloudObject, str | None], bool]] = {}
         # This names whoever is calling, for the logs below.
         self.actor: Callable[[], str] = str
         self.writes: list[Write] = []
@@ -72,7 +76,8 @@ class MemoryObjectStore(ObjectStore):
         self.made: dict[str, tuple[str, str]] = {}
         # By actor: why something that it asked for is not known.
         self.blind_spots: dict[str, str] = {}
-        # By actor: why a call that succeeded here might fail on the real cloud.
+        # By actor: why a call that succeeded here might fail on the real cloud. Such a doubt casts
+        # none on the rest of the dry run.
         self.doubts: dict[str, str] = {}
         # Each warning, after its actor.
         self.warnings: list[tuple[str, str]] = []
@@ -92,12 +97,29 @@ class MemoryObjectStore(ObjectStore):
     ) -> None:
         """Store an object that exists already, in the simulator's form. No rule is applied."""
         self.put_encoded(item, json.dumps(item), token)
-        self._put_links(item["id"], item["kind"], _unique(links))
-        self._put_charges(item["id"], charges or {})
+        self._put_links(self._key_of(item), item["kind"], _unique(links))
+        self._put_charges(self._key_of(item), charges or {})
 
     def put_encoded(self, item: CloudObject, text: str, token: str | None) -> None:
         """Store an object that exists already, given its JSON too."""
-        self._put_row(item["id"], _Row(next(self._numbers), item["kind"], _name(item), token, text))
+        row = _Row(next(self._numbers), item["kind"], _name(item), token, text)
+        self._put_row(self._key_of(item), row)
+
+    def _key(self, kind: str, id: str) -> str:
+        """Return the key of an object's row, which is its id unless another kind has that too.
+
+        On a real cloud, a flavor and an aggregate may both be `1`, and a key pair and a domain
+        `default`.
+        """
+        is_shared = self.copies_real_cloud and self._ever_held.get(id, kind) != kind
+        return f"{kind}:{id}" if is_shared else id
+
+    def _key_of(self, item: CloudObject) -> str:
+        return self._key(item["kind"], item["id"])
+
+    def has_held(self, kind: str, id: str) -> bool:
+        """Say whether the copy has this object, or had it before a step deleted it."""
+        return self._key(kind, id) in self._ever_held
 
     def put_relations(
         self, links: Mapping[str, Iterable[str]], charges: Mapping[str, Mapping[str, int]]
@@ -152,18 +174,31 @@ class MemoryObjectStore(ObjectStore):
         if kind in self.unread:
             self.blind_spots.setdefault(self.actor(), self.unread[kind])
 
-    def _fetch_missing(self, kind: str, key: str) -> None:
-        """Ask the real cloud, once, for the objects with this name or id."""
-        if self.fetch and key and key not in self.made and (kind, key) not in self._fetched:
-            self._fetched[kind, key] = None
+    def _fetch_once(self, subject: tuple[str, str], fetch: Callable[[], None]) -> None:
+        """Ask the real cloud, unless it has been asked this. A failure is a blind spot."""
+        if subject not in self._fetched:
+            self._fetched[subject] = None
             try:
-                for item in self.fetch(kind, key):
-                    if item["id"] not in self._ever_held:
-                        self.put(item)
+                fetch()
             except CloudError as error:
-                self._fetched[kind, key] = str(error)
-        if why := self._fetched.get((kind, key)):
+                self._fetched[subject] = str(error)
+        if why := self._fetched[subject]:
             self.blind_spots.setdefault(self.actor(), why)
+
+    def _fetch_missing(self, kind: str, key: str) -> None:
+        """Put the real cloud's objects with this name or id into the copy."""
+        if self.fetch and key and key not in self.made:
+            self._fetch_once((kind, key), partial(self.fetch, kind, key))
+
+    def _users(self, target: str) -> Mapping[str, Iterable[str]]:
+        """Return, by kind, the ids of the objects that use the one with this id."""
+        for number, fetch in enumerate(self.fetch_users.get(target, ())):
+            self._fetch_once((f"users {number}", target), fetch)
+        return self._holders.get(target, {})
+
+    def everything(self) -> list[CloudObject]:
+        """Return the objects of all kinds."""
+        return self._read(self._rows)
 
     def all(self, kind: str) -> list[CloudObject]:
         self._note_if_unread(kind := kind_key(kind))
@@ -171,11 +206,11 @@ class MemoryObjectStore(ObjectStore):
 
     def get(self, kind: str, id: str) -> CloudObject | None:
         kind, id = kind_key(kind), str(id or "")
-        if id and id not in self._ever_held:
+        if id and not self.has_held(kind, id):
             self._fetch_missing(kind, id)
-            if id not in self._rows:
+            if not self.has_held(kind, id):
                 self._note_if_unread(kind)
-        row = self._rows.get(id)
+        row = self._rows.get(self._key(kind, id))
         return json.loads(row.text) if row and row.kind == kind else assumed_object(kind, id)
 
     def find_any(self, id: str) -> CloudObject | None:
@@ -194,31 +229,32 @@ class MemoryObjectStore(ObjectStore):
     def user_ids(self, kind: str, target: str) -> list[str]:
         if target not in self.made:
             self._note_if_unread(kind_key(kind))
-        return self._sorted(self._holders.get(target, {}).get(kind_key(kind), ()))
+        return self._sorted(self._users(target).get(kind_key(kind), ()))
 
     def users_of(self, kind: str, target: str) -> list[CloudObject]:
         return self._read(self.user_ids(kind, target))
 
     def holders_of(self, target: str) -> list[CloudObject]:
-        return self._read(id for ids in self._holders.get(target, {}).values() for id in ids)
+        return self._read(id for ids in self._users(target).values() for id in ids)
 
-    def _has_id(self, id: str) -> bool:
-        return id in self._rows
+    def _has_id(self, kind: str, id: str) -> bool:
+        return self._key(kind, id) in self._rows
 
     def _insert(self, item: CloudObject, token: str | None, declared: bool) -> None:
         self.made[item["id"]] = self.actor(), _name(item)
         row = _Row(next(self._numbers), item["kind"], _name(item), token, json.dumps(item))
-        self._write(item["id"], row)
+        self._write(self._key_of(item), row)
 
     def save(self, item: CloudObject) -> None:
-        if (old := self._rows.get(item["id"])) and (text := json.dumps(item)) != old.text:
-            self._write(item["id"], _Row(old.seq, old.kind, _name(item), old.token, text))
+        key = self._key_of(item)
+        if (old := self._rows.get(key)) and (text := json.dumps(item)) != old.text:
+            self._write(key, _Row(old.seq, old.kind, _name(item), old.token, text))
 
     def remove(self, item: CloudObject) -> None:
-        if item["id"] in self._rows:
+        if (key := self._key_of(item)) in self._rows:
             self.link(item, ())
-            self._set_charges(item["id"], {})
-            self._write(item["id"], None)
+            self._set_charges(key, {})
+            self._write(key, None)
 
     def _write(self, id: str, row: _Row | None) -> None:
         old = self._rows.get(id)
@@ -232,12 +268,12 @@ class MemoryObjectStore(ObjectStore):
             del self._index[key][id]
         if row:
             self._rows[id] = row
-            self._ever_held.add(id)
+            self._ever_held[id] = row.kind
         for key in _index_keys(row):
             self._index[key][id] = None
 
     def link(self, item: CloudObject, targets: Iterable[str | None]) -> None:
-        if row := self._rows.get(id := item["id"]):
+        if row := self._rows.get(id := self._key_of(item)):
             old, new = self._links.get(id, ()), _unique(targets)
             if old != new:
                 self.relinked.update({*old} ^ {*new})
@@ -268,16 +304,18 @@ class MemoryObjectStore(ObjectStore):
             self.chosen.add((subnet_id, address))
         return address
 
+    def may_allocate(self, subnet_id: str, port: CloudObject, address: str | None) -> bool:
+        guard = self.address_guards.get(subnet_id)
+        return not guard or guard(port, address)
+
     def address_holders(self, subnet_id: str) -> list[str]:
         return list(dict.fromkeys(self._addresses[subnet_id].values()))
 
-    def _taken_addresses(self, subnet_id: str) -> Container[str]:
+    def taken_addresses(self, subnet_id: str) -> Collection[str]:
         return self._addresses[subnet_id]
 
     def take_address(self, subnet_id: str, address: str, port_id: str) -> None:
         held = self._held.get(port_id, ())
-        if subnet_id in self.unread and (actor := self.actor()):
-            self.doubts.setdefault(actor, self.unread[subnet_id])
         self._undo.append(partial(self._put_addresses, port_id, held))
         self._put_addresses(port_id, (*held, (subnet_id, address)))
 

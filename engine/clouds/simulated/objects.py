@@ -4,7 +4,7 @@ import time
 import uuid
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Callable, Container, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from ipaddress import ip_address
 from typing import Any
 
@@ -91,7 +91,7 @@ class ObjectStore(ABC):
         """Record the ids of all the objects that `item` now uses."""
 
     @abstractmethod
-    def _has_id(self, id: str) -> bool: ...
+    def _has_id(self, kind: str, id: str) -> bool: ...
 
     @abstractmethod
     def _insert(self, item: CloudObject, token: str | None, declared: bool) -> None: ...
@@ -103,7 +103,7 @@ class ObjectStore(ABC):
         self, kind: str, fields: Fields, token: str | None = None, declared: bool = False
     ) -> CloudObject:
         item = {"id": self._new_id(), "name": "", **fields, "kind": kind}
-        if "id" in fields and self._has_id(item["id"]):
+        if "id" in fields and self._has_id(kind, item["id"]):
             raise CloudError(f"{describe(item)} already exists, or its id is taken")
         if not declared:
             self.start_building(item)
@@ -159,7 +159,14 @@ class ObjectStore(ABC):
     def release_addresses(self, port_id: str) -> None: ...
 
     @abstractmethod
-    def _taken_addresses(self, subnet_id: str) -> Container[str]: ...
+    def taken_addresses(self, subnet_id: str) -> Collection[str]: ...
+
+    def may_allocate(self, subnet_id: str, port: CloudObject, address: str | None) -> bool:
+        """Say whether other projects leave a port this address of a subnet or, given None, any.
+
+        Only a copy of a real cloud has other projects.
+        """
+        return True
 
     def _is_taken(self, subnet_id: str, address: str) -> bool:
         return self.address_holder(subnet_id, address) is not None
@@ -172,7 +179,7 @@ class ObjectStore(ABC):
             if found:
                 return found
         runs = self._taken_runs[subnet_id] = {}
-        return _first_free(pools, runs, self._taken_addresses(subnet_id).__contains__)
+        return _first_free(pools, runs, self.taken_addresses(subnet_id).__contains__)
 
     # Quotas
 

@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter, defaultdict
-from collections.abc import Callable, Container, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from functools import cached_property
 from typing import Any
 
@@ -113,11 +113,6 @@ class SqlObjectStore(ObjectStore):
         rows = self.connection.execute(query, given).all()
         return [json.loads(self._cipher.peek(fields)) for (fields,) in rows]
 
-    def listing(self) -> list[tuple[str, str, str]]:
-        """List the kind, id and name of every object."""
-        items = (json.loads(self._cipher.peek(text)) for text in self.connection.scalars(_FIELDS))
-        return [(item["kind"], item["id"], item["name"] or "") for item in items]
-
     def all(self, kind: str) -> list[CloudObject]:
         return self._select(_OF_KIND, kind)
 
@@ -144,7 +139,7 @@ class SqlObjectStore(ObjectStore):
     def holders_of(self, target: str) -> list[CloudObject]:
         return self._select(_HOLDERS, "", target)
 
-    def _has_id(self, id: str) -> bool:
+    def _has_id(self, kind: str, id: str) -> bool:
         return bool(self.connection.scalar(_FIELDS.where(_HAS_ID), self._row_of(id)))
 
     def _insert(self, item: CloudObject, token: str | None, declared: bool) -> None:
@@ -193,7 +188,7 @@ class SqlObjectStore(ObjectStore):
     def address_holders(self, subnet_id: str) -> list[str]:
         return sorted({*self.connection.scalars(_PORTS_ON, {"subnet": subnet_id})})
 
-    def _taken_addresses(self, subnet_id: str) -> Container[str]:
+    def taken_addresses(self, subnet_id: str) -> Collection[str]:
         return {*self.connection.scalars(_TAKEN, {"subnet": subnet_id}).all()}
 
     def take_address(self, subnet_id: str, address: str, port_id: str) -> None:
@@ -204,9 +199,9 @@ class SqlObjectStore(ObjectStore):
         if self.connection.execute(_RELEASE, {"id": port_id}).rowcount:
             self._taken_runs.clear()
 
-    def copy_to_memory(self) -> MemoryObjectStore:
+    def copy_to_memory(self, fleet: Fleet | None) -> MemoryObjectStore:
         """Return a copy of everything, in which no object is pending and no fault is set."""
-        fleet, execute = self.ledger.snapshot(self.connection), self.connection.execute
+        execute = self.connection.execute
         copy = MemoryObjectStore(self.settings, fleet, self._cipher.blind)
         for stored, token in execute(_FIELDS.add_columns(objects.c.token)).all():
             item = json.loads(text := self._cipher.peek(stored))

@@ -6,9 +6,9 @@ from ...clouds import CloudObject, Quota
 from ...clouds.openstack.api import path_segment
 from ...clouds.openstack.errors import suppress_status
 from ...inventory.copying import CopyFiller
+from ...inventory.items import InventoryItem
 from ...inventory.listings import Listings
 from ...inventory.readers import KindReader
-from ...inventory.snapshot import InventoryItem
 
 _QUOTAS = ("volumes_", "gigabytes_", "per_volume_gigabytes")
 
@@ -53,4 +53,4 @@ class VolumeTypeReader(KindReader, kind="cinder.volume_type"):
 
 
 class SnapshotReader(KindReader, kind="cinder.snapshot"):
-    reference_paths = ("volume_id",)
+    """Lists the snapshots, which keep their volumes from being deleted."""

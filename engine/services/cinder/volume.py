@@ -45,7 +45,9 @@ _VOLUME_STATUS = Status(
 _COPY_STATUS = Status(["creating", "backing-up", "deleting"], failed=["error", "error_deleting"])
 
 ObjectKind("cinder.backup", Rest("/backups", mark=InDescription(), detail="/detail"), _COPY_STATUS)
-ObjectKind("cinder.snapshot", Rest("/snapshots", detail="/detail"), _COPY_STATUS)
+ObjectKind(
+    "cinder.snapshot", Rest("/snapshots", detail="/detail"), _COPY_STATUS, also_uses=["volume_id"]
+)
 ObjectKind("cinder.volume_type", Rest("/types"))
 
 

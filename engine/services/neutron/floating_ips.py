@@ -207,6 +207,8 @@ ResourceSpec(
     status=Status(pending=["BUILD"], failed=["ERROR"]),
     noun="floating IP",
     quota="floating_ips",
+    addresses=["floating_ip_address"],
+    also_uses=["router_id"],
     assumed=lambda _: {"port_id": None, "floating_ip_address": "198.18.0.1"},
     rename={"floating_network": "floating_network_id", "floating_subnet": "subnet_id"},
     not_sent=FloatingIP.target_properties,

@@ -159,6 +159,7 @@ ResourceSpec(
     api=Rest("/subnets", mark=InDescription()),
     status=NO_STATUS,
     quota="subnets",
+    addresses=["cidr"],
     assumed=_assumed_subnet,
     rename={"network": "network_id", "subnetpool": "subnetpool_id", "segment": "segment_id"},
     when_removed={"tags": [], "host_routes": []},

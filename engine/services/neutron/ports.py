@@ -39,6 +39,8 @@ class Port(ObjectType):
         Rest("/ports", mark=InDescription()),
         Status(pending=["BUILD"], failed=["ERROR"]),
         quota="ports",
+        addresses=["fixed_ips.ip_address", "mac_address"],
+        also_uses=["device_id"],
         references={
             "network_id": "neutron.network",
             "fixed_ips.subnet_id": "neutron.subnet",

@@ -10,13 +10,13 @@ from ...clouds import CloudObject
 from ...clouds.assumptions import assumed_id, assumed_object
 from ...clouds.openstack.errors import suppress_status
 from ...inventory.copying import CopyFiller
+from ...inventory.items import InventoryItem
 from ...inventory.listings import Listings
 from ...inventory.readers import KindReader
-from ...inventory.snapshot import InventoryItem, ProjectInventory
+from ...inventory.snapshot import ProjectInventory
+from .rest_foreign_subnets import IDS_PER_CALL, guard_foreign_subnets
 from .subnet_ranges import contains, default_pools
 
-# More ids than this would make a URL too long for most servers.
-_IDS_PER_CALL = 100
 _INTERFACE, _GATEWAY = "network:router_interface", "network:router_gateway"
 _FLOATING = "network:floatingip"
 # What a router's interface is called if the router is distributed or highly available.
@@ -29,11 +29,12 @@ _AUTOMATIC = (
 _ROUTING = ("network", "subnet", "port", "router", "floatingip", "security_group_rule")
 
 
-class _NeutronReader(KindReader):
+class _NeutronReader(KindReader, service="neutron"):
+    is_filtered = True
+
     def list_raw(self, listings: Listings) -> Iterable[CloudObject]:
-        driver = listings.cloud.driver(self.kind.key)
-        if not listings.cloud.connection.is_admin:
-            return driver.list_raw()
+        if self.kind.api.parent or not listings.cloud.connection.is_admin:
+            return super().list_raw(listings)
         return self.list_as_admin(listings)
 
     def list_as_admin(self, listings: Listings) -> Iterator[CloudObject]:
@@ -44,8 +45,8 @@ class _NeutronReader(KindReader):
         return iter(listings.cloud.driver(self.kind.key).list_raw(**query))
 
     def _list_on(self, listings: Listings, networks: list[str]) -> Iterator[CloudObject]:
-        for start in range(0, len(networks), _IDS_PER_CALL):
-            yield from self._list(listings, network_id=networks[start : start + _IDS_PER_CALL])
+        for start in range(0, len(networks), IDS_PER_CALL):
+            yield from self._list(listings, network_id=networks[start : start + IDS_PER_CALL])
 
 
 class NetworkReader(_NeutronReader, kind="neutron.network"):
@@ -62,19 +63,19 @@ class NetworkReader(_NeutronReader, kind="neutron.network"):
         # For a server that names no network, Nova chooses among the project's and the shared ones.
         filler.put(item, {"default": not item.foreign or item.fields.get("shared", False)})
         for id in item.fields.get("subnets", ()) if item.foreign else ():
-            why = f"what other projects use of the network '{item.name}' is not known"
-            filler.store.unread[id] = why
-            if "subnet" in filler.inventory.by_kind and not filler.inventory.get(id):
+            if "subnet" in filler.listings.listed_kinds and not filler.inventory.get(id):
                 stand_in = assumed_object("subnet", assumed_id("subnet", id)) or {}
                 fields = stand_in | {"id": id, "name": "", "network_id": item.id}
                 filler.add("subnet", fields, [item.id])
+
+    def finish(self, filler: CopyFiller) -> None:
+        guard_foreign_subnets(filler)
 
 
 class SubnetReader(_NeutronReader, kind="neutron.subnet"):
     """Takes a subnet to be routed if a router that is out of sight may serve it."""
 
     needs = ("network", "port", "router")
-    address_paths = ("cidr",)
 
     def list_as_admin(self, listings: Listings) -> Iterator[CloudObject]:
         return self._list_on(listings, [network.id for network in listings.items("network")])
@@ -105,8 +106,6 @@ class PortReader(_NeutronReader, kind="neutron.port"):
     """Copies ports. Of one that the cloud clears away by itself, only the addresses are copied."""
 
     needs = (*_ROUTING, "server", "neutron.trunk")
-    address_paths = ("fixed_ips.ip_address", "mac_address")
-    reference_paths = ("device_id",)
 
     def list_raw(self, listings: Listings) -> Iterable[CloudObject]:
         ports = list(super().list_raw(listings))
@@ -184,7 +183,6 @@ def _add_hidden_port(
 
 class RouterReader(_NeutronReader, kind="neutron.router"):
     needs = _ROUTING
-    address_paths = ("external_gateway_info.external_fixed_ips.ip_address",)
 
     def copy(self, item: InventoryItem, filler: CopyFiller) -> None:
         filler.put(item)
@@ -205,8 +203,6 @@ def _subnet_of(inventory: ProjectInventory, network_id: str, address: str) -> st
 
 class FloatingIPReader(_NeutronReader, kind="neutron.floatingip"):
     needs = (*_ROUTING, "server")
-    address_paths = ("floating_ip_address",)
-    reference_paths = ("port_id", "router_id")
 
     def copy(self, item: InventoryItem, filler: CopyFiller) -> None:
         fields, inventory = item.fields, filler.inventory
@@ -234,8 +230,6 @@ class SecurityGroupReader(_NeutronReader, kind="neutron.security_group"):
 
 class SecurityGroupRuleReader(_NeutronReader, kind="neutron.security_group_rule"):
     """Takes the rules from the listing of their groups, which costs no call."""
-
-    address_paths = ("remote_ip_prefix",)
 
     def list_raw(self, listings: Listings) -> Iterable[CloudObject]:
         listings.items("security_group")

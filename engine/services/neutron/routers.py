@@ -44,6 +44,7 @@ class Router(ObjectType):
         Rest("/routers", mark=InDescription()),
         Status(pending=["BUILD", "ALLOCATING"], failed=["ERROR"]),
         quota="routers",
+        addresses=[f"{_GATEWAY}.external_fixed_ips.ip_address"],
         references={f"{_GATEWAY}.network_id": "neutron.network"},
         assumed=lambda _: {_GATEWAY: None, "routes": []},
     ).key

@@ -214,6 +214,7 @@ ResourceSpec(
     api=Rest("/security-group-rules", mark=InDescription()),
     status=NO_STATUS,
     quota="security_group_rules",
+    addresses=["remote_ip_prefix"],
     rename={"security_group": "security_group_id", "remote_group": "remote_group_id"},
     deleted_with=["security_group", "remote_group"],
     hooks=SecurityGroupRule,

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from ...clouds import ASSUMED, CloudObject, Fields, describe
 from ...clouds.simulated.objects import ObjectStore
 from ...model.errors import CloudError
-from .subnet_ranges import contains, parse_address
+from .subnet_ranges import contains, parse_address, pool_size
 
 
 def _may_have(subnet: CloudObject, address: str) -> bool:
@@ -21,11 +21,13 @@ def _may_have(subnet: CloudObject, address: str) -> bool:
 
 def _exhausted_error(store: ObjectStore, subnets: Sequence[CloudObject]) -> CloudError:
     """Return the error for subnets that have no free address, with the ports that hold them."""
-    pools = [pool for subnet in subnets for pool in subnet["allocation_pools"]]
-    size = sum(int(parse_address(p["end"])) - int(parse_address(p["start"])) + 1 for p in pools)
-    why = f"all {size} are taken" if pools else "there is no allocation pool"
+    size = sum(map(pool_size, subnets))
+    why = f"all {size} are taken" if size else "there is no allocation pool"
+    where = " or ".join(map(describe, subnets))
+    if any(subnet.get(ASSUMED) for subnet in subnets):  # The user cannot see its pools.
+        where, why = describe(store.require("network", subnets[0]["network_id"])), "all are taken"
     return CloudError(
-        f"no address is left in {' or '.join(map(describe, subnets))}: {why}",
+        f"no address is left in {where}: {why}",
         holders=[port for subnet in subnets for port in store.address_holders(subnet["id"])],
     )
 
@@ -35,14 +37,18 @@ def _allocate(
 ) -> str | None:
     """Give a port the wanted address, or else the first free one. Return None if none is left."""
     if wanted is None:
+        if not store.may_allocate(subnet["id"], port, None):
+            return None
         address = store.first_free_address(subnet["id"], subnet["allocation_pools"])
     else:
         address = str(parse_address(wanted))
         if not _may_have(subnet, address):
             raise CloudError(f"{address} is not an address of {describe(subnet)}")
-        if holder := store.address_holder(subnet["id"], address):
+        holder = store.address_holder(subnet["id"], address)
+        if holder or not store.may_allocate(subnet["id"], port, address):
             raise CloudError(
-                f"{address} is already allocated in {describe(subnet)}", holders=[holder]
+                f"{address} is already allocated in {describe(subnet)}",
+                holders=[holder] if holder else [],
             )
     if address:
         store.take_address(subnet["id"], address, port["id"])

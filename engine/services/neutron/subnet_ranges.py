@@ -1,5 +1,6 @@
 """Computes and checks a subnet's ranges as Neutron does, for the preview and the simulator."""
 
+from collections.abc import Iterable
 from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 from itertools import pairwise
 
@@ -32,6 +33,24 @@ def contains(subnet: CloudObject, text: str) -> bool:
     first, last = _usable_range(subnet["cidr"])
     address = parse_address(text)
     return address.version == subnet["ip_version"] and first <= int(address) <= last
+
+
+def _pool_ranges(subnet: CloudObject) -> list[range]:
+    return [
+        range(int(parse_address(pool["start"])), int(parse_address(pool["end"])) + 1)
+        for pool in subnet["allocation_pools"]
+    ]
+
+
+def pool_size(subnet: CloudObject) -> int:
+    """Count the addresses of a subnet's allocation pools."""
+    return sum(span.stop - span.start for span in _pool_ranges(subnet))
+
+
+def count_in_pools(subnet: CloudObject, addresses: Iterable[str]) -> int:
+    """Count those of the addresses that are within a subnet's allocation pools."""
+    spans, numbers = _pool_ranges(subnet), map(int, map(parse_address, addresses))
+    return sum(any(number in span for span in spans) for number in numbers)
 
 
 def default_pools(cidr: str, gateway: str | None) -> list[dict[str, str]]:

@@ -3,8 +3,8 @@
 from ...clouds import CloudObject, Quota
 from ...clouds.openstack.quotas import absolute_limits
 from ...inventory.copying import CopyFiller
+from ...inventory.items import InventoryItem
 from ...inventory.readers import KindReader
-from ...inventory.snapshot import InventoryItem
 from .server_volumes import attached_volumes
 
 # The quotas that limit each group or server by itself, and their names at `/limits`.
@@ -18,7 +18,6 @@ class ServerReader(KindReader, kind="nova.server"):
         *("network", "subnet", "port", "router", "floatingip", "security_group_rule"),
         *("neutron.trunk", "volume", "volume_type", "server_group", "flavor"),
     )
-    reference_paths = ("os-extended-volumes:volumes_attached.id", "image.id")
 
     def prepare(self, filler: CopyFiller) -> None:
         found = absolute_limits(filler.cloud.connection.api("compute"))
@@ -61,7 +60,6 @@ class ServerReader(KindReader, kind="nova.server"):
 
 class ServerGroupReader(KindReader, kind="nova.server_group"):
     needs = ("server",)
-    reference_paths = ("members",)
 
     def copy(self, item: InventoryItem, filler: CopyFiller) -> None:
         filler.put(item, links=[])

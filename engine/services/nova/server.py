@@ -82,6 +82,7 @@ class Server(ObjectType):
         Status(_PENDING.split(), failed=["ERROR"], deleting=["DELETING"], listable=["BUILD"]),
         quota="instances",
         size_quotas=["cores", "ram"],
+        also_uses=["os-extended-volumes:volumes_attached.id", "image.id"],
     ).key
     stops_on_suspend = True
     zone_property = "availability_zone"

@@ -31,6 +31,7 @@ ResourceSpec(
     api=Rest("/os-server-groups"),
     status=NO_STATUS,
     quota="server_groups",
+    also_uses=["members"],
     not_sent=["policies"],
     hooks=ServerGroup,
     example={"rules": {"max_server_per_host": 2}},

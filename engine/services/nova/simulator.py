@@ -51,6 +51,17 @@ def _set_zone(store: ObjectStore, hosts: Iterable[str], zone: str | None) -> Non
     store.edit_fleet(change)
 
 
+def _refuse_other_zones(store: ObjectStore, aggregate: CloudObject) -> None:
+    """Raise `CloudError` if another aggregate puts one of this one's hosts in another zone."""
+    for other in store.all("aggregate"):
+        shared = sorted({*other["hosts"]} & {*aggregate["hosts"]})
+        if shared and other["id"] != aggregate["id"] and other[ZONE] not in (None, aggregate[ZONE]):
+            raise CloudError(
+                f"the host '{shared[0]}' is already in the zone '{other[ZONE]}'",
+                holders=[other["id"]],
+            )
+
+
 class AggregateSimulator(Simulator, kind="nova.aggregate"):
     """Simulates host aggregates, which put their hosts in their availability zone.
 
@@ -83,6 +94,8 @@ class AggregateSimulator(Simulator, kind="nova.aggregate"):
             _set_zone(store, item["zoned"], None)
         fleet = store.fleet()
         item["zoned"] = []
+        if fleet is None and zone:
+            _refuse_other_zones(store, item)
         for host in item["hosts"]:
             if fleet is None or assumed_object("host", host):
                 continue

@@ -73,8 +73,12 @@ class ContainerDriver(RestDriver, kind="swift.container"):
             if "version_id" in page[-1]:
                 query["version_marker"] = page[-1]["version_id"]
 
+    def names(self) -> Iterator[str]:
+        """Yield the names of the account's containers."""
+        return (entry["name"] for entry in self._listing("/"))
+
     def list_raw(self, **query: Any) -> Iterator[CloudObject]:
-        names = [query["name"]] if "name" in query else (c["name"] for c in self._listing("/"))
+        names = [query["name"]] if "name" in query else self.names()
         return filter(None, map(self.get_raw, names))
 
     def mark_candidates(self, mark: str) -> Iterator[CloudObject]:

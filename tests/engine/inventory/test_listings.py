@@ -2,11 +2,9 @@
 
 from collections import Counter
 
+import openstack_mock
 import pytest
-from bench import group, hot, ref, resource
-
-from stackview.engine.inventory.listings import read_inventory
-from stackview.engine.model.values import MASK
+from bench import group, hot, ref, resource, server
 
 NETWORK = {
     "net": resource("Neutron::Net"),
@@ -33,15 +31,89 @@ def calls_of(mock, preview):
     return Counter(mock.calls)
 
 
-def test_the_calls_do_not_grow_with_the_stack(mock, mocked):
-    def preview(count):
-        ports = group(count, resource("Neutron::Port", network=ref("net")), _depends_on="subnet")
-        return lambda: mocked.preview(hot(NETWORK | {"ports": ports}))
+def calls_of_dry_run(mock, engine, plan):
+    mock.calls.clear()
+    fit = engine.verdict(plan).inputs.dry_run_fit
+    assert fit.verdict == "fits", fit
+    return Counter(mock.calls)
 
-    preview(1)()
-    few = calls_of(mock, preview(2))
-    assert few == calls_of(mock, preview(40))
-    assert few["GET /network/v2.0/ports"] == few["GET /network/v2.0/subnets"] == 1
+
+def test_the_calls_do_not_grow_with_the_stack(mock, mocked, monkeypatch):
+    monkeypatch.setattr(openstack_mock, "PAGE", 1000)
+    mock.catalog["image"] = "/image"
+    mock.canned["/image/v2/images"] = lambda query: mock.page("image", images, query)
+    mock.canned["/octavia/v2.0/lbaas/quotas/p1"] = {"quota": {"load_balancer": -1}}
+    images = [mock.add("image", name=f"image{n}", status="active") for n in range(40)]
+    mock.add("flavor", name="m1.small", vcpus=1, ram=64, disk=1, extra_specs={})
+    mocked.apply(hot(NETWORK), name="base")
+    net, subnet = (mocked.ids("base")[name] for name in NETWORK)
+
+    def balanced(count, ports):
+        made = {}
+        for n in range(count):
+            pool = {"loadbalancer": ref(f"lb{n}"), "protocol": "TCP", "lb_algorithm": "SOURCE_IP"}
+            member = {"pool": ref(f"pool{n}"), "subnet": subnet, "address": "10.9.0.7"}
+            made[f"lb{n}"] = resource("Octavia::LoadBalancer", vip_subnet=subnet)
+            made[f"pool{n}"] = resource("Octavia::Pool", **pool)
+            for port in ports:
+                made[f"m{n}-{port}"] = resource("Octavia::PoolMember", protocol_port=port, **member)
+        return made
+
+    def calls(count):
+        name = f"s{count}"
+        mocked.apply(hot(balanced(count, [80])), name=name)
+        more = {
+            f"vm{n}": server(image=f"image{n}", networks=[{"network": net}])
+            for n in range(4 * count)
+        }
+        more["ports"] = group(count, resource("Neutron::Port", network=net))
+        more["files"] = group(count, resource("Swift::Container"))
+        inputs = mocked.inputs(hot(balanced(count, [80, 81]) | more))
+        plan = mocked.engine.preview(name, inputs, wait=False)
+        return calls_of_dry_run(mock, mocked.engine, plan)
+
+    small = calls(1)
+    assert calls(10) == small
+    assert small["GET /network/v2.0/ports"] == small["GET /network/v2.0/subnets"] == 1
+
+
+def test_a_member_that_a_pool_has_already_is_found_whoever_made_it(mock, mocked):
+    pool = {"loadbalancer": ref("lb"), "protocol": "TCP", "lb_algorithm": "SOURCE_IP"}
+    parts = {
+        "lb": resource("Octavia::LoadBalancer", vip_subnet=ref("subnet")),
+        "pool": resource("Octavia::Pool", **pool),
+    }
+
+    def member(pool):
+        return resource("Octavia::PoolMember", pool=pool, address="10.9.0.7", protocol_port=80)
+
+    pool_id = mocked.apply(hot(NETWORK | parts | {"web": member(ref("pool"))})).resources["pool"].id
+    fit = mocked.preview(hot({"again": member(pool_id)}), name="other").fit
+    assert fit.verdict == "no-fit" and "web of stack 's'" in fit.reasons[0]
+
+
+def test_a_spec_alone_puts_its_kind_in_the_dry_run(mock, mocked):
+    """Roles and aggregates have no reader of their own, and may share an id with another kind."""
+    mock.defaults["aggregate"] = {"metadata": {}, "hosts": ["h1"], "availability_zone": "east"}
+    mock.add("aggregate", id="1", name="old")
+    mock.add("flavor", id="1", name="tiny", vcpus=1, ram=64, disk=1, extra_specs={})
+    mock.canned["/compute/v2.1/os-services"] = {"services": [{"host": "h1"}]}
+    flavor = resource("Nova::Flavor", vcpus=1, ram=64, flavorid="2")
+
+    def fit(zone):
+        new = resource("Nova::HostAggregate", name="new", hosts=["h1"], availability_zone=zone)
+        return mocked.preview(hot({"new": new, "flavor": flavor})).fit
+
+    mock.add("aggregate", id="2", name="empty", hosts=[])
+    assert fit("east").verdict == "fits"
+    assert fit("west").verdict == "no-fit" and "already in the zone 'east'" in str(fit("west"))
+
+    role = hot({"role": resource("Keystone::Role")})
+    assert mocked.preview(role).fit.verdict == "fits"
+    mock.canned["/identity/v3/roles"] = {"roles": [], "truncated": True}
+    assert mocked.preview(role).fit.reasons == (
+        "role: the roles cannot be listed: Keystone shows only the first of them",
+    )
 
 
 def test_only_what_a_plan_can_touch_is_listed(mock, mocked):
@@ -92,34 +164,38 @@ def test_the_project_s_own_network_goes_before_a_shared_one_of_its_name(mock, mo
 
 
 def test_an_external_network_need_not_show_its_subnets(mock, mocked):
-    external = {"router:external": True, "subnets": ["hidden"], "project_id": "p2"}
+    external = {"router:external": True, "subnets": ["hidden", "six"], "project_id": "p2"}
     network = mock.add("network", name="public", **external)
     taken = {"floating_network_id": network["id"], "floating_ip_address": "203.0.113.7"}
     mock.add("floatingip", port_id=None, **taken)
 
-    def verdict(address):
-        ip = resource("Neutron::FloatingIP", floating_network="public", floating_ip_address=address)
-        return mocked.preview(hot({"ip": ip})).fit.verdict
+    def fit(count=1, **more):
+        ip = resource("Neutron::FloatingIP", floating_network="public", **more)
+        return mocked.preview(hot({"ip": group(count, ip)})).fit
 
-    assert (verdict("203.0.113.8"), verdict("203.0.113.7")) == ("unknown", "no-fit")
+    assert fit(floating_ip_address="203.0.113.8").verdict == "unknown"
+    assert fit(floating_ip_address="203.0.113.7").verdict == "no-fit"
+    assert fit(2).reasons == (
+        "ip/0, ip/1: only an admin can see whether an address is left on the network 'public'; "
+        "all else fits",
+    )
+
+    # Some clouds let members read how many addresses are used.
+    counts = [
+        {"subnet_id": "hidden", "ip_version": 4, "used_ips": 251, "total_ips": 253},
+        {"subnet_id": "six", "ip_version": 6, "used_ips": 1, "total_ips": 2**64},
+    ]
+    answer = {"network_ip_availabilities": [{"subnet_ip_availability": counts}]}
+    mock.canned["/network/v2.0/network-ip-availabilities"] = answer
+    assert fit(2).verdict == "fits"
+    assert fit(3).verdict == "no-fit" and "no address is left in network 'public'" in str(fit(3))
 
 
-def test_the_inventory_has_owners_and_users_and_masks_a_secret_name(mock, mocked):
+def test_a_reason_masks_another_stack_s_secret_name(mock, mocked):
     parameters = {"name": {"type": "string", "hidden": True, "default": "project-falcon"}}
     net = resource("Neutron::Net", name={"get_param": "name"})
     mocked.apply(hot(NETWORK | {"net": net}, parameters=parameters))
     ids = mocked.ids()
-    port = add_port(mock, ids["subnet"], "10.9.0.2")
-
-    store = mocked.engine._wiring.store
-    inventory = read_inventory(mocked.behind_its_back, store, ["network", "subnet", "port"], ())
-    assert inventory.get(ids["net"]).name == MASK and "falcon" not in repr(inventory.by_kind)
-    assert inventory.get(port["id"]).addresses == ("10.9.0.2",)
-    assert {user.id for user in inventory.users_of(ids["net"])} == {ids["subnet"], port["id"]}
-    assert str(inventory.owner(ids["subnet"])) == "subnet of stack 's'"
-    assert inventory.owner(port["id"]) is None
-    assert inventory.age_seconds > 0 and inventory.unread == {}
-
     ip = resource("Neutron::FloatingIP", floating_network=ids["net"])
     mock.all("network")[ids["net"]]["router:external"] = True
     del mock.all("subnet")[ids["subnet"]]

@@ -7,7 +7,7 @@ from bench import attr, group, hot, ref, resource, server
 
 from stackview.engine import Inputs
 from stackview.engine.clouds.openstack import api
-from stackview.engine.inventory.listings import read_inventory
+from stackview.engine.inventory.listings import Listings
 from stackview.tui.samples import sample
 
 pytestmark = [pytest.mark.peer, pytest.mark.timeout(1200)]
@@ -70,30 +70,83 @@ def quotas(admin, service, **limits):
         client.call("PUT", path, {"quota_set": {name: before[name] for name in limits}})
 
 
-def test_the_quotas_by_type_by_volume_and_by_group_are_read(real, member):
-    def volumes(*sizes):
-        made = {f"v{n}": resource("Cinder::Volume", size=size) for n, size in enumerate(sizes)}
-        return member.preview(hot(made))
+@contextmanager
+def image(world, **fields):
+    """Upload an image of a few bytes for a while, and yield its id."""
+    glance = world.behind_its_back.connection.api("image")
+    given = {"disk_format": "raw", "container_format": "bare", **fields}
+    path = f"/images/{(id := glance.call_once('POST', '/images', given)['id'])}"
+    try:
+        binary = {"Content-Type": "application/octet-stream"}
+        glance.open()[0].put(f"{path}/file", data=b"no disk", headers=binary).raise_for_status()
+        yield id
+    finally:
+        glance.call("DELETE", path)
+
+
+def test_what_nova_and_cinder_would_refuse_is_foreseen(real, member):
+    def refused(**resources):
+        return foreseen(member, member.preview(hot(resources)))
+
+    def volume(size, **more):
+        return resource("Cinder::Volume", size=size, **more)
+
+    def vm(**more):
+        return server(**{"flavor": "m1.tiny", "networks": [{"network": "private"}]} | more)
 
     with quotas(real, "block-storage", per_volume_gigabytes=2, gigabytes___DEFAULT__=3):
-        assert "per_volume_gigabytes" in foreseen(member, volumes(3))
-        works(member, volumes(2, 1))
-        assert "gigabytes___DEFAULT__" in foreseen(member, volumes(2, 1, 1))
+        assert "per_volume_gigabytes" in refused(a=volume(3))
+        works(member, member.preview(hot({"a": volume(2), "b": volume(1)})))
+        assert "gigabytes___DEFAULT__" in refused(a=volume(2), b=volume(1), c=volume(1))
     member.delete()
+    with image(member, name="large", min_disk=2):
+        assert "needs a volume of 2 GB" in refused(small=volume(1, image="large"))
 
-    hints = {"group": ref("group")}
-    template = {
-        "group": resource("Nova::ServerGroup", policies=["soft-anti-affinity"]),
-        "vm": server(flavor="m1.tiny", networks=[{"network": "private"}], scheduler_hints=hints),
-    }
-    with quotas(real, "compute", server_group_members=0):
-        assert "server_group_members" in foreseen(member, member.preview(hot(template)))
+    real.make("flavor", name="diskless", vcpus=1, ram=64, disk=0)
+    assert "has no disk" in refused(vm=vm(flavor="diskless"))
+    assert "'a/b'" in refused(vm=vm(metadata={"a/b": "x"}))
+    assert "256 characters" in refused(vm=vm(metadata={"a": "x" * 256}))
+    with quotas(real, "compute", server_group_members=0, metadata_items=1):
+        assert "metadata_items" in refused(vm=vm(metadata={"a": "x", "b": "y"}))
+        apart = resource("Nova::ServerGroup", policies=["soft-anti-affinity"])
+        hinted = vm(scheduler_hints={"group": ref("apart")})
+        assert "server_group_members" in refused(apart=apart, vm=hinted)
 
 
-def test_another_project_s_external_network_gives_a_doubt_and_no_false_alarm(real, member):
+def create_in_heat(world, name, resources):
+    """Create a stack that Heat owns, and return the ids of its resources."""
+    body = {"stack_name": name, "template": hot(resources)}
+    heat = world.behind_its_back.connection.api("orchestration")
+    path = f"/stacks/{name}/{heat.call_once('POST', '/stacks', body)['stack']['id']}"
+    world.until(lambda: heat.get(path)["stack"]["stack_status"] != "CREATE_IN_PROGRESS")
+    assert world.engine.show(name).status == "CREATE_COMPLETE"
+    return world.ids(name)
+
+
+def test_a_plan_for_a_stack_of_heat_s_is_tried(member):
+    fixed = {"fixed_ips": [{"ip_address": "10.9.0.5"}]}
+    ids = create_in_heat(member, "shop", NETWORK)
+    create_in_heat(member, "data", {"db": port(ids["net"], **fixed)})
+
+    def with_web(**properties):
+        return member.preview(hot(NETWORK | {"web": port(ref("net"), **properties)}), name="shop")
+
+    # Neither is forced, since Heat would retry for minutes.
+    for plan in (with_web(**fixed), member.engine.preview_delete("shop")):
+        assert plan.fit.verdict == "no-fit" and "db of Heat's stack 'data'" in plan.fit.reasons[0]
+    works(member, with_web(fixed_ips=[{"ip_address": "10.9.0.6"}]))
+    for name in ("data", "shop"):
+        plan = member.engine.preview_delete(name)
+        assert plan.fit.verdict == "fits" and member.run(plan).succeeded
+
+
+def test_another_project_s_external_network_is_counted_or_gives_a_doubt(real, member):
     theirs = {"project_id": real.id_of("project", "service")}
     outside = real.make("network", name="outside", **theirs, **{"router:external": True})
-    real.make("subnet", network_id=outside["id"], cidr="198.51.100.0/24", ip_version=4, **theirs)
+    pool = {"allocation_pools": [{"start": "198.51.100.2", "end": "198.51.100.5"}], "ip_version": 4}
+    real.make("subnet", network_id=outside["id"], cidr="198.51.100.0/24", **pool, **theirs)
+    for address in ("198.51.100.2", "198.51.100.99"):  # Neutron counts both as used.
+        real.make("port", network_id=outside["id"], fixed_ips=[{"ip_address": address}], **theirs)
 
     def template(target):
         return hot(
@@ -112,9 +165,10 @@ def test_another_project_s_external_network_gives_a_doubt_and_no_false_alarm(rea
             outputs={"address": {"value": attr("ip", "floating_ip_address")}},
         )
 
-    for world in (real, member):
-        plan = world.preview(template("blue"))
-        assert plan.fit.verdict == "unknown" and "'outside'" in plan.fit.reasons[0]
+    assert real.preview(template("blue")).fit.verdict == "fits"
+    plan = member.preview(template("blue"))
+    [reason] = plan.fit.reasons
+    assert reason.endswith("on the network 'outside'; all else fits")
     address = works(member, plan, "unknown").outputs["address"]
     plan = member.preview(template("green"))
     assert not plan.outputs
@@ -123,7 +177,16 @@ def test_another_project_s_external_network_gives_a_doubt_and_no_false_alarm(rea
     same = resource("Neutron::FloatingIP", floating_network="outside", floating_ip_address=address)
     plan = member.preview(hot({"same": same}), name="other")
     assert plan.fit.verdict == "no-fit" and "ip of stack 's'" in plan.fit.reasons[0]
-    foreseen(real, real.preview(hot({"same": same})))  # Only an admin may choose the address.
+
+    def floating(count, **more):
+        ip = resource("Neutron::FloatingIP", floating_network="outside", **more)
+        return real.preview(hot({"ip": group(count, ip)}))
+
+    assert floating(1).fit.verdict == "fits"
+    # Only an admin may choose the address.
+    assert "already allocated" in foreseen(real, floating(1, floating_ip_address="198.51.100.2"))
+    assert "all 4 are taken" in foreseen(real, floating(2))
+    real.delete()
     works(member, member.engine.preview_delete("s"))
 
 
@@ -138,9 +201,9 @@ def test_an_admin_reads_no_more_than_a_member(real, member):
 
     def listed(world):
         kinds = ("network", "subnet", "port", "router", "security_group", "security_group_rule")
-        found = read_inventory(world.behind_its_back, world.engine._wiring.store, kinds, ())
+        found = Listings(world.behind_its_back, world.engine._wiring.store).snapshot(kinds)
         assert not found.unread
-        return {item.id for kind in kinds for item in found.all(kind)}
+        return {item.id for item in found.items}
 
     ids = listed(member)
     assert listed(real) == ids and {shared, guest} <= ids and hidden not in ids

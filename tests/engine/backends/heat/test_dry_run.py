@@ -87,3 +87,9 @@ def test_a_reason_quotes_no_name_or_range_of_another_stack_in_heat(heat, mock, e
     [reason] = plan.fit.reasons
     assert "10.1.1.1 is not an address of" in reason and "subnet of Heat's stack 'data'" in reason
     assert "172.29.77" not in reason and "hush" not in reason
+
+
+def test_a_type_that_cannot_be_tried_leaves_the_fit_unknown(heat, engine):
+    add(heat, "shop", NETWORK)
+    fit = preview(engine, NETWORK | {"jobs": resource("Zaqar::Queue", name="jobs")}).fit
+    assert (fit.verdict, fit.reasons) == ("unknown", ("jobs: the dry run cannot try its type",))

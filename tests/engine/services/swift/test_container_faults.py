@@ -66,7 +66,8 @@ def test_a_container_from_start_to_end(mock, mocked):
     assert held["headers"].keys() == {"x-container-meta-team", "x-container-meta-stackview-mark"}
 
     held["objects"] |= {"a", "b/c d", "e?f", "../g", "h"}
-    assert "holds 5 objects" in mocked.run(mocked.engine.preview_delete("s")).failure.reason
+    failure = mocked.force(mocked.engine.preview_delete("s"), "holds 5 objects")
+    assert "holds 5 objects" in failure.reason
     mocked.engine.forget("s")
     with pytest.raises(InvalidInput, match="already has a container"):
         mocked.preview(container())
@@ -89,7 +90,7 @@ def test_a_container_that_somebody_has_made_anew_is_not_the_stacks(mock, mocked)
     mocked.apply(container(PurgeOnDelete=True))
     theirs = mock.containers["my files?"] = {"headers": {}, "objects": {"theirs"}}
     public = container(PurgeOnDelete=True, **{"X-Container-Read": ".r:*"})
-    assert "no longer exists" in mocked.run(mocked.preview(public)).failure.reason
+    assert "no longer exists" in mocked.force(mocked.preview(public), "no longer exists").reason
     assert not mocked.run_check().succeeded
     mocked.delete()
     assert mock.containers == {"my files?": theirs}
