@@ -74,11 +74,11 @@ class Aftermath:
         """Return the resources that took a step, or whose objects or their parts were written."""
         run, objects = self._run, self._run.objects
         written = {write.id for write in objects.writes}
-        near = written | objects.relinked
+        near, changed = written | objects.relinked, written - objects.made.keys()
         return [
             record
             for record in self._cloud_records()
-            if record.path in run.stepped or record.id in near or _mentions(record, written)
+            if record.path in run.stepped or record.id in near or _mentions(record, changed)
         ]
 
     def _type_of(self, record: Record) -> ResourceType:
@@ -158,5 +158,5 @@ def _contradicts(shown: Value, value: Value) -> bool:
 
 
 def _mentions(record: Record, ids: Collection[str]) -> bool:
-    values = leaves([record.properties, record.data])
+    values = leaves([record.properties, record.data]) if ids else ()
     return any(isinstance(value, str) and value in ids for value in values)

@@ -1,5 +1,6 @@
 """Walks a plan's resources for a dry run, and skips those that cannot affect the cloud."""
 
+from collections.abc import Container
 from dataclasses import replace
 
 from ..model.plan import Plan
@@ -7,7 +8,7 @@ from ..model.records import Record
 from ..model.values import Unknown, Value, has_unknown, unknowns_in
 from ..planning.resource_checks import ResourceInputs
 from ..planning.resource_plan import ResourcePlan
-from ..planning.scopes import Node
+from ..planning.scopes import Node, ResourceScope
 from ..planning.stack_tree import StackTree
 from ..running.converge import Converger
 from .run import DryRun
@@ -32,14 +33,32 @@ class DryConverger(Converger):
     def __init__(self, selection: Selection, run: DryRun, plan: Plan, tree: StackTree) -> None:
         super().__init__(run, plan, tree)
         self._dry_run, self._needed, self._members = run, selection.needed, selection.members
+        # The resources whose ends other steps wait for, or at which a link is undone.
+        inputs = plan.inputs
+        self._awaited = set(self._unbound_early).union(*inputs.awaited_steps.values())
+        self._awaited |= inputs.indirect_changes.keys()
 
     def _starting_record(self, path: str) -> Record | None:
         return self._recorded.by_token.get(self._inputs.starting_records.get(path, ""))
 
-    async def _converge_resource(self, node: Node) -> bool:
+    def _settle_at_once(self, scope: ResourceScope) -> Container[str]:
+        """Pass over the resources that take no step, unless others wait for or through them."""
+        settled: set[str] = set()
+        for name, node in scope.nodes.items():
+            is_free = node.path not in self._awaited and settled.issuperset(node.requires)
+            if is_free and self._pass_over(node):
+                self.nodes[node.path] = node
+                settled.add(name)
+        return settled
+
+    def _pass_over(self, node: Node) -> bool:
+        """Take a resource as it is recorded if it is unchanged or not needed, and say if it was."""
         change, record = self._changes.get(node.path), self._starting_record(node.path)
         if change and record and change.action == "keep" and not node.container:
-            self._make_current(node, record)
+            if record.retired_by is None and tuple(record.requires) == change.requires:
+                self.current[node.path] = record
+            else:
+                self._make_current(node, record)
             record.deletion_policy, node.metadata = node.spec.deletion_policy, record.metadata
             node.set_known(record.id, record.attributes, record.secret_id)
             self._handovers.settled.add(record.token)
@@ -47,6 +66,11 @@ class DryConverger(Converger):
             return True
         if change and node.path not in self._needed:
             self._skip(node.path)
+            return True
+        return False
+
+    async def _converge_resource(self, node: Node) -> bool:
+        if self._pass_over(node):
             return True
         try:
             return await super()._converge_resource(node)

@@ -12,7 +12,7 @@ from ..model.errors import join_names
 from ..model.values import MASK, conceal, has_secret, leaves, reveal
 from ..model.views import Owner
 from ..planning.context import PriorState
-from ..running.context import UUID, values_of_stacks
+from ..running.context import UUID, learn_stack_secrets, values_of_stacks
 from .run import DryRun
 
 _ADDRESS = re.compile(r"(?<![\w.:])(?:\d+(?:\.\d+){3}|[0-9a-f:]*:[0-9a-f]+)(?!\w|\.\d)")
@@ -80,8 +80,10 @@ class Namer:
 
     @cached_property
     def _secret_names(self) -> set[str]:
-        """Return the ids of the objects with secret names, and teach the scrubber those names."""
+        """Return the ids of the objects with secret names, and teach the scrubber all secrets."""
         run = self._run
+        learn_stack_secrets(run.scrubber, run.writer, self._prior.records)
+        run.scrubber.learn(dict(self._prior.parameters))
         run.scrubber.learn(conceal(sorted(run.writer.store.secret_ids())))
         run.scrubber.learn_names(self.find(id).get("name", "") for id in run.ids_with_secret_names)
         return run.ids_with_secret_names

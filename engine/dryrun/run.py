@@ -4,15 +4,16 @@ import asyncio
 import time
 from collections.abc import Awaitable, Callable, Collection
 from contextvars import ContextVar
-from copy import copy
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import partial
+from operator import attrgetter
 from typing import NamedTuple, cast
 
 from ..clouds.simulated.copies import CloudCopy
 from ..model.errors import CloudError, InvalidInput, ResourceError
 from ..model.plan import Plan
 from ..model.records import Record, is_within_any
+from ..model.values import Scrubber
 from ..planning.context import PriorState
 from ..resources.contract import ResourceType
 from ..resources.registry import TypeRegistry
@@ -26,6 +27,8 @@ from .selection import TypeFilter
 
 # Longer than any type waits between two attempts, so that all other steps go first.
 _UNTIL_OTHERS_ARE_DONE = 60.0
+# Copying a record through this is several times faster than `copy`.
+_record_fields = attrgetter(*(field.name for field in fields(Record)))
 # The path of the resource whose step is calling the copy.
 _acting: ContextVar[str] = ContextVar("acting", default="")
 
@@ -74,7 +77,8 @@ def _writer_for(plan: Plan, prior: PriorState, store: Store) -> Writer:
     )
     stack = StackRow(inputs.stack_id, prior.name, inputs.cloud, status, "", now, operation)
     stack.protected, stack.contents = [*prior.protected], {"parameters": dict(prior.parameters)}
-    return _UnwrittenChanges(store, cast(Lease, None), stack, [*map(copy, prior.records)])
+    records = [Record(*_record_fields(record)) for record in prior.records]
+    return _UnwrittenChanges(store, cast(Lease, None), stack, records)
 
 
 class DryRun(Run):
@@ -111,6 +115,10 @@ class DryRun(Run):
             ),
             None,
         )
+
+    def _initial_scrubber(self) -> Scrubber:
+        """Return an empty scrubber. `Namer` adds the recorded secrets before it shows a text."""
+        return Scrubber()
 
     def _step_end(self) -> StepEnd:
         return StepEnd(self.objects.savepoint(), len(self.objects.writes), bool(self.deleting))

@@ -3,7 +3,7 @@
 import uuid
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import nullcontext
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from ..clouds import Cloud
@@ -85,6 +85,9 @@ class Previews:
     # This opens a cloud, given its binding and whether the plan is a rehearsal.
     cloud: Callable[[str, bool], Cloud]
     signal_url: str | None = None
+    # The records that the latest plan was made from, by its stack's id and revision, so that its
+    # dry run need not read them again.
+    _latest_records: dict[tuple[str, int], Sequence[Record]] = field(default_factory=dict)
 
     def plan(self, action: StackAction, stack: StackRow, inputs: PlanInputs) -> Plan:
         """Plan an action on an existing stack from its current records, whatever its status."""
@@ -100,7 +103,11 @@ class Previews:
         cloud = self.cloud(inputs.cloud, inputs.rehearse)
         # The definition in force was accepted once, so it can always be planned again.
         with nullcontext() if edited else no_time_limit():
-            return make_plan(action, prior, inputs, self.types, cloud)
+            plan = make_plan(action, prior, inputs, self.types, cloud)
+        self._latest_records.clear()
+        if plan.changes_something and not stack.running:
+            self._latest_records[stack.id, stack.latest.number] = records
+        return plan
 
     def _prior_state(self, stack: StackRow, records: Sequence[Record]) -> PriorState:
         parameters = stack.contents.get("parameters", {}) if stack.definition else {}
@@ -115,7 +122,8 @@ class Previews:
         with store.database.reading() as connection:
             stack = find_stack_for_plan(store, connection, inputs.stack_id, inputs.revision, None)
             assert stack
-            return self._prior_state(stack, store.select_records(connection, stack))
+            records = self._latest_records.pop((stack.id, inputs.revision), None)
+            return self._prior_state(stack, records or store.select_records(connection, stack))
 
     def _new_inputs(self, stack: StackRow, **fields: Any) -> PlanInputs:
         """Return the inputs of a plan for the stack as it is now. Raises `Busy`."""
@@ -310,6 +318,7 @@ class Previews:
         if (stack.latest.number if stack else 0) != inputs.revision:
             return plan  # The plan is stale, and will be refused for that.
         again = self.replan(plan)
+        self._latest_records.clear()
         new = again.inputs
         inputs = replace(inputs, placements=new.placements, awaited_steps=new.awaited_steps)
         return replace(plan, fit=combined_fit(again.fit, inputs.dry_run_fit), inputs=inputs)

@@ -33,7 +33,7 @@ class OperationContext:
 
     def __init__(self, writer: Writer, timeout_minutes: float) -> None:
         self.writer = writer
-        self.scrubber = stack_scrubber(writer)
+        self.scrubber = self._initial_scrubber()
         self.failure: Failure | None = None
         # While this is set, as in deletions, a failure holds back only the steps that wait for it.
         self.keep_going = False
@@ -42,6 +42,9 @@ class OperationContext:
         self._commit: asyncio.Future[None] | None = None
         self._write_error: StateError | None = None
         self.reset_stop_and_deadline()
+
+    def _initial_scrubber(self) -> Scrubber:
+        return stack_scrubber(self.writer)
 
     def reset_stop_and_deadline(self) -> None:
         """Clear the stop signal and restart the timeout, for a new pass such as a rollback."""
@@ -208,11 +211,16 @@ def values_of_stacks(store: Store, names: Iterable[str]) -> list[Value]:
 
 
 def stack_scrubber(writer: Writer) -> Scrubber:
-    """Return a scrubber that masks the secrets in a stack's parameters and records.
+    """Return a scrubber that masks the secrets in a stack's parameters and records."""
+    learn_stack_secrets(scrubber := Scrubber(), writer, writer.records.values())
+    return scrubber
 
-    On the local cloud, it also masks the secret names of objects that no stack owns any more.
+
+def learn_stack_secrets(scrubber: Scrubber, writer: Writer, records: Iterable[Record]) -> None:
+    """Teach a scrubber the secrets in a stack's parameters and in these records.
+
+    On the local cloud, it also learns the secret names of objects that no stack owns any more.
     """
-    scrubber = Scrubber([_stack_values(writer.stack, writer.records.values())])
+    scrubber.learn(_stack_values(writer.stack, records))
     if writer.stack.cloud == LOCAL:
         scrubber.learn_names(writer.store.orphaned_secret_names())
-    return scrubber

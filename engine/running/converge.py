@@ -2,7 +2,7 @@
 
 import asyncio
 import uuid
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from functools import partial
 from operator import attrgetter
 
@@ -91,12 +91,19 @@ class Converger:
             self._waits.end(node.path, done)
             return done
 
+        settled = self._settle_at_once(scope)
         for index, batch in enumerate(batches_of(scope, self._changes)):
             if index and scope.batches and not await self._run.pause(scope.batches.pause):
                 return False
-            if not await run_graph({name: scope.nodes[name].requires for name in batch}, member):
+            left = (name for name in batch if name not in settled)
+            requires = {n: [r for r in scope.nodes[n].requires if r not in settled] for n in left}
+            if not await run_graph(requires, member):
                 return False
         return True
+
+    def _settle_at_once(self, scope: ResourceScope) -> Container[str]:
+        """Deal with the resources that need no task of their own, and return their names."""
+        return ()
 
     async def _unbind_removed(self, linked: str) -> bool:
         """Undo a resource's links that the plan removes, before its attributes are read."""

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 
-from ...clouds import ASSUMED, CloudObject, InTags, ObjectKind, Rest
+from ...clouds import CloudObject, InTags, ObjectKind, Rest
 from ...model.values import Value, reveal
 from ...resources.contract import Consequence, Demand, PlanContext, Properties, PropertyError
 from ...resources.interactions import Turn
@@ -15,7 +15,6 @@ from ...resources.step import Existing, Step
 from ...resources.unique_types import DeleteFirstType
 from ..neutron.claims import address_turn
 from .life_cycle import BALANCER, STATUS, KindAndId, OctaviaType, find_balancer
-from .protocols import monitor_error
 
 _FLAVORS = Rest("/lbaas/flavors", key="flavor")
 _ZONES = Rest("/lbaas/availabilityzones", key="availability_zone")
@@ -27,12 +26,6 @@ _BALANCER = Example("OS::Octavia::LoadBalancer", vip_subnet="private-subnet")
 _POOL = Example(
     "OS::Octavia::Pool", loadbalancer=_BALANCER, protocol="HTTP", lb_algorithm="ROUND_ROBIN"
 )
-
-
-def _protocol_of(kind: str, reference: Value, context: PlanContext) -> Value:
-    """Return the protocol of a planned or existing listener or pool, or None if it is unknown."""
-    found = context.planned_by_id(reference) or context.find(kind, reference) or {}
-    return None if found.get(ASSUMED) else found.get("protocol")
 
 
 class LoadBalancer(OctaviaType):
@@ -234,13 +227,6 @@ class HealthMonitor(_PoolChild):
         if reveal(properties["type"]) in ("PING", "TCP", "UDP-CONNECT"):
             for name in properties.keys() & _HTTP_ONLY:
                 yield [name], f"Octavia takes '{name}' only for an HTTP or HTTPS monitor"
-
-    def check_in_cloud(
-        self, properties: Properties, before: Properties | None, context: PlanContext
-    ) -> Iterable[PropertyError]:
-        pool = _protocol_of("pool", properties["pool"], context)
-        if why := monitor_error(properties["type"], pool):
-            yield ["type"], why
 
     def collides(self, before: Properties, after: Properties) -> bool:
         return may_equal(before["pool"], after["pool"])

@@ -260,8 +260,9 @@ def test_any_other_conflict_is_final(octavia, mock):
 
 
 def test_a_monitor_that_does_not_suit_its_pool_is_refused(bench):
-    with pytest.raises(InvalidInput, match="a HTTP pool cannot have a UDP-CONNECT monitor"):
-        bench.preview(full_stack(monitor={"type": "UDP-CONNECT"}))
+    fit = bench.preview(full_stack(monitor={"type": "UDP-CONNECT"})).fit
+    assert fit.verdict == "no-fit"
+    assert fit.reasons == ("monitor: a HTTP pool cannot have a UDP-CONNECT monitor",)
 
 
 def test_a_missing_octavia_is_refused_at_preview(mock, mocked):
