@@ -80,10 +80,9 @@ class CloudPlanContext:
         # A rehearsal need not assume an object that the plan itself makes.
         return None if found.get(ASSUMED) and (kind, name_or_id) in self._provided else found
 
-    def id_of(self, kind: str, name: str) -> Value:
-        """Return the id of the object with this name, or the name itself if there is none."""
-        found = self.find(kind, name)
-        return found["id"] if found else name
+    def id_of(self, kind: str, name: str, field: str = "id") -> Value:
+        """Implement `IdOf`."""
+        return (self.find(kind, name) or {}).get(field, name)
 
     def owns(self, id: str) -> bool:
         return id in self._recorded_ids

@@ -9,6 +9,7 @@ from ..model.plan import Change
 from ..model.records import Record, is_within, parent_path
 from ..model.values import Scrubber, reveal
 from ..resources.contract import Properties, Shareable
+from ..resources.interactions import as_given
 from ..resources.registry import TypeRegistry
 from .context import PriorState
 from .decision import compare
@@ -48,7 +49,7 @@ class ExclusiveHoldings:
             # What it can hand over is no obstacle, unless a mere rename would lose its data.
             renamed = record.path in renames and kind.keeps_data(properties)
             stays = renamed or record.deletion_policy == "Retain"
-            claims = () if stays else kind.claims(properties, record.id, lambda _, name: name)
+            claims = () if stays else kind.claims(properties, record.id, as_given)
             for held in sorted({*kind.holds(properties)} - {claim.what for claim in claims}):
                 if node := self._holders.get(held):
                     advice = f"remove {record.path} in an update of its own first"

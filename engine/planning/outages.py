@@ -91,7 +91,7 @@ def growth_warnings(changing: Sequence[ResourcePlan], context: PlanContext) -> I
                 grown.append(planned.node.path)
     if grown:
         message = f"a rollback would have to shrink the disk of {join_names(grown)}"
-        yield Problem(f"{message}, which a real cloud refuses", code="only-with-rollback")
+        yield Problem(f"{message}, and a disk cannot shrink", code="only-with-rollback")
 
 
 def _disk_size(demand: Demand | None) -> int:

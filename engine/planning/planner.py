@@ -19,6 +19,7 @@ from .annotations import ChangeEditor
 from .builder import PlanBuilder
 from .context import CloudPlanContext, PriorState
 from .decision import Comparison, compare, decide
+from .given_names import GivenNames
 from .handovers import show_handovers
 from .indirect_changes import AttributeFlow
 from .member_outline import MemberOutline, outline_members
@@ -99,8 +100,9 @@ class _Planner:
         # By a deferred container's path: a sample of its members.
         self._samples: dict[str, MemberOutline] = {}
 
-    def _id_of(self, kind: str, name: str) -> Value:
-        return name if self._context.owns(name) else self._context.id_of(kind, name)
+    def _id_of(self, kind: str, name: str, field: str = "id") -> Value:
+        is_id = field == "id" and self._context.owns(name)
+        return name if is_id else self._context.id_of(kind, name, field)
 
     def run(self, action: StackAction) -> Plan | None:
         """Return the plan, or None if it has changed the `forecast` and must be made again."""
@@ -151,9 +153,12 @@ class _Planner:
         errors, losses = show_handovers(plan, editor, changing, self._context, types, self._id_of)
         self._problems.report(errors)
         self._problems.raise_errors()
+        names, deleted = GivenNames(changing), plan.inputs.deletable_records
         if not plan.in_heat:
+            names.order_users(graph)
             order_races(graph, changing, self._samples, self._context)
         warnings = [*plan.warnings, *losses]
+        warnings += names.ambiguity_warnings(records, deleted, types, self._context)
         warnings += outage_warnings(editor.changes, scopes, records, types, graph)
         if not plan.in_heat:
             warnings += growth_warnings(changing, self._context)
@@ -208,10 +213,7 @@ class _Planner:
             for name, why in decision.refusals
         ]
         if decision.action != "keep" and not planned.adoption:
-            sent = given.properties
-            if decision.action == "update":
-                sent = {name: value for name, value in sent.items() if name in decision.changed}
-            problems += self._context.check_names(node, sent)
+            problems += self._context.check_names(node, planned.sent_properties)
             self._changing.append(planned)
         self._predict_attributes(planned)
         self._problems.report(problems, node.scope)

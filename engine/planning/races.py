@@ -78,7 +78,7 @@ def waits_among(members: MemberOutline, context: CloudPlanContext) -> dict[str, 
 def _add_waits(graph: StepGraph, queues: _Queues) -> None:
     anywhere = queues.pop(None, _Queue()).of(*_AUTOMATIC)
     for queue in queues.values():
-        graph.put_before(queue.of(Rank.SUPPLIES), queue.of(Rank.NAMES, *_AUTOMATIC))
+        graph.put_before(queue.of(Rank.SUPPLIES), queue.of(Rank.NAMES, *_AUTOMATIC) | anywhere)
         graph.put_before(queue.of(Rank.NAMES), queue.of(*_AUTOMATIC) | anywhere)
         if len(queue.supplies) + len(queue.of(Rank.SUPPLIES)) > 1:
             graph.put_before(queue.of(Rank.NAMES_SUPPLY), queue.of(Rank.TAKES_ANY))

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from ..model.plan import Adoption, Cause, PlanInputs
 from ..model.records import Record
 from ..model.values import reveal
+from ..resources.contract import Properties
 from .decision import Decision, DesiredState
 from .record_index import belongs_to
 from .resource_checks import ResourceInputs
@@ -33,6 +34,14 @@ class ResourcePlan:
         """Return the record if the resource is kept, updated or resumed, or else None."""
         decision = self.decision
         return self.record if decision.action in ("keep", "update") or decision.resume else None
+
+    @property
+    def sent_properties(self) -> Properties:
+        """Return the properties that the step acts on: for an update, only those that change."""
+        given, decision = self.desired.properties, self.decision
+        if decision.action != "update":
+            return given
+        return {name: value for name, value in given.items() if name in decision.changed}
 
     def restriction_refusal(self) -> str | None:
         """Return why the environment's `restricted_actions` forbid the decision, if they do."""

@@ -1,14 +1,25 @@
 """The values with which a type says how its steps bear on those of other resources."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Hashable
 from dataclasses import dataclass, field
 from enum import IntEnum
-from typing import TypeAlias
+from typing import Protocol
 
 from ..model.values import Value
 
-# Takes a kind and a name, and returns the id of that object, or else the name.
-IdOf: TypeAlias = Callable[[str, str], Value]
+
+class IdOf(Protocol):
+    """Returns the id of the object of this kind and name, or else the name.
+
+    With `field`, it returns the id in that field of the object, such as a subnet's `network_id`.
+    """
+
+    def __call__(self, kind: str, name: str, field: str = "id", /) -> Value: ...
+
+
+def as_given(kind: str, name: str, field: str = "id") -> Value:
+    """An `IdOf` that looks nothing up."""
+    return name
 
 
 @dataclass(frozen=True, slots=True)

@@ -33,7 +33,7 @@ def normalise(field: str, value: Value) -> Value:
     if not isinstance(value, str):
         return value
     if field in _ADDRESSES:
-        return _address(value)
+        return canonical_address(value)
     if field == "mac_address":
         value = value.replace("-", ":")
     if field in _CASELESS:
@@ -41,7 +41,7 @@ def normalise(field: str, value: Value) -> Value:
     return value.strip() if field in _TRIMMED else value
 
 
-def _address(text: str) -> str:
+def canonical_address(text: str) -> str:
     """Return an address or a range in canonical form. A range of one address is that address."""
     with suppress(ValueError):
         block = ip_network(text.strip(), strict=False)

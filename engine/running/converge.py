@@ -172,9 +172,9 @@ class Converger:
         decision = await asyncio.to_thread(ask) if may_block else ask()
         return ResourcePlan(node, desired, record, decision, inputs.adopted.get(node.path))
 
-    def _id_of(self, kind: str, name: str) -> Value:
+    def _id_of(self, kind: str, name: str, field: str = "id") -> Value:
         try:
-            return (self._run.cloud.lookup(kind, name) or {"id": name})["id"]
+            return (self._run.cloud.lookup(kind, name) or {}).get(field, name)
         except StackviewError:
             return name
 

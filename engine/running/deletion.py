@@ -8,6 +8,7 @@ from ..model.errors import ResourceError
 from ..model.records import Record
 from ..planning.addresses import changes_by_record
 from ..planning.context import CloudPlanContext, PriorState
+from ..planning.given_names import named_by
 from ..planning.races import suppliers_of
 from ..planning.record_index import deletion_policy
 from ..resources.contract import ResourceType
@@ -49,10 +50,12 @@ async def delete_all(
         done = [await delete_resource(run, record, policy, by_token) for record, policy in plain]
         return emptied and all(done)
 
-    context, implied = CloudPlanContext(run.cloud, PriorState(run.writer.stack.name)), None
+    context = CloudPlanContext(run.cloud, PriorState(run.writer.stack.name))
+    implied = named_by(deleted, run.types)
     kinds = (run.types.implemented(name) for name in {record.type for record in deleted})
     if any(kind and kind.supplies_others for kind in kinds):
-        implied = await asyncio.to_thread(suppliers_of, deleted, run.types, context)
+        suppliers = await asyncio.to_thread(suppliers_of, deleted, run.types, context)
+        implied |= {path: found | implied.get(path, set()) for path, found in suppliers.items()}
     run.keep_going = True
     try:
         records = run.writer.records.values()

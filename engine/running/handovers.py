@@ -8,7 +8,7 @@ from functools import cache, partial
 from ..model.errors import ResourceError
 from ..model.plan import Plan
 from ..model.records import Record
-from ..model.values import Unknown, reveal
+from ..model.values import Unknown, Value, reveal
 from ..planning.handovers import (
     DELETED_EARLY,
     early_deletion_refusal,
@@ -36,7 +36,11 @@ class Handovers:
         self._run, self._plan, self._starting = run, plan, plan.inputs.starting_records
         records = run.writer.records
         ids = {record.id for record in records.values()}
-        self._id_of: IdOf = cache(lambda kind, name: name if name in ids else id_of(kind, name))
+
+        def look_up(kind: str, name: str, field: str = "id") -> Value:
+            return name if field == "id" and name in ids else id_of(kind, name, field)
+
+        self._id_of: IdOf = cache(look_up)
         self._deleted = {t: records[t] for t in plan.inputs.deletable_records & records.keys()}
         self._changes = {c.resource: c for c in plan.changes if c.action != "delete"}
         shown = {change.resource for change in plan.changes if "downtime" in change.effects}

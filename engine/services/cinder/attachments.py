@@ -5,8 +5,8 @@ from collections.abc import Iterable, Mapping
 from ...clouds import ASSUMED, Cloud
 from ...model.values import Value
 from ...resources.association_type import AssociationType, Ends
-from ...resources.contract import Properties, Shareable
-from ...resources.interactions import Claim, IdOf
+from ...resources.contract import PlanContext, Properties, Shareable
+from ...resources.interactions import Claim, IdOf, Rank, Turn
 from ...resources.property_values import is_text
 from ...resources.spec import Example, ResourceSpec
 from ...resources.step import Existing, Step
@@ -32,6 +32,10 @@ class VolumeAttachment(AssociationType):
         server, device = properties["instance_uuid"], properties.get("mountpoint")
         if is_text(server) and is_text(device):
             yield Claim(f"{device.removeprefix('/dev/')} of server {id_of('server', server)}")
+
+    def turns(self, properties: Properties, context: PlanContext) -> Iterable[Turn]:
+        server, device = properties["instance_uuid"], properties.get("mountpoint")
+        yield Turn(("devices", server), Rank.NAMES if device else Rank.TAKES_ANY, device)
 
     def summary(self, properties: Properties, attributes: Mapping[str, Value]) -> str:
         return str(properties.get("mountpoint", ""))

@@ -6,7 +6,8 @@ from ...clouds import CloudObject
 from ...model.errors import CloudError
 from ...model.values import Value
 from ...resources.contract import PlanContext
-from ...resources.interactions import Claim, IdOf, Rank, Turn
+from ...resources.interactions import Claim, IdOf, Rank, Turn, as_given
+from ...resources.normalising import canonical_address
 from ...resources.property_values import is_new_id, is_text
 from ...resources.step import Step
 
@@ -28,16 +29,18 @@ def on_binding(kind: str, id: str) -> Claim:
 
 
 def on_address(network: Value, subnet: Value, address: Value, id_of: IdOf) -> Iterator[Claim]:
-    """Yield the claims on a fixed address, by whichever of its network and subnet is known."""
+    """Yield the claims on a fixed address, by its network and by its subnet, as far as known."""
+    if is_text(address) and is_text(subnet) and not network:
+        network = id_of("subnet", subnet, "network_id")
     for kind, given in (("network", network), ("subnet", subnet)):
         if is_text(address) and is_text(given):
-            yield Claim(f"the address {address} on {kind} {id_of(kind, given)}")
+            yield Claim(f"the address {canonical_address(address)} on {kind} {id_of(kind, given)}")
 
 
 def is_wanted(port: CloudObject, entry: CloudObject, wanted: set[str]) -> bool:
     """Say whether one of the `fixed_ips` of the cloud's `port` is among the `wanted` claims."""
     named = port["network_id"], entry["subnet_id"], entry["ip_address"]
-    return any(claim.what in wanted for claim in on_address(*named, lambda _, id: id))
+    return any(claim.what in wanted for claim in on_address(*named, as_given))
 
 
 def network_queue(network: Value, subnet: Value, context: PlanContext) -> Hashable:

@@ -8,7 +8,7 @@ from ...model.errors import CloudError
 from ...model.values import Value, reveal
 from ...resources.association_type import AssociationType, Ends, retry_on_conflict
 from ...resources.contract import Consequence, FindPeer, PlanContext, Properties
-from ...resources.interactions import AddressChange, Claim, IdOf, Turn
+from ...resources.interactions import AddressChange, Claim, IdOf, Turn, as_given
 from ...resources.object_type import BuiltInType, ObjectType, refuse_replacement
 from ...resources.property_values import is_text, only_appends
 from ...resources.spec import Example, ResourceSpec
@@ -45,7 +45,7 @@ class Binder(BuiltInType):
             yield claims.on_floating_ip(floating)
 
     def floating_address(self, properties: Properties, id: Value, context: PlanContext) -> Value:
-        given = self.floating_id(properties, id, lambda _, name: name)
+        given = self.floating_id(properties, id, as_given)
         return (context.find(floating_ip_binding.KIND, given) or {}).get("floating_ip_address")
 
     def address_changes(

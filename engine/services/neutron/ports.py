@@ -6,12 +6,12 @@ from functools import partial
 from ...clouds import CloudObject, InDescription, ObjectKind, Rest, Status
 from ...clouds.assumptions import assumed_id
 from ...model.errors import CloudError
-from ...model.values import Unknown, Value, has_unknown, reveal
+from ...model.values import Value, has_unknown, reveal
 from ...resources.contract import Consequence, PlanContext, Properties, PropertyError
 from ...resources.interactions import AddressChange, Claim, IdOf, Turn
-from ...resources.normalising import normalise
+from ...resources.normalising import canonical_address, normalise
 from ...resources.object_type import ObjectType
-from ...resources.property_values import map_entries
+from ...resources.property_values import is_text, map_entries
 from ...resources.step import Existing, Step
 from . import claims, floating_ip_binding, subnet_choice
 
@@ -27,7 +27,7 @@ def fixed_ip_request(entry: Properties) -> dict[str, str]:
 def _addresses(properties: Properties) -> set[str]:
     """Return the known fixed addresses that a port asks for."""
     given = (entry.get("ip_address") for entry in map_entries(properties.get("fixed_ips")))
-    return {address for address in given if address and not isinstance(address, Unknown)}
+    return {canonical_address(address) for address in given if is_text(address)}
 
 
 class Port(ObjectType):

@@ -12,6 +12,7 @@ from ...model.values import Value, reveal
 from ...resources.association_type import AssociationType, Ends, is_claimed, retry_on_conflict
 from ...resources.contract import Consequence, Demand, PlanContext, Properties, PropertyError
 from ...resources.interactions import Turn
+from ...resources.normalising import canonical_address
 from ...resources.object_type import ObjectType
 from ...resources.property_values import is_text, map_entries
 from ...resources.spec import Example, ResourceSpec
@@ -28,7 +29,8 @@ _GATEWAY = "external_gateway_info"
 def _gateway_addresses(properties: Properties) -> set[Value]:
     gateway = properties.get(_GATEWAY)
     requested = map_entries(gateway.get("external_fixed_ips")) if isinstance(gateway, dict) else []
-    return {request["ip_address"] for request in requested if request.get("ip_address")}
+    given = filter(None, (request.get("ip_address") for request in requested))
+    return {canonical_address(address) if is_text(address) else address for address in given}
 
 
 async def _set_gateway(step: Step, router: str, gateway: Fields) -> None:

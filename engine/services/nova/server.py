@@ -19,6 +19,7 @@ from ...resources.contract import (
     Shareable,
 )
 from ...resources.interactions import AddressMoves, Claim, IdOf, Rank, Turn
+from ...resources.normalising import canonical_address
 from ...resources.object_type import ObjectType
 from ...resources.property_values import is_new_id, is_text, map_entries, may_equal, only_appends
 from ...resources.references import resolve_references
@@ -58,7 +59,8 @@ ObjectKind("nova.server_action", Rest("/servers"))
 def _network_values(properties: Properties, key: str) -> set[str]:
     """Return the known, non-empty values that a server's `networks` entries have under `key`."""
     values = (entry.get(key) for entry in map_entries(properties.get("networks")))
-    return {value for value in values if is_text(value)}
+    spell = canonical_address if key == "fixed_ip" else str
+    return {spell(value) for value in values if is_text(value)}
 
 
 def _shared_network_values(before: Properties, after: Properties, key: str) -> set[str]:
@@ -143,7 +145,11 @@ class Server(ObjectType):
 
     def replacement(self, before: Properties, after: Properties) -> Consequence:
         old, new = before.get("networks") or [{}], after.get("networks")
-        kept = [e for e in old if any(e.get(k) in _network_values(after, k) for k in _ADDRESS_KEYS)]
+        kept = [
+            e
+            for e in old
+            if any(_shared_network_values({"networks": [e]}, after, k) for k in _ADDRESS_KEYS)
+        ]
         values = [new, *(new if isinstance(new, list) else ())]
         values += [entry.get(key) for entry in map_entries(new) for key in _ADDRESS_KEYS]
         may_keep = any(isinstance(value, Unknown) and not value.fresh for value in values)
@@ -184,7 +190,8 @@ class Server(ObjectType):
         yield from (Shareable(f"volume {id}") for id in volumes)  # It may be multi-attach.
         for entry in map_entries(properties.get("networks")):
             if all(is_text(entry.get(key)) for key in ("fixed_ip", "network")):
-                yield f"the address {entry['fixed_ip']} on network {entry['network']}"
+                address = canonical_address(entry["fixed_ip"])
+                yield f"the address {address} on network {entry['network']}"
 
     def claims(self, properties: Properties, id: Value, id_of: IdOf) -> Iterable[Claim]:
         return server_handovers.server_claims(properties, id, id_of)

@@ -15,6 +15,7 @@ from ...clouds import ASSUMED, CloudObject
 from ...model.errors import CloudError
 from ...resources.association_type import retry_on_conflict
 from ...resources.contract import Properties, ResourceType
+from ...resources.normalising import canonical_address
 from ...resources.property_values import map_entries
 from ...resources.references import resolve_references
 from ...resources.step import Existing, Step
@@ -168,7 +169,8 @@ async def give_up_addresses(step: Step, wanted: set[str]) -> None:
 async def release_addresses(server: ResourceType, step: Step, addresses: set[str]) -> None:
     """Delete those of the server's own ports that were asked to have one of these addresses."""
     wanted = await step.call(_desired_interfaces, server, step)
-    holding = {part for part, entry in wanted.items() if entry.get("fixed_ip") in addresses}
+    asked = {part: canonical_address(entry.get("fixed_ip") or "") for part, entry in wanted.items()}
+    holding = {part for part, address in asked.items() if address in addresses}
     await delete_own_ports(step, keep={*step.data.get("own_ports", ())} - holding)
 
 

@@ -8,6 +8,7 @@ from ...clouds import CloudObject, InTags, ObjectKind, Rest
 from ...model.values import Value, reveal
 from ...resources.contract import Consequence, Demand, PlanContext, Properties, PropertyError
 from ...resources.interactions import Turn
+from ...resources.normalising import canonical_address
 from ...resources.object_type import refuse_replacement
 from ...resources.property_values import is_text, may_equal
 from ...resources.spec import Example, ResourceSpec
@@ -42,7 +43,7 @@ class LoadBalancer(OctaviaType):
     def holds(self, properties: Properties) -> Iterable[str]:
         address, subnet = properties.get("vip_address"), properties["vip_subnet"]
         if is_text(address) and isinstance(subnet, str):
-            yield f"the address {address} on subnet {subnet}"
+            yield f"the address {canonical_address(address)} on subnet {subnet}"
 
     def turns(self, properties: Properties, context: PlanContext) -> Iterable[Turn]:
         request = properties.get("vip_subnet"), properties.get("vip_address")

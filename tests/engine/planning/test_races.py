@@ -236,3 +236,51 @@ def test_nothing_waits_for_a_deferred_group_that_waits_for_a_signal(bench):
     plan = bench.preview(hot({**NETWORK, "sender": AUTOMATIC, **deferred(member, 1)}))
     assert "many" not in plan.inputs.awaited_steps.get("sender", ())
     bench.complete(plan)
+
+
+def test_a_name_is_given_before_it_is_looked_up(bench):
+    def named(name):
+        return {"sg": resource("Neutron::SecurityGroup", name=name)}
+
+    def user(name):
+        return {"port": resource("Neutron::Port", network="private", security_groups=[name])}
+
+    namesake = {"net": resource("Neutron::Net", name="private")}
+    bench.force(bench.preview(hot(user("default") | namesake), name="t"), "are named 'private'")
+    bench.delete("t")
+    bench.apply(hot(named("web") | user("web")))
+    assert ends_before(history(bench, "CREATE"), "sg", "port")
+    plan = bench.preview(hot(named("web") | user("web") | {"twin": named("web")["sg"]}))
+    [warning] = plan.warnings
+    assert "twin will be a second security group named 'web'" in warning.message
+    assert "a later change of port" in warning.message
+    assert bench.engine.preview_delete("s").fit.verdict == "fits"
+    bench.apply(hot())
+    assert ends_before(history(bench, "DELETE"), "port", "sg")
+
+
+def test_a_server_that_names_no_network_waits_for_those_that_the_plan_makes(bench):
+    [warning] = bench.preview(hot({"web": server(), **NETWORK})).warnings
+    assert "names no network, and there are several" in warning.message
+
+
+def test_a_named_device_is_attached_before_the_others(bench):
+    def link(volume, **more):
+        ends = {"instance_uuid": ref("web"), "volume_id": ref(volume)}
+        return resource("Cinder::VolumeAttachment", **ends, **more)
+
+    volumes = {name: resource("Cinder::Volume", size=1) for name in "ab"}
+    links = {"any": link("a"), "named": link("b", mountpoint="/dev/vdb")}
+    plan = bench.preview(hot({"web": server(), **volumes, **links}))
+    assert (plan.warnings, plan.inputs.awaited_steps) == ((), {"any": ["named"]})
+
+
+def test_an_ipv6_address_is_handed_over_however_it_is_spelt(bench):
+    def template(port, guest, **more):
+        web = server(networks=[{"subnet": ref("subnet"), "fixed_ip": guest}], **more)
+        subnet = block("fd00::/64", ip_version=6)
+        return hot({**NETWORK, "subnet": subnet, "port": fixed(port), "web": web})
+
+    bench.apply(template("fd00::0010", "FD00::11"))
+    bench.apply(template("fd00::11", "fd00:0::10"))
+    bench.apply(template("fd00::11", "FD00::10", user_data="new"))
