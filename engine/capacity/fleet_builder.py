@@ -159,7 +159,7 @@ class FleetBuilder:
         """
         snapshot, listed = self._snapshot, self._snapshot.providers
         summary = snapshot.summaries[uuid] if has_usage else {"resources": {}, "traits": ()}
-        traits, hypervisor = set(summary["traits"]), snapshot.hypervisors.get(uuid)
+        traits, hypervisor = frozenset(summary["traits"]), snapshot.hypervisors.get(uuid)
         if (own := snapshot.value("aggregates", uuid)) is None:
             own = (snapshot.value("sharing") or {}).get(uuid, ())
         aggregates = set(own)
@@ -169,7 +169,7 @@ class FleetBuilder:
             if hypervisor.zone:
                 aggregates.add(ZONE_PREFIX + hypervisor.zone)
             if not hypervisor.is_enabled:
-                traits.add(DISABLED_TRAIT)
+                traits |= {DISABLED_TRAIT}
         if has_inventories:
             inventories = snapshot.inventories(uuid)
         else:
@@ -184,7 +184,7 @@ class FleetBuilder:
             listed[uuid]["name"],
             parent and listed[parent]["name"],
             listed[listed[uuid]["root_provider_uuid"]]["name"],
-            frozenset(traits),
+            traits,
             frozenset(aggregates),
             inventories,
             listed[uuid]["generation"],

@@ -28,6 +28,11 @@ class PlacementApi:
         memory left, bare-metal nodes and shared storage.
         """
         answer = self._api.get("/allocation_candidates", resources=f"{MEMORY}:1")
+        # Most hosts have the same long list of traits, so each set is kept only once.
+        sets: dict[frozenset[str], frozenset[str]] = {}
+        for summary in answer["provider_summaries"].values():
+            traits = frozenset(summary["traits"])
+            summary["traits"] = sets.setdefault(traits, traits)
         return dict(answer["provider_summaries"])
 
     def part(self, uuid: str, name: str) -> Any:
