@@ -32,6 +32,7 @@ from .scopes import Node, ResourceScope
 from .size_limits import TooLarge
 from .stack_tree import StackTree
 from .step_graph import StepGraph
+from .stranded import move_stranded
 from .validation import check_members, check_total_size
 from .value_diff import output_diff, parameter_diff
 
@@ -61,7 +62,10 @@ def make_plan(
                 return builder.finish(action)
             tree = StackTree(inputs.definition, types, prior.name, inputs.stack_id, cloud.zones)
             if plan := _Planner(tree, context, inputs, builder, forecast).run(action):
-                return plan
+                plan, stranded = move_stranded(plan, context, types)
+                if not stranded:
+                    return plan
+                inputs = replace(inputs, observations=plan.inputs.observations | stranded)
     except CloudError as error:
         error.args = (_scrubber(prior, builder).scrub(str(error)),)
         raise

@@ -266,6 +266,15 @@ class ResourceType:
         """Return the step's places among the steps that it would otherwise race with."""
         return ()
 
+    def stranded(
+        self, existing: Existing, attributes: Properties, outgoing: Collection[str]
+    ) -> Properties:
+        """Return properties that name the `outgoing` suppliers which the cloud chose for it.
+
+        An update from those properties to the recorded ones must move the resource off them.
+        """
+        return {}
+
     def address_changes(
         self, properties: Properties, id: Value, changed: Collection[str] | None
     ) -> Iterable[AddressChange]:

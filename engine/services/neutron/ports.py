@@ -119,6 +119,13 @@ class Port(ObjectType):
                 request = properties.get("network"), entry.get("subnet"), entry.get("ip_address")
                 yield claims.address_turn(*request, context)
 
+    def stranded(
+        self, existing: Existing, attributes: Properties, outgoing: Collection[str]
+    ) -> Properties:
+        subnet = subnet_choice.outgoing_subnet(reveal(attributes.get("subnets")) or (), outgoing)
+        is_chosen = subnet and not existing.properties.get("fixed_ips")
+        return {"fixed_ips": [{"subnet": subnet}]} if is_chosen else {}
+
     def address_changes(
         self, properties: Properties, id: Value, changed: Collection[str] | None
     ) -> Iterable[AddressChange]:
@@ -233,6 +240,8 @@ class Port(ObjectType):
             await super().update(step)
             if readdressing:
                 await claims.restore_addresses(step, "", str(step.id))
+            if readdressing and not step.properties.get("fixed_ips"):
+                await subnet_choice.move_port(step, str(step.id))
         except CloudError:
             await floating_ip_binding.rebind(step)
             raise

@@ -1,6 +1,8 @@
-"""Keeps a new port, floating IP or gateway off the subnets that the same update deletes."""
+"""Keeps ports, and new floating IPs and gateways, off the subnets that the same update deletes."""
 
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Collection, Iterable, Sequence
+from functools import partial
+from ipaddress import ip_address
 from itertools import product
 
 from ...clouds import CloudObject
@@ -58,6 +60,30 @@ async def create_port(step: Step, fields: CloudObject, create: _Create) -> Cloud
         choices = await step.call(_choices, step, network, owner, (4, 6))
         attempts = [fields | {"fixed_ips": [{"subnet_id": id} for id in ids]} for ids in choices]
     return await _first_accepted(create, attempts or [fields])
+
+
+def outgoing_subnet(subnets: Iterable[CloudObject | None], outgoing: Collection[str]) -> str | None:
+    """Return the id of one of a port's subnets that is to go, and that the port must leave."""
+    blocked = (s["id"] for s in subnets if s and s.get("ipv6_address_mode") not in _SELF_ASSIGNED)
+    return next((id for id in blocked if id in outgoing), None)
+
+
+def is_on_outgoing(step: Step, port: CloudObject) -> bool:
+    return any(entry["subnet_id"] in step.outgoing for entry in port["fixed_ips"])
+
+
+async def move_port(step: Step, id: str) -> None:
+    """Exchange any addresses that a port has on subnets that go for some on subnets that stay."""
+    port = await step.call(step.cloud.read, "port", id) if step.outgoing else None
+    if not (port and is_on_outgoing(step, port)):
+        return
+    kept = [entry for entry in port["fixed_ips"] if entry["subnet_id"] not in step.outgoing]
+    lost = [ip_address(ip["ip_address"]).version for ip in port["fixed_ips"] if ip not in kept]
+    choices = await step.call(_choices, step, port["network_id"], port["device_owner"], lost)
+    held = {entry["subnet_id"] for entry in kept}
+    added = ([{"subnet_id": new} for new in ids if new not in held] for ids in choices)
+    if attempts := [{"fixed_ips": kept + entries} for entries in added]:
+        await _first_accepted(partial(step.call, step.cloud.update, "port", id), attempts)
 
 
 async def create_floating_ip(step: Step, fields: CloudObject, create: _Create) -> CloudObject:

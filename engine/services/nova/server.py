@@ -213,6 +213,11 @@ class Server(ObjectType):
             if policy in ("affinity", "anti-affinity"):
                 yield Turn(("group", found.get("id", given)), Rank.ALONE, properties.get("flavor"))
 
+    def stranded(
+        self, existing: Existing, attributes: Properties, outgoing: Collection[str]
+    ) -> Properties:
+        return server_ports.stranded(existing, reveal(attributes.get("addresses")) or {}, outgoing)
+
     def address_sources(self, properties: Properties, data: Mapping[str, Value]) -> Iterable[Value]:
         given = (entry.get("port") for entry in map_entries(properties.get("networks")))
         return [*data.get("attached", ()), *filter(None, given)]

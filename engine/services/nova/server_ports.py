@@ -174,6 +174,33 @@ async def release_addresses(server: ResourceType, step: Step, addresses: set[str
     await delete_own_ports(step, keep={*step.data.get("own_ports", ())} - holding)
 
 
+def _names_only_network(entry: Properties) -> bool:
+    return bool(entry.get("network")) and not any(map(entry.get, ("port", "subnet", "fixed_ip")))
+
+
+def stranded(existing: Existing, addresses: Properties, outgoing: Collection[str]) -> Properties:
+    """Return a server's `networks` with the `outgoing` subnets that its own ports are on."""
+    subnets = {each["port"]: each.get("subnets", ()) for on in addresses.values() for each in on}
+    given = list(map_entries(existing.properties.get("networks")))
+    actual = list(given)
+    for index, port in enumerate(existing.data.get("attached", ())[: len(given)]):
+        subnet = subnet_choice.outgoing_subnet(subnets.get(port, ()), outgoing)
+        if subnet and _names_only_network(given[index]):
+            actual[index] = given[index] | {"subnet": subnet}
+    return {} if actual == given else {"networks": actual}
+
+
+async def _move_own_ports(step: Step, wanted: dict[str, Properties]) -> None:
+    """Move the server's own ports off the subnets that go, unless their entries name those."""
+    for part, entry in wanted.items() if step.outgoing else ():
+        port = _names_only_network(entry) and await step.call(step.find_part, "port", part)
+        if port and subnet_choice.is_on_outgoing(step, port):
+            await floating_ip_binding.unbind_temporarily(step, [port["id"]])
+            await claims.restore_addresses(step, part, port["id"])
+            await subnet_choice.move_port(step, port["id"])
+    await floating_ip_binding.rebind(step)
+
+
 async def sync_interfaces(server: ResourceType, step: Step) -> None:
     """Attach and detach ports and floating IPs until the server matches its `networks`.
 
@@ -183,7 +210,9 @@ async def sync_interfaces(server: ResourceType, step: Step) -> None:
     ours = step.data.get("attached", present)
     await remember_own_addresses(step)
     # Delete first, since a new port may want the address of an old one.
-    await delete_own_ports(step, keep=await step.call(_desired_interfaces, server, step))
+    entries = await step.call(_desired_interfaces, server, step)
+    await delete_own_ports(step, keep=entries)
+    await _move_own_ports(step, entries)
     wanted = await prepare_ports(server, step)
     ids = [entry["port"] for entry in wanted]
     step.data["attached"] = list(dict.fromkeys(ids + ours))

@@ -3,7 +3,7 @@
 from itertools import groupby
 
 import pytest
-from bench import actions, attr, eventually, group, hot, ref, resource, server
+from bench import actions, attr, change_of, eventually, group, hot, probe, ref, resource, server
 
 NETWORK = {
     "net": resource("Neutron::Net"),
@@ -284,3 +284,28 @@ def test_an_ipv6_address_is_handed_over_however_it_is_spelt(bench):
     bench.apply(template("fd00::0010", "FD00::11"))
     bench.apply(template("fd00::11", "fd00:0::10"))
     bench.apply(template("fd00::11", "FD00::10", user_data="new"))
+
+
+@pytest.mark.parametrize("name", ["subnet", "renamed"])
+def test_what_names_only_its_network_moves_off_a_subnet_that_goes(bench, name):
+    users = {"ports": group(2, AUTOMATIC), "srv": server(networks=[{"network": ref("net")}])}
+    outputs = {"srv": {"value": attr("srv", "first_address")}}
+    first = bench.apply(hot({**NETWORK, **users}, outputs=outputs))
+    subnet = resource("Neutron::Subnet", network=ref("net"), cidr="10.8.0.0/24")
+    moved = {"net": NETWORK["net"], name: subnet, **users}
+
+    late = probe(fail=True, _depends_on=["ports", "srv"])
+    bench.run(bench.preview(hot(moved | {"late": late}, outputs=outputs)), rollback=True)
+    back = bench.engine.show("s")
+    assert (back.status, back.outputs) == ("ROLLBACK_COMPLETE", first.outputs)
+    assert back.resources["ports/1"].summary == first.resources["ports/1"].summary
+
+    plan = bench.preview(template := hot(moved, outputs=outputs))
+    for change in (change_of(plan, "ports/1"), change_of(plan, "srv")):
+        assert (change.action, change.effects) == ("update", ("address-change",))
+        assert change.cause.name == "subnet"
+    assert [diff.property for diff in plan.outputs] == ["srv"]
+    after = bench.complete(plan)
+    assert after.outputs["srv"].startswith("10.8.0.")
+    assert after.resources["ports/1"].id == first.resources["ports/1"].id
+    assert actions(bench.preview(template, refresh=True)) == {}
