@@ -69,6 +69,7 @@ class Run(OperationContext):
         self._signals: list[dict[str, Value]] = []
         self._steps: dict[str, Step] = {}
         self._referenced: dict[str, Record] = {}
+        self._all_referenced = False
 
     @classmethod
     def on_cloud(
@@ -232,7 +233,8 @@ class Run(OperationContext):
 
     def peer(self, reference: str) -> Peer | None:
         """Return the stack's resource that has this id or `get_resource` value, if there is one."""
-        if reference not in self._referenced:
+        if reference not in self._referenced and not self._all_referenced:
+            self._all_referenced = bool(self.deleting)  # The clean-up makes no new ids.
             for record in list(self.writer.records.values()):
                 kind = self.types.get(record.type)
                 if name := kind and kind.reference_attribute:

@@ -38,6 +38,7 @@ class SecurityGroup(ObjectType):
     """A security group, whose rules are kept in line with those in its properties.
 
     The resource's data lists the rules that it made. Any other rule of the group is left alone.
+    Under `borrowed`, it lists those that it needs and found there already.
     """
 
     rule_lists: tuple[str, ...] = ("rules",)
@@ -160,6 +161,7 @@ class SecurityGroup(ObjectType):
                 fields = rule | {"security_group_id": step.id}
                 await step.call(step.cloud.create, _RULE, fields, f"{step.token}-{key}")
         step.data["rules"] = [key for key in ours if key in wanted]
+        step.data["borrowed"] = sorted(wanted.keys() - ours)
 
 
 ResourceSpec(
@@ -206,6 +208,23 @@ class SecurityGroupRule(DeleteFirstType):
 
     def creation_fields(self, existing: Existing) -> CloudObject:
         return {name: v for name, v in super().creation_fields(existing).items() if v != ""}
+
+    async def give_up(self, step: Step, wanted: Collection[str]) -> None:
+        await super().delete(step)
+        step.data["given_up"] = True
+
+    async def delete(self, step: Step) -> None:
+        """Delete the rule or, if its group's own list needs it, leave it to the group."""
+        reference = step.properties["security_group"]
+        group = step.runtime.peer(reference)
+        borrowed = group.data.get("borrowed", ()) if group else ()
+        rule = await step.call(self.read_own, step) if borrowed else None
+        # The group is read again, since another rule may have been left to it meanwhile.
+        if rule and rule_key(rule) in borrowed and (group := step.runtime.peer(reference)):
+            made = sorted({*group.data["rules"], rule_key(rule)})
+            step.runtime.set_peer_data(reference, group.data | {"rules": made})
+        else:
+            await super().delete(step)
 
 
 ResourceSpec(

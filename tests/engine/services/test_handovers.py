@@ -152,6 +152,14 @@ def test_an_association_leaves_a_binding_that_the_floating_ip_asks_for(local):
         apply_and_check(local, hot(resources))
 
 
+def test_a_rule_moves_into_its_group_s_list_in_two_updates(local):
+    listed, apart = MOVES["rule"]
+    for resources in (apart, apart | listed, listed, {"sg": apart["sg"]}):
+        apply_and_check(local, hot(resources))
+    rules = local.behind_its_back.read("security_group", local.ids()["sg"])["security_group_rules"]
+    assert {rule["direction"] for rule in rules} == {"egress"}
+
+
 def test_two_servers_swap_their_ports(world):
     first, second = ({**TWO_PORTS, "a": on_port(a), "b": on_port(b)} for a, b in ("pq", "qp"))
     world.apply(hot(first))
