@@ -1,7 +1,7 @@
 """Realistic stacks under random edits: a preview's verdict holds, and its plan tells everything.
 
 STACKVIEW_TEST_SEED and STACKVIEW_TEST_ROUNDS choose other cases, and more of them. With `-s`, each
-case prints how many of its plans were applied, forced and refused.
+case prints how many of its plans were applied, forced, rolled back and refused.
 """
 
 import random
@@ -54,25 +54,40 @@ def assert_only_listed_changes(plan, before, after, events):
             assert new_outputs.get(diff.property) == diff.after, f"the output {diff.property}"
 
 
-def preview_and_apply(world, template):
-    """Preview a template, and check the plan by applying it. Return what became of the plan."""
+def assert_settled(world, template):
+    check = world.run_check()
+    assert check.succeeded, f"the check failed: {check.failure}"
+    again = world.preview(template, refresh=True)
+    assert (actions(again), again.outputs) == ({}, ()), "more is left to plan"
+
+
+def preview_and_apply(world, template, back_to=None):
+    """Preview a template, and check the plan by applying it. Return what became of the plan.
+
+    If the stack's present template is given as `back_to`, a forced plan is rolled back to it.
+    """
     try:
         plan = world.preview(template)
     except InvalidInput:
         return "refused"
     if plan.refusals:
         return "refused"
-    before = state_of(world)
-    operation = world.run(plan, force=plan.fit.verdict == "no-fit")
-    if plan.fit.verdict == "no-fit":
+    before, forced = state_of(world), plan.fit.verdict == "no-fit"
+    undoable = bool(back_to) and not any("a rollback" in w.message for w in plan.warnings)
+    operation = world.run(plan, force=forced, rollback=forced and undoable)
+    if forced:
         assert not operation.succeeded, f"a false alarm: {plan.fit.reasons}"
-        return "forced"
+        stack = world.engine.show("s")
+        # A failure in the clean-up is not rolled back.
+        if not stack.status.startswith("ROLLBACK"):
+            return "forced"
+        assert stack.status == "ROLLBACK_COMPLETE", f"the rollback failed: {operation.failure}"
+        assert stack.outputs == before[1], f"the rollback left {stack.outputs}, not {before[1]}"
+        assert_settled(world, back_to)
+        return "rolled back"
     assert operation.succeeded, f"a clean plan failed: {operation.failure}"
     assert_only_listed_changes(plan, before, state_of(world), operation.events())
-    check = world.run_check()
-    assert check.succeeded, f"the check failed: {check.failure}"
-    again = world.preview(template, refresh=True)
-    assert (actions(again), again.outputs) == ({}, ()), "more is left to plan"
+    assert_settled(world, template)
     return "applied"
 
 
@@ -83,19 +98,20 @@ def edit_at_random(world, rng, options, edits):
     """
     world.write("nested.yaml", NESTED)
     first = working = first_choices(options)
-    outcomes, history = Counter(), []
+    outcomes, history, is_sound = Counter(), [], False
     try:
         for number in range(edits):
             choices = edited(rng, options, working, rng.randint(1, 4) if number else 8)
             history.append({name: v for name, v in choices.items() if v != first[name]})
-            outcome = preview_and_apply(world, template_of(choices))
+            back_to = template_of(working) if is_sound and number % 2 else None
+            outcome = preview_and_apply(world, template_of(choices), back_to)
             history.append(outcome)
             outcomes[outcome] += 1
             if outcome == "applied":
-                working = choices
+                working, is_sound = choices, True
             elif outcome == "forced":
                 # The volume may have grown, and every plan that shrank it would be refused.
-                working = working | {"volume_size": choices["volume_size"]}
+                working, is_sound = working | {"volume_size": choices["volume_size"]}, False
         if world.engine.stacks():
             world.delete()
             outcomes["deleted"] += 1
