@@ -85,16 +85,28 @@ def remember_addresses(step: Step, part: str, port: CloudObject) -> None:
     step.data[_FORMER]["ports"].setdefault(part, held)
 
 
-async def restore_addresses(step: Step, part: str, port_id: str) -> None:
-    """In a rollback, give a port the addresses that `remember_addresses` noted, if still free."""
-    peers = step.runtime.remaining_peers() if step.undoing else ()
+def former_addresses(step: Step, part: str) -> list[CloudObject]:
+    """In a rollback, return the addresses that `remember_addresses` noted for a port, if any."""
+    if not step.undoing:
+        return []
     # A server that is made again finds the note in its predecessor's data.
-    for data in (peer.data for peer in peers if peer.path == step.path):
+    peers = () if has_former(step) else step.runtime.remaining_peers()
+    for data in (step.data, *(peer.data for peer in peers if peer.path == step.path)):
         former = data.get(_FORMER, {})
         if former.get("operation") == step.runtime.number and former["ports"].get(part):
-            fields = {"fixed_ips": former["ports"][part]}
-            try:
-                await step.call(step.cloud.update, "port", port_id, fields)
-            except CloudError as error:
-                step.report(f"it cannot have its former address back: {error}")
-            return
+            return list(former["ports"][part])
+    return []
+
+
+async def restore_addresses(step: Step, part: str, port_id: str) -> bool:
+    """In a rollback, give a port its former addresses if they are free. Return whether it did.
+
+    Call it before asking for any other address, since that may be another port's former one.
+    """
+    if former := former_addresses(step, part):
+        try:
+            await step.call(step.cloud.update, "port", port_id, {"fixed_ips": former})
+        except CloudError as error:
+            step.report(f"it cannot have its former address back: {error}")
+            return False
+    return bool(former)

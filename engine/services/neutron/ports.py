@@ -226,9 +226,9 @@ class Port(ObjectType):
 
     async def restore(self, step: Step) -> None:
         assert step.id
-        requested = await step.call(self._requested_fixed_ips, step)
-        await step.call(step.cloud.update, "port", step.id, {"fixed_ips": requested})
-        await claims.restore_addresses(step, "", step.id)
+        if not await claims.restore_addresses(step, "", step.id):
+            requested = await step.call(self._requested_fixed_ips, step)
+            await step.call(step.cloud.update, "port", step.id, {"fixed_ips": requested})
         await floating_ip_binding.rebind(step)
 
     async def update(self, step: Step) -> None:
@@ -237,8 +237,10 @@ class Port(ObjectType):
         if readdressing:
             await self._prepare_readdressing(step)
         try:
-            await super().update(step)
             if readdressing:
+                await claims.restore_addresses(step, "", str(step.id))
+            await super().update(step)
+            if "no_fixed_ips" in step.changed:  # That asks for the network's first subnet.
                 await claims.restore_addresses(step, "", str(step.id))
             if readdressing and not step.properties.get("fixed_ips"):
                 await subnet_choice.move_port(step, str(step.id))

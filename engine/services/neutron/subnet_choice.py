@@ -52,14 +52,20 @@ async def _first_accepted(create: _Create, attempts: Sequence[CloudObject]) -> C
     return await create(attempts[-1])
 
 
-async def create_port(step: Step, fields: CloudObject, create: _Create) -> CloudObject:
-    """Call `create` with a port's fields, and with subnets that stay if these name none."""
+async def create_port(
+    step: Step, fields: CloudObject, create: _Create, preferred: Sequence[CloudObject] = ()
+) -> CloudObject:
+    """Call `create` with a port's fields, and with subnets that stay if these name none.
+
+    The `preferred` addresses are tried first.
+    """
     attempts = []
     if step.outgoing and "fixed_ips" not in fields:
         network, owner = fields["network_id"], fields.get("device_owner") or ""
         choices = await step.call(_choices, step, network, owner, (4, 6))
         attempts = [fields | {"fixed_ips": [{"subnet_id": id} for id in ids]} for ids in choices]
-    return await _first_accepted(create, attempts or [fields])
+    first = [fields | {"fixed_ips": preferred}] if preferred else []
+    return await _first_accepted(create, first + (attempts or [fields]))
 
 
 def outgoing_subnet(subnets: Iterable[CloudObject | None], outgoing: Collection[str]) -> str | None:

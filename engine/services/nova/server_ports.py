@@ -82,7 +82,8 @@ async def prepare_ports(server: ResourceType, step: Step) -> list[dict[str, str]
         if not port:
             fields = await step.call(_port_fields, step, entry)
             create = partial(step.create_part, "port", part)
-            port = (await subnet_choice.create_port(step, fields, create))["id"]
+            former = claims.former_addresses(step, part)
+            port = (await subnet_choice.create_port(step, fields, create, former))["id"]
             await claims.restore_addresses(step, part, port)
         found.append({"port": port} | ({"tag": entry["tag"]} if "tag" in entry else {}))
     return found

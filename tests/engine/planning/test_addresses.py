@@ -124,6 +124,25 @@ def test_a_rollback_gives_a_port_its_automatic_address_back(local, asked):
     assert (stack.status, stack.outputs) == ("ROLLBACK_COMPLETE", before)
 
 
+def test_a_rollback_needs_no_free_address_in_the_pool(local):
+    def on_subnet(number, last, **more):
+        pools = [{"start": f"10.{number}.0.2", "end": f"10.{number}.0.{last}"}]
+        given = {"network": ref("net"), "cidr": f"10.{number}.0.0/24", "allocation_pools": pools}
+        on = {"subnet": ref("subnet")}
+        ports = {n: resource("Neutron::Port", network=ref("net"), fixed_ips=[on]) for n in "ab"}
+        network = {"net": resource("Neutron::Net"), "subnet": resource("Neutron::Subnet", **given)}
+        return hot({**network, **ports, "db": server(networks=[on]), **more})
+
+    def held():
+        return sorted(str(item["fixed_ips"]) for item in local.behind_its_back.search("port"))
+
+    local.apply(on_subnet(8, 9))
+    local.apply(on_subnet(8, 2))
+    before, smoke = held(), probe(fail=True, _depends_on=["a", "b", "db"])
+    local.run(local.preview(on_subnet(9, 9, smoke=smoke)), rollback=True)
+    assert (local.engine.show("s").status, held()) == ("ROLLBACK_COMPLETE", before)
+
+
 def test_a_rollback_gives_a_server_the_address_of_its_own_port_back(local):
     def own(entry, **more):
         shown = {"ip": {"value": attr("db", "first_address")}}
