@@ -25,6 +25,7 @@ NETWORKING = {
     "workers": [1, 0, 2, 3],
     "workers_nested": [False, True],
     "back_range": [None, None, "10.20.0.0/24", "10.21.0.0/24"],
+    "watched": [None, "a", "floating", "volume", "one"],
     "production": [False, True],
     "volume_size": [1, 2, None],
 }
@@ -50,6 +51,14 @@ BALANCING = {
     "members": [("a",), ("a", "b"), ("b",), (), ("one",), ("one", "b")],
 }
 EVERYTHING = NETWORKING | SERVERS | BALANCING
+
+# By resource: an attribute that the steps of other resources change.
+_CHANGED_BY_OTHERS = {
+    "a": "device_id",
+    "floating": "fixed_ip_address",
+    "volume": "status",
+    "one": "networks",
+}
 
 _TEXT = {"type": "string"}
 NESTED = hot(
@@ -77,7 +86,11 @@ def template_of(choices):
     resources = _network(c) | _ports(c) | _back_network(c)
     resources |= _servers(c) | _floating_ip(c) | _workers(c) | _balancer(c)
     resources |= _volumes(c, resources)
+    if c["watched"] in resources:
+        seen = attr(c["watched"], _CHANGED_BY_OTHERS[c["watched"]])
+        resources["watcher"] = resource("Heat::Value", value=seen)
     values = {
+        "watcher": attr("watcher", "value"),
         "a": attr("a", "fixed_ips", 0, "ip_address"),
         "b": attr("b", "fixed_ips", 0, "ip_address"),
         "one": attr("one", "first_address"),
