@@ -101,6 +101,8 @@ class FleetBuilder:
             read_at=datetime.fromtimestamp(snapshot.overview.at, UTC),
             warnings=tuple(self._warnings(flavors)),
             coverage=coverage,
+            images=self._needs.images(),
+            networks=self._needs.networks(),
         )
 
     def _add_tree(self, root: str, members: list[str]) -> None:

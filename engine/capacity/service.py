@@ -2,16 +2,17 @@
 
 import socket
 import threading
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from ..clouds.server_needs import NeedsReader
 from ..language.files import read_text
 from ..model.errors import InvalidInput, Location, Problem, Refused, StalePlan
 from ..model.values import MASK
-from ..placement import Allocation, Fleet, edits, host_and_cells
+from ..placement import Allocation, Fleet, GuestPort, edits, scheduling_properties
 from ..placement.consumers import ConsumerInfo, declared_consumer
 from ..placement.edits import ProviderEdit
 from ..placement.validation import check_name
@@ -168,7 +169,13 @@ class Capacity:
                 break
         consumers, flavors = self._add_owners(consumers), cloud.flavors()
         left = {name: quota.limit - quota.used for name, quota in cloud.quotas().items()}
-        return FleetView(fleet, LOCAL_SOURCE, consumers, flavors, left, cloud.policy(), revision)
+        view = FleetView(fleet, LOCAL_SOURCE, consumers, flavors, left, cloud.policy(), revision)
+        images, networks = cloud.search("image"), cloud.search("network")
+        return replace(
+            view,
+            images={item.get("name") or item["id"]: scheduling_properties(item) for item in images},
+            networks={item.get("name") or item["id"]: _port_on(item) for item in networks},
+        )
 
     def _file_view(self, path: Path) -> FleetView:
         from ..clouds.simulated.cloud_file import read_cloud_file
@@ -187,6 +194,12 @@ class Capacity:
             revision,
             datetime.fromtimestamp(int(revision) / 1e9, UTC) if revision else datetime.now(UTC),
             tuple(map(str, described.warnings)),
+            images={name: scheduling_properties(given) for name, given in described.images.items()},
+            networks={
+                name: _port_on({"provider:physical_network": net})
+                for name, net in described.physical_networks.items()
+            },
+            flavors_are_drafts=True,
         )
 
     def create_provider(self, name: str, edit: ProviderEdit) -> CapacityChange:
@@ -283,12 +296,17 @@ class Capacity:
         return fleet_from_dump(Path(dump), Path(nova_conf) if nova_conf else None)
 
 
+def _port_on(network: Mapping[str, Any]) -> GuestPort:
+    """Return an ordinary port on a network of the local cloud or of a cloud file."""
+    return NeedsReader(lambda kind, id: None, simulated=True).on_network(dict(network))
+
+
 def _sync_cloud_objects(
     objects: "SqlObjectStore", before: Fleet, after: Fleet, written: Collection[str]
 ) -> None:
     """Update the local cloud's record of servers' hosts and cells, and of declared consumers."""
     for consumer in {*before.allocations, *written}:
-        was, now = (host_and_cells(f, f.allocations.get(consumer, {})) for f in (before, after))
+        was, now = before.location(consumer), after.location(consumer)
         if was != now and (server := objects.get("server", consumer)):
             objects.save(server | {"host": now[0], "cells": list(now[1])})
     new = [id for id in written if id not in before.allocations]

@@ -6,19 +6,22 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeVar
 
 from ..model.errors import NotFound, Refused, did_you_mean
-from ..model.plan import Plan
+from ..model.plan import Plan, Verdict
 from ..placement import headroom
 from ..placement.candidates import explain_query, find_candidates
+from ..placement.cells import HostClaim
 from ..placement.consumers import GONE, AuditFinding, ConsumerInfo, audit
+from ..placement.devices import VNIC_TYPES, GuestPort
 from ..placement.drain import DrainResult, plan_drain
-from ..placement.fitting import HostFit, Policy
-from ..placement.flavors import Flavor, has_unchecked_huge_pages, unmodelled_specs
+from ..placement.flavors import Flavor
 from ..placement.fleet import Fleet, zones
-from ..placement.guests import Guest
+from ..placement.guest_settings import unregistered_specs
+from ..placement.guests import Guest, check_guest
 from ..placement.headroom import Headroom, LargestGuest, Stranded
+from ..placement.provider_fit import Policy
 from ..placement.providers import Allocation
 from ..placement.query import Query, parse_query
 from ..placement.rejections import DEFAULT_NEAREST, Explanation
@@ -29,6 +32,14 @@ from .coverage import UNKNOWN_CONSUMERS, Coverage, Detail, detail_needed_for
 from .host_map import HostMap, HostMapBuilder
 from .planned import PlannedChange, planned_by
 from .report import UsageReport, inventory_records, to_csv
+
+_Entry = TypeVar("_Entry")
+
+
+def _named(kind: str, name: str, entries: Mapping[str, _Entry]) -> _Entry:
+    if name not in entries:
+        raise NotFound(f"no {kind} is named '{name}'{did_you_mean(name, entries)}")
+    return entries[name]
 
 
 def _max_steps(quick: bool) -> int:
@@ -52,12 +63,17 @@ class ConsumerLocation:
 
 @dataclass(frozen=True, slots=True)
 class FitAnswer:
-    """Why a flavor or a query fits or does not. `example` is the allocation that it would get."""
+    """Why a flavor or a query fits or does not. `example` is the allocation that it would get.
+
+    If the `verdict` is `unknown`, the example is not certain, and the `notes` say why.
+    """
 
     subject: str
     explanation: Explanation
     example: Allocation | None
     notes: tuple[str, ...] = ()
+    verdict: Verdict = "no-fit"
+    claim: HostClaim | None = None
 
 
 @dataclass(frozen=True)
@@ -79,6 +95,12 @@ class FleetView:
     read_at: datetime = field(default_factory=lambda: datetime.now(UTC))
     warnings: tuple[str, ...] = ()
     coverage: Coverage = field(default_factory=Coverage)
+    images: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
+    """Each image's properties, by its name."""
+    networks: Mapping[str, GuestPort] = field(default_factory=dict)
+    """An ordinary port on each network, by the network's name."""
+    flavors_are_drafts: bool = False
+    """Whether the flavors come from a file, so that Nova has yet to accept their extra specs."""
 
     def _require(self, detail: Detail) -> None:
         """Raise `Refused` unless the whole fleet has been read as far as `detail`."""
@@ -149,47 +171,59 @@ class FleetView:
         nearest: int = DEFAULT_NEAREST,
         *,
         quick: bool = False,
+        image: str | None = None,
+        ports: Sequence[str] = (),
     ) -> FitAnswer:
-        """Say on how many hosts a flavor or a query fits, and why it does not on the others."""
-        if query := self._as_query(subject, zone):
+        """Say on how many hosts a flavor or a query fits, and why it does not on the others.
+
+        Here and below, `image` is an image's name, and each of `ports` is `NETWORK[:VNIC_TYPE]`.
+        """
+        if query := self._as_query(subject, zone, bool(image or ports)):
             explanation = explain_query(self.fleet, query, nearest, _max_steps(quick))
             found = next(find_candidates(self.fleet, query, _max_steps(quick)), None)
-            return FitAnswer(subject, explanation, found)
-        (flavor,) = self._flavors([subject])
-        guest = Guest(flavor, self._checked_zone(zone))
+            return FitAnswer(subject, explanation, found, (), explanation.verdict)
+        (guest,) = self._guests([subject], zone, image, ports)
         scheduler = Scheduler(self.fleet, self.policy)
         explanation = scheduler.explain(guest, nearest)
-        placed = scheduler.place(guest) if explanation.fitting else None
-        notes = [f"{key} is not taken into account" for key in unmodelled_specs(flavor)]
-        if has_unchecked_huge_pages(flavor, self.fleet.layout.page_sizes):
-            notes.append("its memory was checked, but not whether enough of it is in huge pages")
-        notes += [
+        placed = scheduler.find(guest)
+        notes = list(placed.unknown if placed else ()) + [
             f"the quota of {name} has {max(left, 0)} left, and this needs {cost}"
-            for name, cost in flavor.quota_costs.items()
+            for name, cost in guest.flavor.quota_costs.items()
             if (left := self.quota_left.get(name, cost)) < cost
         ]
-        if not isinstance(placed, HostFit):
-            return FitAnswer(subject, explanation, None, tuple(notes))
-        if placed.unknown:
-            notes.append(f"cells unknown on {placed.host}: only its totals were checked")
-        return FitAnswer(subject, explanation, placed.allocation, tuple(notes))
+        example, claim = (placed.by_cell(self.fleet), placed.claim) if placed else (None, None)
+        return FitAnswer(subject, explanation, example, tuple(notes), explanation.verdict, claim)
 
     def trial(
-        self, subject: str, wanted: int, zone: str | None = None, *, quick: bool = False
+        self,
+        subject: str,
+        wanted: int,
+        zone: str | None = None,
+        *,
+        quick: bool = False,
+        image: str | None = None,
+        ports: Sequence[str] = (),
     ) -> Trial:
         """Work out whether `wanted` more of a flavor, or of a query, fit together."""
         if not 1 <= wanted <= MAX_TRIAL_COUNT:
             raise Refused(f"a count must be from 1 to {MAX_TRIAL_COUNT:,}")
-        if query := self._as_query(subject, zone):
+        if query := self._as_query(subject, zone, bool(image or ports)):
             return try_query(self.fleet, query, wanted, _max_steps(quick))
-        guest = Guest(self._flavors([subject])[0], self._checked_zone(zone))
+        (guest,) = self._guests([subject], zone, image, ports, refuse=False)
         return try_flavor(self.fleet, guest, wanted, self.quota_left, self.policy)
 
-    def headroom(self, flavors: Sequence[str] = (), zone: str | None = None) -> list[Headroom]:
+    def headroom(
+        self,
+        flavors: Sequence[str] = (),
+        zone: str | None = None,
+        *,
+        image: str | None = None,
+        ports: Sequence[str] = (),
+    ) -> list[Headroom]:
         """Count how many more servers of each of these flavors fit, or of every flavor."""
         return [
-            headroom.count_headroom(self.fleet, flavor, self.quota_left, self._checked_zone(zone))
-            for flavor in self._flavors(flavors)
+            headroom.count_headroom(self.fleet, guest, self.quota_left, self.policy)
+            for guest in self._guests(flavors, zone, image, ports)
         ]
 
     def largest_guests(self, zone: str | None = None) -> list[LargestGuest]:
@@ -197,13 +231,22 @@ class FleetView:
         self._require("inventories")
         return headroom.largest_guests(self.fleet, self._checked_zone(zone))
 
-    def stranded(self, flavors: Sequence[str] = (), zone: str | None = None) -> list[Stranded]:
+    def stranded(
+        self,
+        flavors: Sequence[str] = (),
+        zone: str | None = None,
+        *,
+        image: str | None = None,
+        ports: Sequence[str] = (),
+    ) -> list[Stranded]:
         """List the free CPUs and memory that none of these flavors, or of all flavors, can use."""
-        return headroom.find_stranded(self.fleet, self._flavors(flavors), self._checked_zone(zone))
+        guests = self._guests(flavors, zone, image, ports)
+        valid = [guest for guest in guests if not check_guest(guest, self.fleet.config)]
+        return headroom.find_stranded(self.fleet, valid, self._checked_zone(zone))
 
     def fragmented_flavors(self, zone: str | None = None) -> list[str]:
         """Return the flavors of which fewer servers fit than the free totals suggest."""
-        return [row.flavor for row in self.headroom((), zone) if row.fits < row.by_totals]
+        return [row.flavor for row in self.headroom((), zone) if row.at_most < row.by_totals]
 
     def drain(self, hosts: Collection[str]) -> DrainResult:
         """Work out where everything on these hosts could go. Nothing is changed."""
@@ -264,10 +307,12 @@ class FleetView:
         host, cells = self.fleet.location(id)
         return ConsumerLocation(id, who.name, who.kind, who.stack, who.resource, host, cells, held)
 
-    def _as_query(self, subject: str, zone: str | None) -> Query | None:
+    def _as_query(self, subject: str, zone: str | None, for_guest: bool) -> Query | None:
         """Parse `subject` as a query, or return None if it is a flavor's name."""
         if subject in self.flavors or "=" not in subject:
             return None
+        if for_guest:
+            raise Refused("an image and ports go with a flavor, not with a query")
         if zone is not None:
             raise Refused(f"a query takes its zone as member_of=zone:{zone}")
         return self._parse_query(subject)
@@ -276,12 +321,37 @@ class FleetView:
         self._require(detail_needed_for(query))
         return parse_query(query, self.fleet)
 
-    def _flavors(self, names: Sequence[str]) -> list[Flavor]:
+    def _guests(
+        self,
+        flavors: Sequence[str],
+        zone: str | None,
+        image: str | None,
+        ports: Sequence[str],
+        refuse: bool = True,
+    ) -> list[Guest]:
+        """Return a guest of each of these flavors, or of every flavor.
+
+        With `refuse`, a flavor that is asked for by name raises `Refused` if Nova would refuse it.
+        """
         self._require("inventories")
-        for name in names:
-            if name not in self.flavors:
-                raise NotFound(f"no flavor is named '{name}'{did_you_mean(name, self.flavors)}")
-        return [self.flavors[name] for name in names or self.flavors]
+        chosen = [_named("flavor", name, self.flavors) for name in flavors or self.flavors]
+        properties = {} if image is None else _named("image", image, self.images)
+        plugged, zone = tuple(map(self._port, ports)), self._checked_zone(zone)
+        guests = [Guest(flavor, zone, image=properties, ports=plugged) for flavor in chosen]
+        for name, guest in zip(flavors if refuse else (), guests, strict=False):
+            wrong = check_guest(guest, self.fleet.config)
+            if wrong := wrong or unregistered_specs(guest.flavor) * self.flavors_are_drafts:
+                paired = f" with the image {image}" * bool(properties)
+                raise Refused(f"Nova refuses the flavor {name}{paired}: {'; '.join(wrong)}")
+        return guests
+
+    def _port(self, text: str) -> GuestPort:
+        network, _, kind = text.rpartition(":")
+        if text in self.networks or not network:
+            network, kind = text, "normal"
+        if kind not in VNIC_TYPES:
+            raise Refused(f"no type of port is named '{kind}'{did_you_mean(kind, VNIC_TYPES)}")
+        return replace(_named("network", network, self.networks), vnic_type=kind)
 
     def _checked_zone(self, zone: str | None) -> str | None:
         if zone is not None and zone not in (known := zones(self.fleet)):

@@ -6,9 +6,9 @@ from itertools import islice, product
 
 from ..model import limits
 from ..model.errors import Refused
-from .fitting import total_free
 from .fleet import Fleet
 from .layout import HostTree
+from .provider_fit import total_free
 from .providers import Allocation, Provider
 from .query import Query
 from .rejections import (

@@ -4,9 +4,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from .devices import GuestPort
 from .flavors import Flavor
 from .fleet import Fleet
-from .guests import Guest, GuestPort, scheduling_properties
+from .guests import Guest, scheduling_properties
 
 DECLARED = "declared"
 """The kind of a consumer that is known only from a fleet file or a command."""

@@ -1,19 +1,22 @@
 """Working out where the servers and volumes of some hosts could go if those hosts were emptied."""
 
-from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 
 from ..model.errors import NoFit, Refused
+from .cells import HostClaim
 from .consumers import GONE, ConsumerInfo
-from .fitting import HostFit, Policy
-from .flavors import Flavor, HostRequest
-from .fleet import Fleet, host_and_cells
+from .fitting import HostFit
+from .flavors import FlavorError
+from .fleet import Fleet
 from .guests import Guest
-from .names import CELL_CLASSES, DISK, HUGE_PAGES, MEMORY, PCPU, VCPU, VOLUME_TRAIT
+from .moving_guests import guest_to_move
+from .names import DISK, VOLUME_TRAIT
 from .packing import could_pack, exact_packing
+from .provider_fit import Policy
 from .providers import Allocation
 from .rejections import Explanation, NoHost
 from .scheduler import Scheduler
@@ -29,7 +32,8 @@ class DrainMove:
     """Where one consumer would go in a drain. If `target` is None, `reason` says why it cannot.
 
     `shape_assumed` means that its flavor is not known, so it keeps its zone and its present split
-    over cells.
+    over cells. `unknown` says what could not be checked. The cells that a guest gets depend on
+    the moves before it, so `step` numbers the moves in the order that they were worked out in.
     """
 
     consumer: str
@@ -40,18 +44,22 @@ class DrainMove:
     allocation: Allocation
     reason: str | None
     shape_assumed: bool
+    claim: HostClaim | None = None
+    unknown: tuple[str, ...] = ()
+    step: int = 0
 
 
 @dataclass(frozen=True, slots=True)
 class DrainResult:
     """The moves that would empty some hosts.
 
-    `verdict` is `fits`, `no-fit`, or `unknown` if some other arrangement might still fit.
+    `verdict` is `fits`, `no-fit`, or `unknown` for the reasons in `unknown`.
     """
 
     hosts: tuple[str, ...]
     verdict: str
     moves: tuple[DrainMove, ...]
+    unknown: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,8 +75,10 @@ class _Evacuee:
         start = (self.info.id, self.info.label, self.source)
         assumed = self.guest is not None and self.info.guest is None
         if isinstance(result, NoHost):
-            return DrainMove(*start, None, (), {}, result.summary, assumed)
-        return DrainMove(*start, result.host, result.cells, result.allocation, None, assumed)
+            doubts = self.guest.unknown if self.guest and assumed else ()
+            return DrainMove(*start, None, (), {}, result.summary, assumed, None, doubts)
+        place = (result.host, result.cells, result.allocation)
+        return DrainMove(*start, *place, None, assumed, result.claim, result.unknown)
 
 
 def plan_drain(
@@ -94,8 +104,23 @@ def plan_drain(
     if _count_unplaced(moves):
         verdict, found = _search_further(fleet, attempt, evacuees)
         moves = found or moves
-    in_order = sorted(moves, key=lambda move: (move.source, move.name))
-    return DrainResult(tuple(dict.fromkeys(hosts)), verdict, tuple(in_order))
+    doubts = [why for move in moves for why in move.unknown]
+    if verdict == "unknown" and any(move.target is None and not move.unknown for move in moves):
+        doubts.append("another arrangement might fit")
+    doubts += _unlisted_guests(fleet, hosts)
+    unknown = () if verdict == "no-fit" else tuple(dict.fromkeys(doubts))
+    numbered = (replace(move, step=step) for step, move in enumerate(moves, 1))
+    in_order = tuple(sorted(numbered, key=lambda move: (move.source, move.name)))
+    verdict = "unknown" if unknown else verdict
+    return DrainResult(tuple(dict.fromkeys(hosts)), verdict, in_order, unknown)
+
+
+def _unlisted_guests(fleet: Fleet, hosts: Collection[str]) -> Iterator[str]:
+    """Yield a reason for each host on which pins, pages or devices are held by nobody known."""
+    for tree in map(fleet.layout.trees.__getitem__, hosts):
+        used = [provider.cell.used for provider in tree.cells if provider.cell]
+        if any(u.pinned or u.memory for u in used) or any(p.used for p in tree.facts.devices or ()):
+            yield f"it is not known which guests hold the cells and devices of {tree.root.name}"
 
 
 def _count_unplaced(moves: Sequence[DrainMove]) -> int:
@@ -113,31 +138,11 @@ def _evacuees(
             info = consumers.get(consumer) or ConsumerInfo(consumer, consumer, GONE)
             guest = None
             if not all(VOLUME_TRAIT in p.traits and set(allocation[p.name]) == {DISK} for p in on):
-                known = info.guest or _guest_from_allocation(fleet, info.name, allocation)
-                guest = replace(known, draining_hosts=drained)
+                guest = replace(guest_to_move(fleet, info), draining_hosts=drained)
             evacuees.append(_Evacuee(info, source, guest))
     # The hardest to place go first.
     evacuees.sort(key=lambda e: (-e.guest.flavor.ram, -e.guest.flavor.vcpus) if e.guest else (0, 0))
     return evacuees
-
-
-def _guest_from_allocation(fleet: Fleet, name: str, allocation: Allocation) -> Guest:
-    """Build a guest of unknown flavor that needs what it holds now, in the same zone."""
-    host, _ = host_and_cells(fleet, allocation)
-    tree = fleet.layout.hosts.get(host or "")
-    local_classes = (*CELL_CLASSES, *map(HUGE_PAGES.format, sorted(fleet.layout.page_sizes)))
-    cells = []
-    totals: Counter[str] = Counter()
-    anywhere: Counter[str] = Counter()
-    for provider, amounts in allocation.items():
-        totals.update(amounts)
-        in_cell = tree is not None and provider in tree.cell_numbers
-        local = [c for c in local_classes if in_cell and c in amounts]
-        cells.append(tuple((c, amounts[c]) for c in local))
-        anywhere.update({c: n for c, n in amounts.items() if c not in local})
-    shape = HostRequest(tuple(filter(None, cells)), tuple(anywhere.items()))
-    flavor = Flavor(name, totals[VCPU] + totals[PCPU], totals[MEMORY], totals[DISK])
-    return Guest(flavor, tree.zone if tree else None, shape=shape)
 
 
 class _Evacuation:
@@ -156,7 +161,7 @@ class _Evacuation:
         self._group_hosts: dict[str | None, set[str]] = defaultdict(set)
         for info in consumers.values():
             if info.group and info.id in fleet.allocations:
-                host, _ = host_and_cells(fleet, fleet.allocations[info.id])
+                host, _ = fleet.location(info.id)
                 if host and host not in drained:
                     self._group_hosts[info.group].add(host)
 
@@ -188,7 +193,8 @@ class _Evacuation:
             too_small |= tried
         reason = f"no host has room for all {len(batch)} servers of its affinity group"
         return [
-            replace(move, target=None, cells=(), allocation={}, reason=reason) for move in moves
+            replace(move, target=None, cells=(), allocation={}, claim=None, reason=reason)
+            for move in moves
         ]
 
     def _move(self, evacuee: _Evacuee, avoid: frozenset[str] = frozenset()) -> DrainMove:
@@ -204,9 +210,12 @@ class _Evacuation:
         else:
             guest = self.apply_group_policy(evacuee, evacuee.guest)
             guest = replace(guest, excluded_hosts=guest.excluded_hosts | avoid)
-            result = scheduler.find(guest) or self._explain_no_host(guest)
+            try:
+                result = scheduler.find(guest) or self._explain_no_host(guest)
+            except FlavorError:
+                result = scheduler.place(guest)
         if isinstance(result, HostFit):
-            scheduler.claim(consumer, result.allocation)
+            scheduler.claim(consumer, result.allocation, result.claim)
             if evacuee.info.group:
                 self._group_hosts[evacuee.info.group].add(result.host)
         else:
@@ -232,9 +241,10 @@ class _Evacuation:
 
         What it holds on shared storage then still counts as used.
         """
-        self._scheduler.release(evacuee.info.id)
+        id, before = evacuee.info.id, self._before
+        self._scheduler.release(id)
         with suppress(NoFit):
-            self._scheduler.claim(evacuee.info.id, self._before.allocations[evacuee.info.id])
+            self._scheduler.claim(id, before.allocations[id], before.claims.get(id))
 
 
 def _search_further(
@@ -247,23 +257,19 @@ def _search_further(
     emptied = fleet.copy()
     emptied.claim({evacuee.info.id: {} for evacuee in evacuees})
     start = attempt("spread")
-    servers = [(e, start.apply_group_policy(e, e.guest)) for e in evacuees if e.guest]
-    guests = [guest for _, guest in servers]
-    apart: dict[str | None, list[Guest]] = defaultdict(list)
-    for evacuee, guest in servers:
+    # A consumer whose needs are not known may be several guests, so it proves nothing.
+    known = [e for e in evacuees if e.guest and (e.info.guest or not e.guest.unknown)]
+    guests = [start.apply_group_policy(e, e.guest) for e in known if e.guest]
+    apart: dict[str | None, list[int]] = defaultdict(list)
+    for index, evacuee in enumerate(known):
         if evacuee.info.group_policy == "anti-affinity":
-            apart[evacuee.info.group].append(guest)
-    too_few_hosts = any(
-        sum(any(g.may_use(tree) for g in group) for tree in fleet.layout.hosts.values())
-        < len(group)
-        for group in apart.values()
-    )
-    if too_few_hosts or could_pack(emptied, guests) is False:
+            apart[evacuee.info.group].append(index)
+    if could_pack(emptied, guests, list(apart.values())) is False:
         return "no-fit", []
-    if len(servers) < len(evacuees):
+    if len(known) < len(evacuees):
         lone = [attempt("pack").run([e]) for e in evacuees if not e.guest]
         return "no-fit" if any(map(_count_unplaced, lone)) else "unknown", []
-    grouped = any(e.info.group_policy in ("affinity", "anti-affinity") for e in evacuees)
-    if not grouped and (found := exact_packing(emptied, guests)):
-        return "fits", [e.to_move(placed) for e, placed in zip(evacuees, found, strict=True)]
+    together = any(e.info.group_policy == "affinity" for e in evacuees)
+    if not together and (found := exact_packing(emptied, guests, list(apart.values()))):
+        return "fits", [known[index].to_move(placed) for index, placed in found.items()]
     return "unknown", []

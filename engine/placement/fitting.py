@@ -1,17 +1,27 @@
-"""Fitting one server on one host: which cells and providers serve its request."""
+"""Fitting one server on one host. Placement's record and Nova's own must both have room for it."""
 
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Literal, TypeAlias
 
-from .cells import HostClaim
-from .flavors import HostRequest
-from .layout import HostTree, Layout
-from .names import CELL_CLASSES, DISABLED_TRAIT, DISK, VOLUME_TRAIT
-from .providers import Allocation, FreeAmounts, Provider
-from .search import Amounts, Search, Slot, build_allocation, providers_that_fit
+from .arrangements import arrangements, ordered_cells, unreachable_network
+from .cell_fit import UNLIMITED, CellMiss, Ratios, cell_ratios, fit_cell, wants_huge_pages
+from .cell_rejections import cells_rejection, devices_rejection, network_rejection
+from .cells import CellClaim, CellState, HostClaim
+from .devices import DevicePicker, DeviceShortage
+from .filters import NUMA_FILTER, HostFilters, is_enabled
+from .fleet import Fleet
+from .layout import HostTree
+from .names import HUGE_PAGES, MEMORY, PCPU, VCPU
+from .provider_fit import Policy, find_allocations, min_cell_shortfall, request_for_host
+from .providers import Allocation
+from .rejections import EXCLUDED_DISTANCE, Rejection, allocation_rejection, too_few_cells
+from .requests import HostRequest
+from .search import providers_that_fit
+from .topology import GuestCell, GuestTopology
 
-Policy: TypeAlias = Literal["spread", "pack"]
+CELLS_UNKNOWN = "the host has room in total, but its cells are unknown"
+_CellResults = dict[GuestCell, list[CellClaim | CellMiss]]
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,165 +37,269 @@ class HostFit:
     claim: HostClaim | None = None
     unknown: tuple[str, ...] = ()
 
+    def by_cell(self, fleet: Fleet) -> Allocation:
+        """Return the allocation for display, with its CPUs and memory on the cells it takes."""
+        tree = fleet.layout.trees.get(self.host)
+        if not (self.claim and self.claim.cells and tree) or tree.cell_classes:
+            return self.allocation
+        shown: dict[str, Counter[str]] = defaultdict(Counter)
+        shown.update({name: Counter(amounts) for name, amounts in self.allocation.items()})
+        names, host = {n: name for name, n in tree.cell_numbers.items()}, shown[self.host]
+        for part in self.claim.cells:
+            cpus = Counter({VCPU: part.cpus})
+            cpus[PCPU if PCPU in host else VCPU] += (part.pinned | part.emulator).bit_count()
+            moved = Counter({**cpus, MEMORY: part.memory}) & host
+            shown[names[part.cell]] += moved
+            host -= moved
+        return {name: dict(amounts) for name, amounts in shown.items() if amounts}
 
-def request_for_host(request: HostRequest, tree: HostTree) -> HostRequest:
-    """Adapt a request to a host: classes that its cells lack are asked of the host as a whole.
 
-    The same object is returned if nothing has to change.
+class HostFitter:
+    """Fits one request on the hosts of a fleet, as that fleet is at the time of each call.
+
+    Its methods may raise `SearchCutShort`. `unknown` is what cannot be checked on any host.
     """
-    not_by_cell = {
-        cls
-        for cell in request.cells
-        for cls, _ in cell
-        if not any(cls in provider.inventories for provider in tree.cells)
-    }
-    if not not_by_cell:
-        return request
-    anywhere = dict(request.anywhere)
-    for cell in request.cells:
-        for cls, amount in cell:
-            if cls in not_by_cell:
-                anywhere[cls] = anywhere.get(cls, 0) + amount
-    cells = (tuple(part for part in cell if part[0] not in not_by_cell) for cell in request.cells)
-    return replace(request, cells=tuple(filter(None, cells)), anywhere=tuple(anywhere.items()))
 
+    def __init__(self, fleet: Fleet, request: HostRequest, policy: Policy = "spread") -> None:
+        self.fleet, self.request, self._policy = fleet, request, policy
+        self._filters = HostFilters(request, fleet.config)
+        self.unknown = (*request.unknown, *self._filters.unknown)
+        self._pack = fleet.config.pack_cells or policy == "pack"
+        # Without its filter, Nova checks a guest's cells only on the host, and with no ratios.
+        self._has_limits = is_enabled(fleet.config, NUMA_FILTER)
+        self._ports = request.ports if self._has_limits else ()
+        self._fallback = request.fallback if fleet.config.pcpu_fallback else None
+        self._adapted: dict[tuple[bool, frozenset[str]], HostRequest] = {}
+        self._unpaged = self._without_pages(request.topology)
 
-def host_accepts(request: HostRequest, tree: HostTree) -> bool:
-    """Say whether a host is enabled and has none of the request's forbidden traits."""
-    traits = tree.root.traits
-    return DISABLED_TRAIT not in traits and traits.isdisjoint(request.forbidden)
-
-
-def providers_for_class(tree: HostTree, request: HostRequest, cls: str) -> list[Provider]:
-    """Return the providers from which a server on this host may take a resource class."""
-    return [
-        provider
-        for provider in (tree.members if cls in CELL_CLASSES else tree.pool)
-        if cls in provider.inventories
-        and provider.traits.isdisjoint(request.forbidden)
-        and not (cls == DISK and VOLUME_TRAIT in provider.traits)
-    ]
-
-
-def min_cell_shortfall(room: FreeAmounts, tree: HostTree, request: HostRequest) -> float:
-    """Return a quick lower bound for the `Rejection.distance` of a host.
-
-    A result above 0 means that no cell of the host has room for the guest's first cell.
-    """
-    if not (request.cells and tree.cells):
-        return 0.0
-    least = float("inf")
-    for cell in tree.cells:
-        free, lack = room[cell.name], 0.0
-        for cls, amount in request.cells[0]:
-            if (there := free.get(cls, amount)) < amount:
-                lack += 1 - there / amount if there > 0 else 1
-        if lack < least:
-            least = lack
-    return least
-
-
-def host_fits(
-    layout: Layout,
-    room: FreeAmounts,
-    tree: HostTree,
-    wanted: HostRequest,
-    policy: Policy = "spread",
-) -> Iterator[HostFit]:
-    """Yield the ways to fit a request on a host, best first. It may raise `SearchCutShort`."""
-    if not host_accepts(wanted, tree):
-        return
-    request = request_for_host(wanted, tree)
-    unknown = (f"{tree.root.name} has room in total, but its cells are unknown",) * (
-        request is not wanted
-    )
-    sign = 1 if policy == "pack" else -1
-
-    def best_first(providers: Sequence[Provider], amounts: Amounts) -> list[Provider]:
-        # Memory decides before CPUs, and a host's own disk comes before a shared one.
-        classes = [cls for cls, _ in reversed(amounts)]
-        return sorted(
-            providers_that_fit(providers, amounts, room),
-            key=lambda p: (p.root != tree.root.name, [sign * room[p.name][c] for c in classes]),
+    def _without_pages(self, topology: GuestTopology | None) -> GuestTopology | None:
+        """Return the topology to use where no pools of huge pages are known, if it wants any."""
+        if self.fleet.layout.page_sizes or not topology:
+            return None
+        cells = tuple(cell._replace(pages=0) for cell in topology.cells)
+        return (
+            replace(topology, cells=cells) if any(map(wants_huge_pages, topology.cells)) else None
         )
 
-    cells = [cell for cell in tree.cells if cell.traits.isdisjoint(request.forbidden)]
-    slots = [Slot(amounts, "cell", provides_traits=True) for amounts in request.cells]
-    options = [best_first(cells, amounts) for amounts in request.cells]
-    for cls, amount in request.anywhere:
-        if cls not in CELL_CLASSES:
-            slots.append(Slot(((cls, amount),), provides_traits=True))
-            options.append(best_first(providers_for_class(tree, request, cls), ((cls, amount),)))
-    for group in request.groups:
-        suitable = [
-            provider
-            for provider in tree.pool
-            if group.accepts(provider.traits)
-            and not (VOLUME_TRAIT in provider.traits and DISK in dict(group.amounts))
-        ]
-        slots.append(Slot(group.amounts, "group" if request.isolate else ""))
-        options.append(best_first(suitable, group.amounts))
-    if not all(options):
-        return
-
-    splittable = tuple(part for part in request.anywhere if part[0] in CELL_CLASSES)
-    missing = request.required - tree.root.traits
-    required = tuple(frozenset([trait]) for trait in missing)
-
-    def attempt(shares: Sequence[tuple[Amounts, Sequence[Provider]]]) -> Iterator[HostFit]:
-        every = [*slots, *(Slot(amounts, provides_traits=True) for amounts, _ in shares)]
-        choices = [*options, *(providers for _, providers in shares)]
-        for picks in Search(every, choices, room, layout, required):
-            allocation = build_allocation(every, picks)
-            drawn_on = [pick.name for pick in picks[: len(request.cells)]] or [
-                name for name in tree.cell_numbers if name in allocation
-            ]
-            numbers = tuple(tree.cell_numbers[name] for name in drawn_on)
-            yield HostFit(allocation, tree.root.name, numbers, None, unknown)
-
-    if not splittable:
-        yield from attempt([])
-        return
-    providers = providers_for_class(tree, request, splittable[0][0])
-    whole = attempt([(splittable, best_first(providers, splittable))])
-    if first := next(whole, None):
-        yield first
-        yield from whole
-    elif shares := _split_over_cells(room, tree, request, splittable, missing):
-        yield from attempt(shares)
-
-
-def _split_over_cells(
-    room: FreeAmounts,
-    tree: HostTree,
-    request: HostRequest,
-    splittable: Amounts,
-    missing: frozenset[str],
-) -> list[tuple[Amounts, list[Provider]]] | None:
-    """Spread the `splittable` CPUs and memory over as few cells as possible.
-
-    This is for amounts that no single cell can serve. Cells with one of the `missing` traits are
-    used first. Return None if the amounts do not fit.
-    """
-    shares: list[tuple[Amounts, list[Provider]]] = []
-    for cls, left in splittable:
-        providers = providers_for_class(tree, request, cls)
-        providers.sort(key=lambda p: (missing.isdisjoint(p.traits), -room[p.name][cls]))
-        for index, provider in enumerate(providers):
-            inventory = provider.inventories[cls]
-            share = inventory.largest_within(min(left, room[provider.name][cls]))
-            if share < left:
-                # Leave a remainder that the next provider's min_unit allows.
-                later = (other.inventories[cls].min_unit for other in providers[index + 1 :])
-                share = inventory.largest_within(min(share, left - min(later, default=0)))
-            if share:
-                shares.append((((cls, share),), [provider]))
-                left -= share
-        if left:
+    def topology_on(self, tree: HostTree) -> GuestTopology | None:
+        """Return the guest's cells as far as they can be checked on a host, if at all."""
+        if not tree.cells or tree.facts.cells_unknown:
             return None
-    return shares
+        return (
+            self.request.topology if tree.is_described else self._unpaged or self.request.topology
+        )
 
+    def ratios(self, tree: HostTree, state: CellState) -> Ratios:
+        if not self._has_limits:
+            return UNLIMITED
+        return cell_ratios(tree, self.fleet.providers[state.provider])
 
-def total_free(room: FreeAmounts, providers: Sequence[Provider], cls: str) -> int:
-    """Add up how much of a resource class is free on these providers."""
-    return sum(max(room[provider.name].get(cls, 0), 0) for provider in providers)
+    def _adapt(self, tree: HostTree, fallback: bool = False) -> HostRequest:
+        if (found := self._adapted.get(key := (fallback, tree.cell_classes))) is None:
+            request = self._fallback if fallback and self._fallback else self.request
+            found = self._adapted[key] = request_for_host(request, tree)
+        return found
+
+    def asked_of(self, tree: HostTree) -> HostRequest:
+        """Return what the guest needs of Placement on a host.
+
+        A host of Nova's that has no PCPU may have no CPU sets, and then counts pins as VCPU.
+        """
+        if not (self._fallback and tree.has_nova_record) or PCPU in tree.root.inventories:
+            return self._adapt(tree)
+        if any(PCPU in member.inventories for member in tree.members):
+            return self._adapt(tree)
+        unsplit = any(cell.cell and cell.cell.dedicated for cell in tree.cells)
+        return self._adapt(tree, unsplit or bool(tree.cells_unknown))
+
+    def doubts_on(self, tree: HostTree) -> tuple[str, ...] | Rejection:
+        """Return what cannot be checked on a host, or why it is ruled out whatever its room."""
+        request, facts, doubts = self.request, tree.facts, []
+        for rule, reason in self._filters.check(tree):
+            if rule:
+                return Rejection(tree.root.name, rule, reason)
+            doubts.append(reason)
+        why = f": {facts.cells_unknown}" if facts.cells_unknown else ""
+        if request.devices and facts.devices is None:
+            doubts.append(f"the host's PCI devices are not known{why}")
+        if request.topology and not facts.has_numa and self._has_limits:
+            return Rejection(tree.root.name, "no NUMA topology", "it reports no NUMA topology")
+        if request.topology and tree.is_described and not why:
+            unplaced = any(not port.physnet_known for port in self._ports)
+            if unplaced and any(
+                p.cell and (p.cell.physnets or p.cell.tunneled) for p in tree.cells
+            ):
+                doubts.append(
+                    "the host ties networks to cells, and its physical network is not known"
+                )
+        elif request.topology:
+            asked = {cls for amounts in request.cells for cls, _ in amounts}
+            if why or not tree.cells or not asked <= tree.cell_classes:
+                doubts.append(CELLS_UNKNOWN + why)
+            elif self._unpaged:
+                doubts.append("its memory was checked, but no pools of huge pages are known")
+        return (*self.unknown, *dict.fromkeys(doubts)) if doubts else self.unknown
+
+    def device_picker(self, tree: HostTree) -> DevicePicker:
+        free = self.fleet.free_devices(tree.root.name)
+        return DevicePicker(self.request.devices, tree.facts.devices or (), free)
+
+    def _picker_if_needed(self, tree: HostTree) -> DevicePicker | None:
+        needed = self.request.devices and tree.facts.devices is not None
+        return self.device_picker(tree) if needed else None
+
+    def _allocations(self, tree: HostTree, request: HostRequest) -> Iterator[Allocation]:
+        fleet = self.fleet
+        return find_allocations(fleet.layout, fleet.available, tree, request, self._policy)
+
+    def fit(self, tree: HostTree, cells: tuple[int, ...] = ()) -> HostFit | None:
+        """Return the way in which the guest would be put on a host, and on `cells` if given."""
+        for found in self.fits(tree):
+            if not cells or sorted(cells) == sorted(found.cells):
+                return found
+        return None
+
+    def fits(self, tree: HostTree) -> Iterator[HostFit]:
+        """Yield the ways in which the guest fits on a host, starting with the one Nova takes."""
+        host, request = tree.root.name, self.asked_of(tree)
+        if request.cells and min_cell_shortfall(self.fleet.available, tree, request):
+            return
+        if isinstance(doubts := self.doubts_on(tree), Rejection):
+            return
+        picker = self._picker_if_needed(tree)
+        devices = picker.pick() if picker else {}
+        if isinstance(devices, DeviceShortage):
+            return
+        if topology := self.topology_on(tree):
+            yield from self._fits_in_cells(tree, request, topology, picker, doubts)
+            return
+        claim = HostClaim(host, (), devices) if devices else None
+        for allocation in self._allocations(tree, request):
+            cells = tuple(n for name, n in tree.cell_numbers.items() if name in allocation)
+            yield HostFit(allocation, host, cells, claim, doubts)
+
+    def _host_allocation(self, tree: HostTree, request: HostRequest) -> Allocation | None:
+        """Return the allocation on a host whose cells have no inventories, if there is one."""
+        found = next(self._allocations(tree, request), None)
+        if found is None and self._fallback and tree.is_described:
+            return next(self._allocations(tree, self._adapt(tree, fallback=True)), None)
+        return found
+
+    def _cell_results(
+        self, tree: HostTree, states: Sequence[CellState], topology: GuestTopology
+    ) -> _CellResults:
+        """Try each kind of the guest's cells on each of the host's."""
+        ratios = [
+            UNLIMITED if topology.cpu_policy == "dedicated" else self.ratios(tree, s)
+            for s in states
+        ]
+        return {
+            wanted: [fit_cell(s, wanted, topology, r) for s, r in zip(states, ratios, strict=True)]
+            for wanted in set(topology.cells)
+        }
+
+    def _fits_in_cells(
+        self,
+        tree: HostTree,
+        request: HostRequest,
+        topology: GuestTopology,
+        picker: DevicePicker | None,
+        doubts: tuple[str, ...],
+    ) -> Iterator[HostFit]:
+        host, fleet = tree.root.name, self.fleet
+        whole = None if request.cells else self._host_allocation(tree, request)
+        if whole is None and not request.cells:
+            return
+        states = ordered_cells(fleet.cells(host), topology, self._pack, picker)
+        results = self._cell_results(tree, states, topology)
+        parts = [
+            {at: part for at, part in enumerate(results[wanted]) if isinstance(part, CellClaim)}
+            for wanted in topology.cells
+        ]
+        if request.cells:
+            providers = {provider.name: provider for provider in tree.cells}
+            for able, amounts in zip(parts, request.cells, strict=True):
+                for at in list(able):
+                    if not providers_that_fit(
+                        [providers[states[at].provider]], amounts, fleet.available
+                    ):
+                        del able[at]
+
+        def finish(picks: tuple[int, ...]) -> Iterator[HostFit]:
+            taken = tuple([able[at] for able, at in zip(parts, picks, strict=True)])
+            numbers = tuple([part.cell for part in taken])
+            devices = picker.pick(numbers, states) if picker else {}
+            if isinstance(devices, DeviceShortage) or unreachable_network(
+                self._ports, states, numbers
+            ):
+                return
+            claim = None
+            if devices or tree.is_described:
+                claim = HostClaim(host, taken * tree.is_described, devices, topology.thread_policy)
+            for allocation in [whole] if whole else self._on_cells(tree, request, taken):
+                yield HostFit(allocation, host, numbers, claim, doubts)
+
+        yield from arrangements([list(able) for able in parts], topology.cells, finish)
+
+    def _on_cells(
+        self, tree: HostTree, request: HostRequest, taken: Sequence[CellClaim]
+    ) -> Iterator[Allocation]:
+        """Yield the allocations on cells that have inventories, with their huge pages if listed."""
+        by_number = {tree.cell_numbers[provider.name]: provider for provider in tree.cells}
+        chosen = [by_number[part.cell] for part in taken]
+        if request.cells and any(part.page_kib for part in taken):
+            cells = list(request.cells)
+            for at, part in enumerate(taken):
+                if (cls := HUGE_PAGES.format(part.page_kib)) in chosen[at].inventories:
+                    cells[at] += ((cls, part.memory * 1024 // part.page_kib),)
+            request = replace(request, cells=tuple(cells))
+        fleet = self.fleet
+        return find_allocations(fleet.layout, fleet.available, tree, request, self._policy, chosen)
+
+    def rejection(self, tree: HostTree) -> Rejection:
+        """Explain why the guest does not fit on a host. Call it only for one where it does not."""
+        host, request, topology = tree.root.name, self.asked_of(tree), self.topology_on(tree)
+        if isinstance(doubts := self.doubts_on(tree), Rejection):
+            return doubts
+        room, picker = self.fleet.available, self._picker_if_needed(tree)
+        if picker and isinstance(shortage := picker.pick(), DeviceShortage):
+            miss = devices_rejection(tree, shortage, near=False)
+            if miss.distance >= EXCLUDED_DISTANCE / 2 or not min_cell_shortfall(
+                room, tree, request
+            ):
+                return miss
+        if min_cell_shortfall(room, tree, request) or not self._host_allocation(tree, request):
+            return allocation_rejection(room, tree, request)
+        if topology is None:
+            return Rejection(host, "not all at once", "its room cannot be given in one piece")
+        if len(tree.cells) < len(topology.cells):
+            return too_few_cells(host, len(topology.cells), len(tree.cells))
+        states = self.fleet.cells(host)
+        if found := cells_rejection(
+            host, states, topology, self._cell_results(tree, states, topology)
+        ):
+            return found
+        # Some cells would do, so ask again without the devices, and then without the networks.
+        for looser in (
+            replace(self.request, devices=()),
+            replace(self.request, devices=(), ports=()),
+        ):
+            if fit := HostFitter(self.fleet, looser, self._policy).fit(tree):
+                if network := unreachable_network(self._ports, states, fit.cells):
+                    return network_rejection(host, network)
+                if picker and isinstance(
+                    shortage := picker.pick(fit.cells, states), DeviceShortage
+                ):
+                    return devices_rejection(tree, shortage, near=True)
+        reason = "the cells that have its pages are not those that have its CPUs"
+        return Rejection(host, "not together in one cell", reason, distance=1.0)
+
+    def image_rejection(self, tree: HostTree) -> str | None:
+        """Say why a host cannot run the guest's image, whatever room it has, or return None."""
+        image = self.request.image
+        wanted = {
+            k.removeprefix("trait:") for k, v in image if k.startswith("trait:") and v == "required"
+        }
+        if lacking := wanted.difference(*(provider.traits for provider in tree.members)):
+            return f"it lacks the trait {min(lacking)}"
+        return next((reason for rule, reason in self._filters.check_image(tree) if rule), None)

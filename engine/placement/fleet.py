@@ -160,7 +160,9 @@ class Fleet:
         return clone
 
     def claim(
-        self, allocations: Mapping[str, Allocation], claims: Mapping[str, HostClaim] | None = None
+        self,
+        allocations: Mapping[str, Allocation],
+        claims: Mapping[str, HostClaim | None] | None = None,
     ) -> None:
         """Replace all that these consumers hold, all or nothing. An empty allocation releases.
 

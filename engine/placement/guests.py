@@ -4,8 +4,14 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from .flavors import Flavor, HostRequest, flavor_request
-from .layout import HostTree, Layout
+from .devices import GuestPort
+from .flavors import Flavor, FlavorError
+from .fleet import Fleet
+from .guest_settings import GuestSettings
+from .hosts import SchedulerConfig
+from .layout import HostTree
+from .requests import HostRequest, build_request
+from .topology import GuestTopology, read_topology
 
 # The older names of image properties, which Nova still reads.
 _OLDER_NAMES = {
@@ -29,19 +35,6 @@ def scheduling_properties(image: Mapping[str, Any]) -> dict[str, str]:
 
 
 @dataclass(frozen=True, slots=True)
-class GuestPort:
-    """One of a server's ports. `physnet` is the physical network that its network is on."""
-
-    physnet: str | None = None
-    vnic_type: str = "normal"
-    tunneled: bool = False
-    physnet_known: bool = True
-    numa_policy: str | None = None
-    """The port's own policy for how near its device must be to the guest's cells."""
-    trusted: bool = False
-
-
-@dataclass(frozen=True, slots=True)
 class Guest:
     """A server to be placed: its flavor, and the rules for which hosts it may use.
 
@@ -58,17 +51,21 @@ class Guest:
     draining_hosts: frozenset[str] = frozenset()
     """The hosts that are being emptied, which are neither used nor reported as misses."""
     shape: HostRequest | None = None
-    """The request to use in place of the flavor's, where only an allocation is known."""
+    """The request to use in place of the flavor's, for a server that must keep what it holds."""
     image: Mapping[str, str] = field(default_factory=dict, hash=False)
     """Its image's properties, as `scheduling_properties` returns them."""
     ports: tuple[GuestPort, ...] = ()
     unknown: tuple[str, ...] = ()
     """Why its needs are not fully known. With any reason, it is never certain to fit."""
 
-    def request(self, layout: Layout) -> HostRequest:
+    def request(self, fleet: Fleet) -> HostRequest:
         """Return what the guest needs from a host of this fleet, or raise `FlavorError`."""
-        return self.shape or flavor_request(
-            self.flavor, self.boots_from_volume, layout.counts_disk, layout.page_sizes
+        return self._request(fleet.config, fleet.layout.counts_disk)
+
+    def _request(self, config: SchedulerConfig, counts_disk: bool = True) -> HostRequest:
+        image, on_volume = tuple(self.image.items()), self.boots_from_volume
+        return self.shape or build_request(
+            self.flavor, image, self.ports, self.unknown, config, on_volume, counts_disk
         )
 
     def with_group_policy(self, policy: str | None, hosts: Collection[str]) -> "Guest":
@@ -92,3 +89,26 @@ class Guest:
         allowed = self.only_hosts is None or name in self.only_hosts
         barred = name in self.excluded_hosts or name in self.draining_hosts
         return allowed and not barred and self.zone in (None, tree.zone)
+
+
+def check_guest(guest: Guest, config: SchedulerConfig) -> list[str]:
+    """Return each reason for which Nova's API would refuse a server, such as a clashing image."""
+    try:
+        guest._request(config)
+    except FlavorError as error:
+        return list(error.problems)
+    return []
+
+
+def wants_cells(guest: Guest) -> bool:
+    """Say whether a guest has a NUMA topology of its own."""
+    return _topology(guest) is not None
+
+
+def same_topology(one: Guest, other: Guest) -> bool:
+    """Say whether two guests ask for the same cells, pins and pages, as a rebuild requires."""
+    return _topology(one) == _topology(other)
+
+
+def _topology(guest: Guest) -> GuestTopology | None:
+    return read_topology(GuestSettings(guest.flavor, guest.image))

@@ -14,6 +14,7 @@ from .names import (
     CELL_CLASSES,
     CELL_TRAIT,
     DEFAULT_ZONE,
+    DISABLED_TRAIT,
     DISK,
     MEMORY,
     PCPU,
@@ -42,6 +43,19 @@ class HostTree:
     cells: tuple[Provider, ...]
     cell_numbers: Mapping[str, int]
     zone: str
+    cell_classes: frozenset[str]
+    """The resource classes of which its cells have inventories."""
+    is_flat: bool
+    """Whether a server here takes everything from the root."""
+    is_described: bool
+    """Whether it has cells, and the CPUs and pages of each are known."""
+    lists_traits: bool
+    """Whether it has the traits that Nova reports, so that it lacks any that are not listed."""
+
+    @property
+    def has_nova_record(self) -> bool:
+        """Whether it stands for a host of Nova's, of which inventories do not say everything."""
+        return self.is_described or self.lists_traits or self.root.host is not None
 
     @property
     def facts(self) -> HostFacts:
@@ -64,6 +78,7 @@ class Layout:
     @gc_paused()
     def __init__(self, providers: Mapping[str, Provider]) -> None:
         self._providers = dict(providers)
+        self._class_sets: dict[frozenset[str], frozenset[str]] = {}
         self.children: dict[str, list[Provider]] = {}
         self.classes: set[str] = set()
         self.traits: set[str] = set()
@@ -120,7 +135,19 @@ class Layout:
             }
             pool += tuple(shared[name] for name in sorted(shared))
         cells = _find_cells(members)
-        return HostTree(root, members, pool, cells, _number_cells(cells), root.zone or DEFAULT_ZONE)
+        classes = frozenset(cls for cell in cells for cls in cell.inventories)
+        return HostTree(
+            root,
+            members,
+            pool,
+            cells,
+            _number_cells(cells),
+            root.zone or DEFAULT_ZONE,
+            self._class_sets.setdefault(classes, classes),
+            not (VOLUME_TRAIT in root.traits or any(other.inventories for other in pool[1:])),
+            bool(cells) and all(cell.cell for cell in cells),
+            any(t.startswith("COMPUTE_") and t != DISABLED_TRAIT for t in root.traits),
+        )
 
 
 def _find_cells(members: Sequence[Provider]) -> tuple[Provider, ...]:

@@ -1,279 +1,213 @@
-"""Packing many servers at once: how many identical ones fit, and whether a given list could fit."""
+"""Working out whether a list of servers could all be placed together."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
+from itertools import islice
 
-from .fitting import (
-    HostFit,
-    host_accepts,
-    host_fits,
-    providers_for_class,
-    request_for_host,
-    total_free,
-)
-from .flavors import FlavorError, HostRequest
+from .arrangements import can_match
+from .counting import count_fitting, splits_freely
+from .fitting import HostFit, HostFitter
+from .flavors import FlavorError
 from .fleet import Fleet
 from .guests import Guest
-from .layout import HostTree, Layout
-from .names import CELL_CLASSES
-from .providers import MAX_AMOUNT, Allocation, FreeAmounts, Provider
+from .layout import HostTree
+from .names import CELL_CLASSES, PCPU
+from .provider_fit import Policy, providers_for_class, total_free
 from .scheduler import Scheduler
-from .search import Amounts, SearchCutShort
+from .search import SearchCutShort
 
-_Scratch = dict[str, dict[str, int]]
+Groups = Sequence[Collection[int]]
+"""Lists of indexes into a list of guests. The guests of one list need different hosts."""
 
 _EXACT_STEPS = 20_000
 _EXACT_GUESTS = 200
-_MAX_PER_HOST = 10_000
 
 
-def count_fitting(fleet: Fleet, guest: Guest) -> tuple[dict[str, int], bool]:
-    """Return how many copies of a guest fit together on each host, and whether that is exact.
-
-    If it is not exact, another packing might fit more.
-    """
-    layout = fleet.layout
-    request = guest.request(layout)
-    # The hosts take from the shared providers one after another.
-    shared = {name: dict(fleet.available[name]) for name in layout.sharing}
-    room = {**fleet.available, **shared} if shared else fleet.available
-    counts: dict[str, int] = {}
-    exact = True
-    for name, tree in layout.hosts.items():
-        if not (guest.may_use(tree) and host_accepts(request, tree)):
-            continue
-        count = _count_by_sums(room, shared, tree, request_for_host(request, tree))
-        if count is None:
-            count = _count_one_by_one(layout, room, shared, tree, request)
-            exact = exact and count == 0
-        if count:
-            counts[name] = count
-    if exact and shared and any(shared[name] != fleet.available[name] for name in shared):
-        # A host may have used up a pool that another needed more.
-        exact = all(
-            shared[name][cls] >= amount or shared[name][cls] == fleet.available[name][cls]
-            for cls, amount in request.anywhere
-            for name in shared
-            if cls in shared[name]
-        )
-    return counts, exact
-
-
-def _count_copies(room: FreeAmounts, provider: Provider, amounts: Amounts) -> int:
-    free, copies = room[provider.name], MAX_AMOUNT
-    for cls, amount in amounts:
-        if cls not in free or free[cls] < amount or not provider.inventories[cls].allows(amount):
-            return 0
-        copies = min(copies, free[cls] // amount)
-    return copies
-
-
-def _splits_freely(providers: Sequence[Provider], cls: str, amount: int) -> bool:
-    """Say whether the providers' unit rules allow `amount` to be split between them in any way."""
-    inventories = (provider.inventories[cls] for provider in providers)
-    return all(i.min_unit == i.step_size == 1 and i.max_unit >= amount for i in inventories)
-
-
-def _count_by_sums(
-    room: FreeAmounts, shared: _Scratch, tree: HostTree, request: HostRequest
-) -> int | None:
-    """Count by arithmetic how many copies fit on a host, or return None if the request is too
-    complex.
-
-    What they take from sharing providers is subtracted from `shared`.
-    """
-    if request.groups or len(set(request.cells)) > 1 or not request.required <= tree.root.traits:
-        return None
-    count = _MAX_PER_HOST
-    if request.cells:
-        cells = (cell for cell in tree.cells if cell.traits.isdisjoint(request.forbidden))
-        each = sorted(_count_copies(room, cell, request.cells[0]) for cell in cells)
-        # Each of a guest's nodes needs a different cell, so room in the largest cells cannot make
-        # up for a lack in the others.
-        for wanted in range(len(request.cells), 0, -1):
-            count = min(count, sum(each) // wanted)
-            each = each[:-1]
-    whole = []
-    for part in request.anywhere:
-        if not count:
-            return 0
-        cls, amount = part
-        providers = providers_for_class(tree, request, cls)
-        if cls in CELL_CLASSES and len(providers) > 1:
-            if not _splits_freely(providers, cls, amount):
-                return None
-            count = min(count, total_free(room, providers, cls) // amount)
-        else:
-            count = min(count, sum(_count_copies(room, p, (part,)) for p in providers))
-            whole.append((part, providers))
-    for (cls, amount), providers in whole if shared else ():
-        left = count
-        for provider in providers:
-            taken = min(left, _count_copies(room, provider, ((cls, amount),)))
-            left -= taken
-            if provider.name in shared:
-                shared[provider.name][cls] -= taken * amount
-    return count
-
-
-def _count_one_by_one(
-    layout: Layout, room: FreeAmounts, shared: _Scratch, tree: HostTree, request: HostRequest
-) -> int:
-    """Count how many copies fit on a host by placing them in turn, which gives a lower bound."""
-    scratch = {p.name: shared.get(p.name) or dict(room[p.name]) for p in tree.pool}
-    for count in range(_MAX_PER_HOST):
-        placed = next(host_fits(layout, scratch, tree, request), None)
-        if placed is None:
-            return count
-        _subtract(scratch, placed.allocation, 1)
-    return _MAX_PER_HOST
-
-
-def _subtract(scratch: _Scratch, allocation: Allocation, times: int) -> None:
-    for name, amounts in allocation.items():
-        for cls, amount in amounts.items():
-            scratch[name][cls] -= amount * times
-
-
-def could_pack(fleet: Fleet, guests: Sequence[Guest]) -> bool | None:
+def could_pack(fleet: Fleet, guests: Sequence[Guest], apart: Groups = ()) -> bool | None:
     """Say whether the guests could all be placed together, or return None if that is not settled.
 
-    Each guest's zone and host rules are taken as fixed, wherever the others go.
+    Each guest's zone and host rules are taken as fixed, wherever the others go. False is certain.
+    True counts on what could not be checked, as a `HostFit` does.
     """
     try:
-        return _could_pack(fleet, guests)
+        return _could_pack(fleet, guests, apart)
     except FlavorError:
         return False
     except SearchCutShort:
         return None
 
 
-def _could_pack(fleet: Fleet, guests: Sequence[Guest]) -> bool | None:
+def _could_pack(fleet: Fleet, guests: Sequence[Guest], apart: Groups) -> bool | None:
     kinds = Counter(guests)
-    requests = {guest: guest.request(fleet.layout) for guest in kinds}
-    totals: Counter[str] = Counter()
-    for guest, number in kinds.items():
-        totals.update({cls: amount * number for cls, amount in requests[guest].totals.items()})
-    providers = list(fleet.providers.values())
-    if any(total_free(fleet.available, providers, cls) < total for cls, total in totals.items()):
+    if _exceeds_totals(fleet, kinds):
         return False
     scheduler = Scheduler(fleet)
     if any(not scheduler.find(guest) for guest in kinds):
         return None if scheduler.gave_up else False
+    if not all(_has_host_for_each(fleet, [guests[at] for at in group]) for group in apart):
+        return False
     for guest, number in kinds.most_common(16):
-        counts, exact = count_fitting(fleet, guest)
-        enough = sum(counts.values()) >= number
-        if (enough and len(kinds) == 1) or (exact and not enough):
+        found = count_fitting(fleet, guest)
+        enough = sum(found.counts.values()) >= number
+        if (enough and len(kinds) == 1 and not apart) or (found.exact and not enough):
             return enough
-    ordered = [guests[index] for index in _hardest_first(fleet.layout, guests)]
-    for policy in ("pack", "spread"):
-        if all(map(Scheduler(fleet.copy(), policy).find_and_claim, ordered)):
-            return True
-    search = _ExactSearch(fleet, ordered)
-    return search.fits(0, 0) or (False if search.is_exhaustive() else None)
+    search = _Arrangement(fleet, guests, apart)
+    if search.greedy("pack") or search.greedy("spread") or search.exact():
+        return True
+    return False if search.is_exhaustive() else None
 
 
-def exact_packing(fleet: Fleet, guests: Sequence[Guest]) -> list[HostFit] | None:
-    """Return a place for each guest, or None if a bounded search of all arrangements finds none."""
-    order = _hardest_first(fleet.layout, guests)
+def _exceeds_totals(fleet: Fleet, kinds: Counter[Guest]) -> bool:
+    """Say whether the guests need more of some resource class than the whole fleet has free."""
+    totals: Counter[str] = Counter()
+    for guest, number in kinds.items():
+        totals.update({cls: n * number for cls, n in guest.request(fleet).totals.items()})
+    if any(tree.has_nova_record for tree in fleet.layout.hosts.values()):
+        del totals[PCPU]  # Some hosts may count pinned CPUs as VCPU.
+    providers = list(fleet.providers.values())
+    return any(total_free(fleet.available, providers, cls) < n for cls, n in totals.items())
+
+
+def _has_host_for_each(fleet: Fleet, guests: Sequence[Guest]) -> bool:
+    """Say whether each guest can have a host to itself, among those that it fits on alone."""
+    hosts = {}
+    for guest in set(guests):
+        fitter = HostFitter(fleet, guest.request(fleet))
+        able = (n for n, t in fleet.layout.hosts.items() if guest.may_use(t) and fitter.fit(t))
+        hosts[guest] = list(islice(able, len(guests)))
+    return can_match([hosts[guest] for guest in guests])
+
+
+def exact_packing(
+    fleet: Fleet, guests: Sequence[Guest], apart: Groups = ()
+) -> dict[int, HostFit] | None:
+    """Return a place for each guest by its index, in the order in which to place them.
+
+    The result is None if a bounded search of all arrangements finds none.
+    """
     with suppress(SearchCutShort):
-        search = _ExactSearch(fleet, [guests[index] for index in order])
-        if search.fits(0, 0):
-            placed = dict(zip(order, search.placed, strict=True))
-            return [placed[index] for index in range(len(guests))]
+        if (search := _Arrangement(fleet, guests, apart)).exact():
+            return search.placed
     return None
 
 
-def _hardest_first(layout: Layout, guests: Sequence[Guest]) -> list[int]:
-    """Return the guests' indexes, starting with the guest that is hardest to place.
+class _Arrangement:
+    """Searches for a place for each of a list of guests, starting with the hardest to place."""
 
-    Guests that may be split over cells go last, where any one split is as good as another.
-    """
-    ranks = {
-        guest: (
-            not guest.request(layout).cells,
-            guest.only_hosts is None,
-            -guest.flavor.ram,
-            -guest.flavor.vcpus,
-            kind,
-        )
-        for kind, guest in enumerate(dict.fromkeys(guests))
-    }
-    return sorted(range(len(guests)), key=lambda index: ranks[guests[index]])
-
-
-class _ExactSearch:
-    """A bounded backtracking search of every way to place a list of guests."""
-
-    def __init__(self, fleet: Fleet, guests: Sequence[Guest]) -> None:
-        if len(guests) > _EXACT_GUESTS:
-            raise SearchCutShort
-        self.placed: list[HostFit] = []
-        self._layout = fleet.layout
+    def __init__(self, fleet: Fleet, guests: Sequence[Guest], apart: Groups) -> None:
+        self._fleet, self._guests = fleet.copy(), guests
         self._hosts = list(fleet.layout.hosts.values())
-        self._room = {name: dict(free) for name, free in fleet.available.items()}
-        self._guests = [(guest, guest.request(fleet.layout)) for guest in guests]
-        self._kinds = list(dict.fromkeys(guests))
+        self._fitters = {
+            g: HostFitter(self._fleet, g.request(fleet)) for g in dict.fromkeys(guests)
+        }
+        self._groups = [[set(group) for group in apart if at in group] for at in range(len(guests))]
+        # Guests that may be split over cells go last, where any one split is as good as another.
+        ranks = {
+            g: (
+                not fitter.request.cells,
+                g.only_hosts is None,
+                -g.flavor.ram,
+                -g.flavor.vcpus,
+                kind,
+            )
+            for kind, (g, fitter) in enumerate(self._fitters.items())
+        }
+        self._order = sorted(range(len(guests)), key=lambda index: ranks[guests[index]])
+        self.placed: dict[int, HostFit] = {}
         self._steps = 0
 
-    def fits(self, index: int, first_host: int) -> bool:
-        """Try to place the guests from `index` on, and say whether they all fit.
+    def _barred_hosts(self, index: int, placed: dict[int, HostFit]) -> frozenset[str]:
+        members = (other for group in self._groups[index] for other in group)
+        return frozenset(placed[other].host for other in members if other in placed)
+
+    def greedy(self, policy: Policy) -> bool:
+        """Say whether the guests all fit if each takes the scheduler's first choice."""
+        scheduler, placed = Scheduler(self._fleet.copy(), policy), dict[int, HostFit]()
+        for index in self._order:
+            guest = self._guests[index]
+            excluded = guest.excluded_hosts | self._barred_hosts(index, placed)
+            if not (found := scheduler.find_and_claim(replace(guest, excluded_hosts=excluded))):
+                return False
+            placed[index] = found
+        return True
+
+    def exact(self, depth: int = 0, first_host: int = 0) -> bool:
+        """Try every way to place the guests from `depth` on, or raise `SearchCutShort`.
 
         The first of them skips the hosts before `first_host`, so that identical guests are tried in
         only one order.
         """
-        if index == len(self._guests):
+        if len(self._guests) > _EXACT_GUESTS:
+            raise SearchCutShort
+        if depth == len(self._order):
             return True
-        alike = self._guests[index + 1 : index + 2] == [self._guests[index]]
-        for position, placed in self._options(index, first_host):
-            self.placed.append(placed)
-            _subtract(self._room, placed.allocation, 1)
-            if self.fits(index + 1, position if alike else 0):
+        pair = [(self._guests[at], self._groups[at]) for at in self._order[depth : depth + 2]]
+        index, consumer = self._order[depth], f"\0search {depth}"
+        for position, found in self._options(index, first_host):
+            self.placed[index] = found
+            self._fleet.claim({consumer: found.allocation}, {consumer: found.claim})
+            if self.exact(depth + 1, position if pair[1:] == pair[:1] else 0):
                 return True
-            _subtract(self._room, self.placed.pop().allocation, -1)
+            self._fleet.claim({consumer: {}})
+            del self.placed[index]
         return False
 
     def _options(self, index: int, first_host: int) -> Iterator[tuple[int, HostFit]]:
-        guest, request = self._guests[index]
-        tried = set()
+        guest, barred, tried = self._guests[index], self._barred_hosts(index, self.placed), set()
         for position, tree in enumerate(self._hosts[first_host:], first_host):
             self._steps += 1
             if self._steps > _EXACT_STEPS:
                 raise SearchCutShort
-            if guest.may_use(tree) and (state := self._host_signature(tree)) not in tried:
+            usable = guest.may_use(tree) and tree.root.name not in barred
+            if usable and (state := self._host_signature(tree)) not in tried:
                 tried.add(state)
-                for placed in list(host_fits(self._layout, self._room, tree, request)):
-                    yield position, placed
+                # Where Nova chooses the cells, only its first choice can be had.
+                most = 1 if tree.is_described else None
+                for found in list(islice(self._fitters[guest].fits(tree), most)):
+                    yield position, found
 
     def _host_signature(self, tree: HostTree) -> object:
         """Return a value that is equal for hosts that are interchangeable in this search."""
+        name, fleet = tree.root.name, self._fleet
+        grouped = any(self._groups[at] and fit.host == name for at, fit in self.placed.items())
+        if tree.has_nova_record or grouped:
+            return name
         providers = tuple(
             (
-                provider.name if provider.name in self._layout.sharing else None,
+                provider.name if provider.name in fleet.layout.sharing else None,
                 provider.name in tree.cell_numbers,
                 provider.traits,
+                provider.aggregates if fleet.config.aggregates else None,
                 tuple(provider.inventories.items()),
-                tuple(self._room[provider.name].values()),
+                tuple(fleet.available[provider.name].values()),
             )
             for provider in tree.pool
         )
-        return providers, tuple(guest.may_use(tree) for guest in self._kinds)
+        return providers, tuple(guest.may_use(tree) for guest in self._fitters)
 
     def is_exhaustive(self) -> bool:
-        """Say whether a failed search proves that the guests do not fit.
+        """Say whether a failed exact search proves that the guests do not fit.
 
-        The search does not try every split of a guest over cells, so it is a proof only if all
-        splits are equivalent.
+        It tries neither every order, on which Nova's choice of cells, pages and devices depends,
+        nor every split of a guest over cells. So it is a proof only where those cannot matter.
         """
-        for request in {request for _, request in self._guests}:
+        requests = [fitter.request for fitter in self._fitters.values()]
+        selective = any(other.required or other.forbidden or other.groups for other in requests)
+        for fitter in self._fitters.values():
+            topology = fitter.request.topology
+            open_pages = topology and topology.cells[0].pages in ("large", "any")
             for tree in self._hosts:
-                for cls, amount in request_for_host(request, tree).anywhere:
+                request = fitter.asked_of(tree)
+                ordered = (topology and tree.is_described) or (
+                    request.devices and tree.facts.devices
+                )
+                if len(requests) > 1 and (ordered or open_pages):
+                    return False
+                for cls, amount in request.anywhere:
                     providers = providers_for_class(tree, request, cls)
-                    if cls in CELL_CLASSES and len(providers) > 1:
-                        selective = any(
-                            d.required or d.forbidden or d.groups for _, d in self._guests
-                        )
-                        if selective or not _splits_freely(providers, cls, amount):
-                            return False
+                    split = cls in CELL_CLASSES and len(providers) > 1
+                    if split and (selective or not splits_freely(providers, cls, amount)):
+                        return False
         return True

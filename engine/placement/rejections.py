@@ -3,15 +3,16 @@
 import heapq
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Self
 
-from .fitting import providers_for_class, request_for_host, total_free
-from .flavors import HostRequest
+from ..model.plan import Verdict
 from .guests import Guest
 from .layout import HostTree
 from .names import CELL_CLASSES, DISABLED_TRAIT
+from .provider_fit import providers_for_class, request_for_host, total_free
 from .providers import FreeAmounts, Provider, describe_amount
+from .requests import HostRequest
 from .search import Amounts, providers_that_fit
 
 # A host that a rule shuts out is further from fitting than any that only lacks room.
@@ -57,30 +58,52 @@ class Explanation:
     """How many of a fleet's hosts fit a request, and why the others do not.
 
     `removed` counts each host under the first rule that it failed, commonest rule first.
+    `unknown` counts, by reason, the hosts that no rule removed but that could not be fully checked.
+    Those are not among the `fitting`.
     """
 
     hosts: int
     fitting: int
     removed: dict[str, int]
     nearest: tuple[Rejection, ...]
+    unknown: dict[str, int] = field(default_factory=dict)
+
+    @property
+    def verdict(self) -> Verdict:
+        return "fits" if self.fitting else "unknown" if self.unknown else "no-fit"
 
     @classmethod
-    def of(cls, misses: Sequence[Rejection], hosts: int, nearest: int = DEFAULT_NEAREST) -> Self:
+    def of(
+        cls,
+        misses: Sequence[Rejection],
+        hosts: int,
+        nearest: int = DEFAULT_NEAREST,
+        doubts: Sequence[str] = (),
+    ) -> Self:
         """Summarise the rejections `misses`, out of `hosts` hosts in all.
 
-        Only the `nearest` closest misses are kept in full.
+        Only the `nearest` closest misses are kept in full. `doubts` has a reason for each host
+        that is neither rejected nor certain to fit.
         """
         removed = dict(Counter(miss.rule for miss in misses).most_common())
         closest = heapq.nsmallest(nearest, misses, key=lambda miss: miss.distance)
-        return cls(hosts, hosts - len(misses), removed, tuple(closest))
+        return cls(
+            hosts, hosts - len(misses) - len(doubts), removed, tuple(closest), dict(Counter(doubts))
+        )
 
 
 @dataclass(frozen=True, slots=True)
 class NoHost:
-    """The answer that nothing fits, as one sentence and as an explanation."""
+    """The answer that nothing fits, as one sentence and as an explanation.
+
+    It is certain unless `unknown` says why not. `invalid` means that Nova's API would refuse the
+    server before looking for a host.
+    """
 
     summary: str
     explanation: Explanation
+    unknown: tuple[str, ...] = ()
+    invalid: bool = False
 
     @classmethod
     def of(cls, subject: str, explanation: Explanation, place: str = "host") -> Self:
@@ -137,14 +160,18 @@ def provider_rejection(
     for cls, _ in amounts:
         if not any(cls in provider.inventories for provider in providers):
             return Rejection(host, f"no {cls}", f"it has no {cls}", distance=EXCLUDED_DISTANCE / 2)
+    for cls, amount in amounts:
+        # Freeing room would not help such a host, so it is no near miss.
+        able = [provider for provider in providers if cls in provider.inventories]
+        if not any(provider.inventories[cls].allows(amount) for provider in able):
+            return _unit_rejection(host, able[0], cls, amount)
     offering = [p for p in providers if any(cls in p.inventories for cls, _ in amounts)]
     each = [_shortfalls(room, tree, provider, amounts) for provider in offering]
     shortfalls = tuple(shortfall for found in each for shortfall in found)
     for provider, found in zip(offering, each, strict=True):
         for cls, amount in () if found else amounts:
-            if rule := provider.inventories[cls].broken_rule(amount):
-                reason = f"{provider.name} cannot give {amount} {cls}: its {rule}"
-                return Rejection(host, f"unit rules of {cls}", reason, shortfalls, 1.0)
+            if not provider.inventories[cls].allows(amount):
+                return replace(_unit_rejection(host, provider, cls, amount), shortfalls=shortfalls)
     distance = min(sum(part.short / part.needed for part in found) for found in each)
     kind = "cell" if all(p.name in tree.cell_numbers for p in offering) else "provider"
     scarce = [
@@ -178,6 +205,12 @@ def provider_rejection(
     return Rejection(host, rule, "; ".join(reasons), shortfalls, distance)
 
 
+def _unit_rejection(host: str, provider: Provider, cls: str, amount: int) -> Rejection:
+    rule = provider.inventories[cls].broken_rule(amount)
+    reason = f"{provider.name} cannot give {amount} {cls}: its {rule}"
+    return Rejection(host, f"unit rules of {cls}", reason, distance=EXCLUDED_DISTANCE / 2)
+
+
 def _label(tree: HostTree, provider: Provider) -> str:
     number = tree.cell_numbers.get(provider.name)
     return provider.name if number is None else f"cell {number}"
@@ -200,8 +233,8 @@ def zone_or_group_rejection(guest: Guest, tree: HostTree) -> Rejection | None:
     return None
 
 
-def host_rejection(room: FreeAmounts, tree: HostTree, wanted: HostRequest) -> Rejection:
-    """Explain why a request does not fit on a host. Call this only for a host where it does not."""
+def allocation_rejection(room: FreeAmounts, tree: HostTree, wanted: HostRequest) -> Rejection:
+    """Explain why Placement has no allocation for a request on a host. Call it only if so."""
     host, traits = tree.root.name, tree.root.traits
     if DISABLED_TRAIT in traits:
         return Rejection(host, "disabled", "it is disabled")
@@ -214,7 +247,12 @@ def host_rejection(room: FreeAmounts, tree: HostTree, wanted: HostRequest) -> Re
     for cls, amount in request.anywhere:
         providers = providers_for_class(tree, request, cls)
         if cls in CELL_CLASSES and len(providers) > 1:
-            if (free := total_free(room, providers, cls)) < amount:
+            if (most := sum(p.inventories[cls].max_unit for p in providers)) < amount:
+                reason = f"it cannot give {amount} {cls}: its providers' max_unit add up to {most}"
+                found.append(
+                    Rejection(host, f"unit rules of {cls}", reason, (), EXCLUDED_DISTANCE / 2)
+                )
+            elif (free := total_free(room, providers, cls)) < amount:
                 found.append(total_rejection(host, cls, amount, free))
         elif not providers_that_fit(providers, ((cls, amount),), room):
             found.append(provider_rejection(room, tree, providers, ((cls, amount),)))
@@ -249,13 +287,17 @@ def merge_rejections(misses: Sequence[Rejection]) -> Rejection:
     )
 
 
+def too_few_cells(host: str, needed: int, has: int) -> Rejection:
+    reason = f"needs {needed} NUMA cell{'s' * (needed > 1)}, it has {has}"
+    return Rejection(host, "too few cells", reason, distance=EXCLUDED_DISTANCE / 2)
+
+
 def _cells_rejection(room: FreeAmounts, tree: HostTree, request: HostRequest) -> Rejection | None:
     """Explain why a host's NUMA cells cannot hold the guest's, or return None if none is short."""
     host, count = tree.root.name, len(request.cells)
     cells = [cell for cell in tree.cells if cell.traits.isdisjoint(request.forbidden)]
     if len(cells) < count:
-        reason = f"needs {count} NUMA cell{'s' * (count > 1)}, it has {len(cells)}"
-        return Rejection(host, "too few cells", reason, distance=EXCLUDED_DISTANCE / 2)
+        return too_few_cells(host, count, len(cells))
     able = [providers_that_fit(cells, amounts, room) for amounts in request.cells]
     for amounts, found in zip(request.cells, able, strict=True):
         if not found:

@@ -1,17 +1,19 @@
 """Choosing a host for a server. The choice depends only on the fleet, not on earlier questions."""
 
 from bisect import bisect_left, insort
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import TypeAlias
 
 from ..model.errors import did_you_mean
 from .cells import HostClaim
-from .fitting import HostFit, Policy, host_fits, min_cell_shortfall
-from .flavors import FlavorError, HostRequest
+from .devices import GuestPort
+from .fitting import HostFit, HostFitter
+from .flavors import FlavorError
 from .fleet import Fleet, zones
 from .guests import Guest
 from .names import DISK, MEMORY, PCPU, VCPU, VOLUME_TRAIT
+from .provider_fit import Policy, min_cell_shortfall
 from .providers import Allocation, Provider
 from .rejections import (
     AFFINITY,
@@ -20,22 +22,26 @@ from .rejections import (
     Explanation,
     NoHost,
     Rejection,
-    host_rejection,
     provider_rejection,
     zone_or_group_rejection,
 )
+from .requests import HostRequest
 from .search import SearchCutShort, providers_that_fit
 
 _Rank: TypeAlias = tuple[int, int, int, int, str]
 _MAX_CACHED_REQUESTS = 64
 _MAX_HOSTS_EXPLAINED = 500
+_CUT_SHORT = "the search was cut short"
 
 
 @dataclass(slots=True)
 class _HostQueue:
     """The hosts that may still fit one request, best first, and cached rejections of the others."""
 
+    fitter: HostFitter
     ranks: list[_Rank]
+    doubtful: list[_Rank] = field(default_factory=list)
+    """The hosts that were taken out of `ranks` because the fit there is not certain."""
     rejections: dict[str, Rejection] = field(default_factory=dict)
 
 
@@ -43,6 +49,7 @@ class Scheduler:
     """Chooses hosts for servers and storage for volumes, and claims them in its fleet.
 
     The policy `spread` takes the host with the most free memory, and `pack` the one with the least.
+    A host where the fit is certain comes before any where it is not.
     """
 
     def __init__(self, fleet: Fleet, policy: Policy = "spread") -> None:
@@ -62,18 +69,21 @@ class Scheduler:
         if guest in self._refusals:
             return self._refusals[guest]
         try:
-            request = guest.request(self.fleet.layout)
+            request = guest.request(self.fleet)
         except FlavorError as error:
-            summary = f"flavor {guest.flavor.name} is invalid: {error}"
-            return NoHost(summary, Explanation(len(self._ranks), 0, {}, ()))
-        for placed in self._placements(guest, request):
+            paired = " with this image" * bool(guest.image)
+            summary = f"flavor {guest.flavor.name} is invalid{paired}: {error}"
+            return NoHost(summary, Explanation(len(self._ranks), 0, {}, ()), invalid=True)
+        if placed := self._best(guest, request):
             return placed
         if guest.zone is not None and guest.zone not in (known := zones(self.fleet)):
             hint = did_you_mean(guest.zone, known) or f"; there is {', '.join(known[:8])}"
             refusal = NoHost(f"no host is in zone '{guest.zone}'{hint}", self.explain(guest))
         else:
             refusal = _add_group_rules(NoHost.of(guest.flavor.name, self.explain(guest)))
-        self._refusals[guest] = refusal
+        refusal = self._refusals[guest] = replace(
+            refusal, unknown=tuple(refusal.explanation.unknown)
+        )
         return refusal
 
     def find(self, guest: Guest) -> HostFit | None:
@@ -82,20 +92,45 @@ class Scheduler:
         Unlike `place`, it does not work out why not.
         """
         self._refresh_indexes()
-        return next(self._placements(guest, guest.request(self.fleet.layout)), None)
+        return self._best(guest, guest.request(self.fleet))
 
     def fit_on(self, guest: Guest, host: str, cells: tuple[int, ...] = ()) -> HostFit | None:
         """Return how the guest fits on one host, and on these `cells` if any are given."""
-        layout = self.fleet.layout
-        if host not in layout.hosts or not guest.may_use(tree := layout.hosts[host]):
+        if (tree := self.fleet.layout.hosts.get(host)) is None or not guest.may_use(tree):
             return None
-        fits = host_fits(layout, self.fleet.available, tree, guest.request(layout), self.policy)
-        return next((fit for fit in fits if cells in ((), fit.cells)), None)
+        return self._fit(self._fitter(guest), host, cells)
+
+    def rebuild_rejection(self, guest: Guest, host: str) -> str | None:
+        """Say why a guest cannot be rebuilt with its new image on its host. No room is checked."""
+        tree = self.fleet.layout.hosts.get(host)
+        return self._fitter(guest).image_rejection(tree) if tree else None
+
+    def claim_ports(
+        self, consumer: str, guest: Guest, ports: Iterable[GuestPort]
+    ) -> HostClaim | None:
+        """Return a running guest's claim with devices for more ports, or None if none are free.
+
+        Nothing is claimed.
+        """
+        host, cells = self.fleet.location(consumer)
+        if host is None:
+            return None
+        own = len(replace(guest, ports=()).request(self.fleet).devices)
+        request = replace(guest, ports=tuple(ports)).request(self.fleet)
+        fitter = HostFitter(self.fleet, replace(request, devices=request.devices[own:]))
+        picked = fitter.device_picker(self.fleet.layout.hosts[host]).pick(
+            cells, self.fleet.cells(host)
+        )
+        if not isinstance(picked, dict):
+            return None
+        held = self.fleet.claims.get(consumer) or HostClaim(host)
+        more = {name: held.devices.get(name, 0) + count for name, count in picked.items()}
+        return replace(held, devices={**held.devices, **more})
 
     def find_and_claim(self, guest: Guest) -> HostFit | None:
         """Find a place for the guest and claim it, under a name that no real consumer can have."""
         if placed := self.find(guest):
-            self.claim(f"\0{len(self.fleet.allocations)}", placed.allocation)
+            self.claim(f"\0{len(self.fleet.allocations)}", placed.allocation, placed.claim)
         return placed
 
     def place_volume(
@@ -132,17 +167,23 @@ class Scheduler:
     def explain(self, guest: Guest, nearest: int = DEFAULT_NEAREST) -> Explanation:
         """Count the hosts that each rule rejects for a guest, and list the nearest misses."""
         self._refresh_indexes()
-        request = guest.request(self.fleet.layout)
-        known = self._queue(request, guest.zone).rejections
+        queue = self._queue(guest.request(self.fleet), guest.zone)
         hosts = {n: t for n, t in self.fleet.layout.hosts.items() if n not in guest.draining_hosts}
-        misses = []
+        misses, doubts = [], []
         for name, tree in hosts.items():
-            miss = zone_or_group_rejection(guest, tree) or known.get(name)
-            if miss is None and self._fit(name, request) is None:
-                miss = known.setdefault(name, host_rejection(self.fleet.available, tree, request))
-            if miss:
-                misses.append(miss)
-        return Explanation.of(misses, len(hosts), nearest)
+            try:
+                found = zone_or_group_rejection(guest, tree) or queue.rejections.get(name)
+                answer = found or queue.fitter.fit(tree)
+                if answer is None:
+                    answer = queue.rejections[name] = queue.fitter.rejection(tree)
+            except SearchCutShort:
+                doubts.append(_CUT_SHORT)
+                continue
+            if isinstance(answer, Rejection):
+                misses.append(answer)
+            elif answer.unknown:
+                doubts.append("; ".join(answer.unknown))
+        return Explanation.of(misses, len(hosts), nearest, doubts)
 
     def closest_rejection(self, guest: Guest) -> Rejection | None:
         """Return the nearest miss of a guest that fits nowhere, more quickly than `explain` does.
@@ -150,14 +191,16 @@ class Scheduler:
         Only the hosts that the guest may use are considered.
         """
         room, hosts = self.fleet.available, self.fleet.layout.hosts
-        request = guest.request(self.fleet.layout)
+        fitter = self._fitter(guest)
         usable = (tree for tree in hosts.values() if guest.may_use(tree))
-        floors = {tree.root.name: min_cell_shortfall(room, tree, request) for tree in usable}
+        floors = {
+            tree.root.name: min_cell_shortfall(room, tree, fitter.asked_of(tree)) for tree in usable
+        }
         best = None
         for name in sorted(floors, key=floors.__getitem__)[:_MAX_HOSTS_EXPLAINED]:
             if best and best.distance <= floors[name]:
                 break
-            miss = host_rejection(room, hosts[name], request)
+            miss = fitter.rejection(hosts[name])
             best = best if best and best.distance <= miss.distance else miss
         return best
 
@@ -223,10 +266,9 @@ class Scheduler:
         queues = [queue for (_, zone), queue in self._queues.items() if zone in own_zones]
         for queue in queues:
             queue.rejections.pop(host, None)
+            _remove(queue.doubtful, old)
         for ranks in [q.ranks for q in queues] + [self._by_zone[zone] for zone in own_zones]:
-            at = bisect_left(ranks, old)
-            if ranks[at : at + 1] == [old]:
-                del ranks[at]
+            _remove(ranks, old)
             insort(ranks, new)
 
     def _queue(self, request: HostRequest, zone: str | None) -> _HostQueue:
@@ -238,50 +280,71 @@ class Scheduler:
             memory = dict(request.anywhere).get(MEMORY, 0)
             memory += sum(dict(cell).get(MEMORY, 0) for cell in request.cells)
             if self.policy == "pack":
-                queue = _HostQueue(ranks[bisect_left(ranks, (memory,)) :])
+                ranks = ranks[bisect_left(ranks, (memory,)) :]
             else:
-                queue = _HostQueue(ranks[: bisect_left(ranks, (1 - memory,))])
+                ranks = ranks[: bisect_left(ranks, (1 - memory,))]
+            queue = _HostQueue(HostFitter(self.fleet, request, self.policy), ranks)
             if len(self._queues) >= _MAX_CACHED_REQUESTS:
                 del self._queues[next(iter(self._queues))]
         self._queues[request, zone] = queue
         return queue
 
-    def _fit(self, host: str, request: HostRequest) -> HostFit | None:
-        layout, room = self.fleet.layout, self.fleet.available
-        if min_cell_shortfall(room, layout.hosts[host], request):
-            return None
+    def _fitter(self, guest: Guest) -> HostFitter:
+        return HostFitter(self.fleet, guest.request(self.fleet), self.policy)
+
+    def _fit(self, fitter: HostFitter, host: str, cells: tuple[int, ...] = ()) -> HostFit | None:
         try:
-            return next(host_fits(layout, room, layout.hosts[host], request, self.policy), None)
+            return fitter.fit(self.fleet.layout.hosts[host], cells)
         except SearchCutShort:
             self.gave_up = True
             return None
 
-    def _placements_among(
-        self, names: Iterable[str], guest: Guest, request: HostRequest
-    ) -> Iterator[HostFit]:
+    def _best_among(self, names: Iterable[str], guest: Guest, fitter: HostFitter) -> HostFit | None:
         hosts = self.fleet.layout.hosts
         usable = [name for name in names if name in hosts and guest.may_use(hosts[name])]
         preferred, discouraged = guest.preferred_hosts, guest.discouraged_hosts
         usable.sort(key=lambda n: (n not in preferred, n in discouraged, self._ranks[n]))
-        return filter(None, (self._fit(name, request) for name in usable))
+        doubtful = None
+        for name in usable:
+            if (placed := self._fit(fitter, name)) and placed.unknown == fitter.unknown:
+                return placed
+            doubtful = doubtful or placed
+        return doubtful
 
-    def _placements(self, guest: Guest, request: HostRequest) -> Iterator[HostFit]:
+    def _best(self, guest: Guest, request: HostRequest) -> HostFit | None:
+        queue = self._queue(request, guest.zone)
         if guest.only_hosts is not None:
-            yield from self._placements_among(guest.only_hosts, guest, request)
-            return
-        yield from self._placements_among(guest.preferred_hosts, guest, request)
-        ranks = self._queue(request, guest.zone).ranks
-        for skipped in (guest.discouraged_hosts, frozenset[str]()):
-            at = 0
-            while at < len(ranks):
-                host = ranks[at][-1]
-                if host in guest.excluded_hosts or host in skipped or host in guest.draining_hosts:
-                    at += 1
-                elif placed := self._fit(host, request):
-                    yield placed
-                    return
-                else:
-                    del ranks[at]
+            return self._best_among(guest.only_hosts, guest, queue.fitter)
+        if placed := self._best_among(guest.preferred_hosts, guest, queue.fitter):
+            return placed
+        for ranks in (queue.ranks, queue.doubtful):
+            for skipped in (guest.discouraged_hosts, frozenset[str]()):
+                if placed := self._first_in(queue, ranks, guest, skipped):
+                    return placed
+        return None
+
+    def _first_in(
+        self, queue: _HostQueue, ranks: list[_Rank], guest: Guest, skipped: frozenset[str]
+    ) -> HostFit | None:
+        """Return the first fit in one of a queue's rankings, and drop the hosts that fail."""
+        at = 0
+        while at < len(ranks):
+            host = ranks[at][-1]
+            if host in guest.excluded_hosts or host in skipped or host in guest.draining_hosts:
+                at += 1
+            elif not (placed := self._fit(queue.fitter, host)):
+                del ranks[at]
+            elif ranks is queue.doubtful or placed.unknown == queue.fitter.unknown:
+                return placed
+            else:
+                insort(queue.doubtful, ranks.pop(at))
+        return None
+
+
+def _remove(ranks: list[_Rank], rank: _Rank) -> None:
+    at = bisect_left(ranks, rank)
+    if ranks[at : at + 1] == [rank]:
+        del ranks[at]
 
 
 def _holds_only_volumes(provider: Provider) -> bool:

@@ -2,15 +2,17 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice
 
 from .candidates import successive_candidates
-from .fitting import Policy
+from .cells import HostClaim
 from .fleet import Fleet
 from .guests import Guest
 from .headroom import count_headroom
+from .packing import could_pack
+from .provider_fit import Policy
 from .providers import Allocation
 from .query import Query
 from .scheduler import Scheduler
@@ -22,9 +24,10 @@ MAX_TRIAL_COUNT = 10_000
 class Trial:
     """The answer to whether `wanted` more of something fit together.
 
-    `verdict` is `fits`, `no-fit`, or `unknown` if another packing might do better. `fitting` is how
-    many fit, and is a lower bound unless `exact`. `planned` adds up the allocations of those that
-    found a place. `quota` names a quota that allows fewer than are wanted.
+    `verdict` is `fits`, `no-fit`, or `unknown` if another packing might do better or `unknown` has
+    reasons. `fitting` is how many are certain to fit, and is a lower bound unless `exact`.
+    `planned` adds up the allocations of those that found a place, and `claims` has their cells
+    and devices. `quota` names a quota that allows fewer than are wanted.
     """
 
     wanted: int
@@ -34,21 +37,32 @@ class Trial:
     planned: Allocation
     quota: str | None = None
     quota_allows: int | None = None
+    claims: tuple[HostClaim, ...] = ()
+    unknown: tuple[str, ...] = ()
 
 
 def try_flavor(
     fleet: Fleet, guest: Guest, wanted: int, quota_left: Mapping[str, int], policy: Policy
 ) -> Trial:
     """Work out whether `wanted` more such guests fit together and are within the quotas."""
-    counted = count_headroom(fleet, guest.flavor, quota_left, guest.zone)
-    allowed = counted.fits if counted.quota_allows is None else counted.quota_allows
+    counted = count_headroom(fleet, guest, quota_left, policy)
+    if counted.invalid:
+        return Trial(wanted, "no-fit", 0, True, {})
+    allowed = wanted if counted.quota_allows is None else min(counted.quota_allows, wanted)
     places = iter(partial(Scheduler(fleet.copy(), policy).find_and_claim, guest), None)
-    placed = [place.allocation for place in islice(places, wanted)]
-    fitting = max(counted.fits, len(placed))
-    if counted.quota and allowed < wanted:
-        planned = _sum_allocations(placed[:allowed])
-        return Trial(wanted, "no-fit", fitting, counted.exact, planned, counted.quota, allowed)
-    return _trial(wanted, fitting, counted.exact, placed)
+    placed = list(islice(places, allowed))
+    fitting = max(counted.fits, sum(not place.unknown for place in placed))
+    trial = replace(
+        _trial(wanted, fitting, counted.exact, (place.allocation for place in placed)),
+        claims=tuple(place.claim for place in placed if place.claim),
+    )
+    if allowed < wanted:
+        return replace(trial, verdict="no-fit", quota=counted.quota, quota_allows=allowed)
+    if fitting >= wanted or not counted.unknown:
+        return trial
+    if counted.at_most < wanted and could_pack(fleet, [guest] * wanted) is False:
+        return replace(trial, verdict="no-fit")
+    return replace(trial, unknown=counted.unknown)
 
 
 def try_query(fleet: Fleet, query: Query, wanted: int, max_steps: int) -> Trial:

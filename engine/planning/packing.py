@@ -4,11 +4,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from ..clouds import CapacitySnapshot
-from ..model.errors import join_names
 from ..model.plan import Placement
 from ..model.values import Unknown, Value
-from ..placement import Guest, HostFit, NoHost, Scheduler, server_requests, unmodelled_specs
-from ..placement.flavors import has_unchecked_huge_pages
+from ..placement import Guest, HostFit, NoHost, Scheduler, server_requests
 from ..resources.contract import Demand, PlanContext
 
 
@@ -85,11 +83,6 @@ class Packing:
 
     def _place_server(self, claim: CapacityClaim, guest: Guest) -> None:
         path = claim.path
-        if specs := unmodelled_specs(guest.flavor):
-            self.doubts[path] = f"its flavor asks for {join_names(specs)}, which is not modelled"
-        sizes = self.fleet.layout.page_sizes
-        if sizes and has_unchecked_huge_pages(guest.flavor, sizes):
-            self.doubts[path] = "its memory was checked, but not the pools of huge pages"
         if self.resized and self._scheduler.find(guest) is None:
             for id in self.resized.values():
                 self._scheduler.release(id)

@@ -19,7 +19,14 @@ from stackview.engine import (
 )
 
 from ..wording import SHADE_LEGEND, format_place, heat_map_glyph, unset_allocation_command
-from .capacity_output import fleet_option, format_amount, open_view, print_source, zone_option
+from .capacity_output import (
+    fleet_option,
+    format_amount,
+    guest_options,
+    open_view,
+    print_source,
+    zone_option,
+)
 from .capacity_queries import candidates, explain
 from .capacity_writes import allocation, provider
 from .failures import FAILED
@@ -133,18 +140,21 @@ def export(fleet: Path | None, sort: str | None, text: str, form: str, as_json: 
 @click.argument("flavors", metavar="[FLAVOR]...", nargs=-1)
 @fleet_option
 @zone_option
-def headroom(flavors: Sequence[str], fleet: Path | None, zone: str | None, as_json: bool) -> None:
+@guest_options
+def headroom(
+    flavors: Sequence[str], fleet: Path | None, zone: str | None, as_json: bool, **needs: Any
+) -> None:
     """Count how many more of each flavor fit, and find the largest guest."""
     view = open_view(fleet, "inventories")
-    counted, largest = view.headroom(flavors, zone), view.largest_guests(zone)
+    counted, largest = view.headroom(flavors, zone, **needs), view.largest_guests(zone)
     if as_json:
         print_json({"flavors": counted, "largest": largest})
         return
     print_source(view)
-    rows = []
-    for row in counted:
-        fits = row.fits if row.exact else f"at least {row.fits}"
-        rows.append((row.flavor, fits, row.hosts, row.by_totals, ", ".join(row.notes)))
+    rows = (
+        (row.flavor, row.count_text, row.hosts, row.by_totals, "; ".join(row.notes))
+        for row in counted
+    )
     print_table(("FLAVOR", "MORE FIT", "ON HOSTS", "BY TOTALS", "NOTES"), rows)
     if largest:
         print_line()
@@ -159,15 +169,18 @@ def headroom(flavors: Sequence[str], fleet: Path | None, zone: str | None, as_js
 @click.argument("flavors", metavar="[FLAVOR]...", nargs=-1)
 @fleet_option
 @zone_option
-def stranded(flavors: Sequence[str], fleet: Path | None, zone: str | None, as_json: bool) -> None:
+@guest_options
+def stranded(
+    flavors: Sequence[str], fleet: Path | None, zone: str | None, as_json: bool, **needs: Any
+) -> None:
     """List CPUs and memory that are free, but that these flavors (or all) cannot use."""
     view = open_view(fleet, "inventories")
-    found = view.stranded(flavors, zone)
+    found = view.stranded(flavors, zone, **needs)
     if as_json:
         print_json({"stranded": found})
         return
     print_source(view)
-    fragmented = [] if flavors else view.fragmented_flavors(zone)
+    fragmented = [] if flavors or any(needs.values()) else view.fragmented_flavors(zone)
     if found:
         rows = (
             (format_place(s.host, [s.cell]), describe_amounts(s.amounts), s.reason) for s in found
@@ -189,7 +202,7 @@ def stranded(flavors: Sequence[str], fleet: Path | None, zone: str | None, as_js
 def drain(hosts: Sequence[str], fleet: Path | None, as_json: bool) -> None:
     """Work out where these hosts' servers could go. Nothing is changed.
 
-    It exits 1 unless all of them have a place.
+    It exits 1 unless all of them are certain to have a place.
     """
     view = open_view(fleet)
     result = view.drain(hosts)
@@ -201,14 +214,16 @@ def drain(hosts: Sequence[str], fleet: Path | None, as_json: bool) -> None:
         rows = []
         for move in result.moves:
             note = move.reason or "flavor unknown: same zone and cells" * move.shape_assumed
+            note = f"unknown: {'; '.join(move.unknown)}" if move.target and move.unknown else note
             rows.append((move.name, move.source, format_place(move.target, move.cells), note))
         print_table(("CONSUMER", "FROM", "TO", "NOTES"), rows)
-        doubt = "; another arrangement might fit" * (result.verdict == "unknown")
+        doubt = "".join(f"; {why}" for why in result.unknown)
         placed = f"{len(rows) - stuck} of {len(rows)} have a place"
         print_line(f"{result.verdict}: {placed}{doubt}", bold=True)
     else:
-        print_line(f"Nothing is on {', '.join(result.hosts)}.")
-    if stuck:
+        nothing = f"Nothing is on {', '.join(result.hosts)}."
+        print_line(f"unknown: {'; '.join(result.unknown)}" if result.unknown else nothing)
+    if result.verdict != "fits":
         click.get_current_context().exit(FAILED)
 
 

@@ -6,7 +6,7 @@ import click
 
 from stackview.engine import Detail, FleetView, describe_amount
 
-from .options import open_engine
+from .options import combine_options, open_engine
 from .output import format_time, print_line, warn
 
 fleet_option = click.option(
@@ -16,6 +16,16 @@ fleet_option = click.option(
     help="Read a fleet or cloud file instead of the cloud.",
 )
 zone_option = click.option("--zone", metavar="NAME", help="Only the hosts of one zone.")
+guest_options = combine_options(
+    click.option("--image", metavar="NAME", help="The image that the servers boot."),
+    click.option(
+        "--port",
+        "ports",
+        multiple=True,
+        metavar="NETWORK[:VNIC_TYPE]",
+        help="A port that each server has, such as core:direct.",
+    ),
+)
 
 
 def open_view(

@@ -11,7 +11,7 @@ import click
 from stackview.engine import Capacity, FitAnswer, Refused, describe_allocation, describe_amount
 
 from ..wording import format_place
-from .capacity_output import fleet_option, open_view, print_source, zone_option
+from .capacity_output import fleet_option, guest_options, open_view, print_source, zone_option
 from .failures import REFUSED
 from .options import combine_options, open_engine
 from .output import print_error, print_json, print_line, print_table
@@ -129,12 +129,15 @@ def candidates(
 @click.argument("subject", metavar="[FLAVOR | QUERY]", required=False)
 @fleet_option
 @zone_option
+@guest_options
 @click.option("--nearest", type=click.IntRange(0), default=5, metavar="N", help="Misses to list.")
 @_query_flags
 def explain(
     subject: str | None,
     fleet: Path | None,
     zone: str | None,
+    image: str | None,
+    ports: Sequence[str],
     nearest: int,
     as_json: bool,
     **flags: Any,
@@ -144,7 +147,7 @@ def explain(
     if len(asked) != 1:
         raise click.UsageError("give one of a FLAVOR, a QUERY, or --resource and its like")
     view = open_view(fleet, Capacity.detail_for(asked[0]))
-    answer = view.explain(asked[0], zone, nearest)
+    answer = view.explain(asked[0], zone, nearest, image=image, ports=ports)
     if as_json:
         print_json(answer)
     else:
@@ -154,16 +157,24 @@ def explain(
 
 def _print_answer(answer: FitAnswer) -> None:
     explanation = answer.explanation
-    print_line(
-        f"{answer.subject} fits on {explanation.fitting} of {explanation.hosts} hosts", bold=True
-    )
+    doubtful, hosts = sum(explanation.unknown.values()), f"of {explanation.hosts} hosts"
+    if explanation.verdict == "unknown":
+        print_line(f"unknown: {answer.subject} may fit on {doubtful} {hosts}", bold=True)
+    else:
+        more = f"; unknown on {doubtful} more" * bool(doubtful)
+        print_line(f"{answer.subject} fits on {explanation.fitting} {hosts}{more}", bold=True)
     if answer.example:
         print_line(f"First choice: {describe_allocation(answer.example)}")
     for note in answer.notes:
-        print_line(f"Note: {note}")
-    if explanation.removed:
-        print_line()
-        print_table(("REMOVED BY", "HOSTS"), explanation.removed.items())
+        if not any(note in reasons for reasons in explanation.unknown):
+            print_line(f"Note: {note}")
+    for heading, counts in (
+        ("UNKNOWN BECAUSE", explanation.unknown),
+        ("REMOVED BY", explanation.removed),
+    ):
+        if counts:
+            print_line()
+            print_table((heading, "HOSTS"), counts.items())
     if explanation.nearest:
         print_line()
         print_line("NEAREST MISSES", bold=True)

@@ -58,7 +58,7 @@ def test_a_trial_names_a_quota_and_never_says_no_fit_after_a_greedy_packing():
 
 
 @pytest.mark.parametrize(
-    ("size", "fits"), [("1GB", 3), ("large", 3), ("2MB", 0), ("small", 16), ("any", 16)]
+    ("size", "fits"), [("1GB", 3), ("large", 3), ("2MB", 0), ("small", 11), ("any", 14)]
 )
 def test_huge_pages_come_from_their_cells_pools(size, fits):
     view = view_of(flavor(1, 4, {"hw:mem_page_size": size}), with_pools(10, 6))
@@ -97,9 +97,9 @@ def test_the_quick_nearest_miss_is_as_near_as_that_of_a_full_explanation(seed):
 
 
 @pytest.mark.parametrize(
-    ("sizes", "verdict"), [([], "fits"), ([2048], "fits"), ([2048, 1048576], "unknown")]
+    ("sizes", "verdict"), [([], "unknown"), ([2048], "fits"), ([2048, 1048576], "fits")]
 )
-def test_a_preview_is_unknown_for_large_pages_that_it_cannot_count(bench, sizes, verdict):
+def test_a_preview_is_unknown_for_large_pages_unless_pools_are_listed(bench, sizes, verdict):
     machine = host("h", (8, 16))
     machine["children"][0]["inventories"] |= {f"CUSTOM_HUGE_PAGES_{n}K": 1024 for n in sizes}
     paged = {"vcpus": 1, "ram": 1024, "extra_specs": {"hw:mem_page_size": "large"}}
