@@ -75,6 +75,9 @@ def show(fleet: Path | None, sort: str | None, text: str, heat_map: bool, as_jso
         cells = view.coverage.known_cell_usage
         lines = (chain(_provider_rows(row), _cell_rows(cells.get(row.name, {}))) for row in rows)
         print_table(heading, chain.from_iterable(lines))
+        reasons = (view.fleet.layout.trees[row.root].facts.cells_unknown for row in rows)
+        for why in filter(None, dict.fromkeys(reasons)):
+            print_line(f"Cells unknown: {why}")
         if not all(view.coverage.has("inventories", row.name) for row in rows):
             print_line(
                 "Reserves, ratios and cells were not read: --filter to fewer providers for those."

@@ -191,6 +191,22 @@ def test_what_cannot_be_relied_on_is_unknown_with_its_reason(cloud, closed_port,
     says("version 2.0 of InstanceNUMACell", "")
 
 
+def test_answers_are_certain_only_with_what_they_depend_on(cloud, cli):
+    gpu = SMALL | {"extra_specs": {"pci_passthrough:alias": "gpu:1"}}
+    cloud.mock.canned[f"{NOVA}/flavors/detail"]["flavors"] += [{"id": "3", "name": "gpu", **gpu}]
+
+    def counts(**settings):
+        rows = cloud.configure(**settings).view("inventories").headroom(["small", "pinned", "gpu"])
+        return [" ".join(row.unknown) or row.fits for row in rows]
+
+    assert counts() == [7, 7, 2]
+    plain, pinned, with_gpu = counts(conf=None)
+    assert (plain, pinned) == (7, 7) and "set nova_conf" in with_gpu
+    plain, pinned, with_gpu = counts(urls=[])
+    assert plain == 7 and "set nova_database" in pinned and "set nova_database" in with_gpu
+    assert cli("capacity show --os-cloud mock").count("set nova_database") == 1
+
+
 def test_no_password_is_shown_or_stored(cloud, closed_port, monkeypatch):
     folder, printed, place = cloud.folder, [], f"127.0.0.1:{closed_port}"
     monkeypatch.chdir(folder)
