@@ -12,7 +12,7 @@ from ..planning.scopes import Node, ResourceScope
 from ..planning.stack_tree import StackTree
 from ..running.converge import Converger
 from .run import DryRun
-from .selection import Selection
+from .selection import NeededResources
 
 
 def _with_placeholders(value: Value) -> Value:
@@ -30,7 +30,9 @@ class DryConverger(Converger):
     that uses one, as in a server's user data, is given a placeholder.
     """
 
-    def __init__(self, selection: Selection, run: DryRun, plan: Plan, tree: StackTree) -> None:
+    def __init__(
+        self, selection: NeededResources, run: DryRun, plan: Plan, tree: StackTree
+    ) -> None:
         super().__init__(run, plan, tree)
         self._dry_run, self._needed, self._members = run, selection.needed, selection.members
         # The resources whose ends other steps wait for, or at which a link is undone.

@@ -58,7 +58,7 @@ def may_change_cloud(change: Change, types: TypeFilter) -> bool:
     return change.deferred or (change.action != "keep" and types.uses_cloud(change.type))
 
 
-class Selection:
+class NeededResources:
     """The resources that a dry run visits: those that act on the cloud, and all that they need.
 
     An unchanged resource needs nothing more, because its values are recorded.

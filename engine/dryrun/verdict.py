@@ -23,7 +23,7 @@ from .findings import Findings
 from .naming import Namer
 from .readers import plan_readers
 from .run import DryRun
-from .selection import Selection, TypeFilter
+from .selection import NeededResources, TypeFilter
 from .side_effects import SideEffects
 
 
@@ -103,7 +103,7 @@ def try_plan(
 
 async def _execute(run: DryRun, plan: Plan, prior: PriorState) -> dict[str, Node] | None:
     """Carry out the plan. Return its nodes by path, or None if it could not be finished."""
-    needed = Selection(plan, prior.records if reads_outputs(plan, prior) else (), run.filter)
+    needed = NeededResources(plan, prior.records if reads_outputs(plan, prior) else (), run.filter)
     converged, converger, _ = await converge_plan(run, plan, partial(DryConverger, needed, run))
     if converged and await delete_obsolete(run, plan, converger):
         return converger.nodes if converger else {}

@@ -11,7 +11,7 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
-from bench import Bench, host, hot, ref, resource, server
+from bench import Bench, group, host, hot, ref, resource, server
 
 
 def machines(size):
@@ -29,6 +29,20 @@ def machines(size):
             ),
         }
     return resources
+
+
+def rules(count):
+    """Return a security group with this many rules."""
+    ranges = ({"port_range_min": n, "port_range_max": n} for n in range(1, count + 1))
+    listed = [{"protocol": "tcp"} | ports for ports in ranges]
+    return {"firewall": resource("Neutron::SecurityGroup", rules=listed)}
+
+
+def servers(count):
+    """Return this many servers in one server group."""
+    member = server(flavor="m1.tiny", scheduler_hints={"group": ref("spread")})
+    spread = resource("Nova::ServerGroup", policies=["soft-anti-affinity"])
+    return {"spread": spread, "servers": group(count, member)}
 
 
 def timed(work, *arguments):
@@ -51,6 +65,17 @@ def measure(bench, name, template):
     return f"| {name} | {planning:.2f} s | {trying:.2f} s | {applying:.2f} s | {share} |"
 
 
+def growth(bench, make, count):
+    """Preview and create a stack, and one ten times as large. Return a table's row."""
+    seconds = []
+    for size in (count, count * 10):
+        seconds.append(timed(bench.apply, hot(make(size)))[1])
+        bench.delete()
+    small, large = seconds
+    sizes = f"{count} and {count * 10:,} {make.__name__}"
+    return f"| {sizes} | {small:.2f} s | {large:.2f} s | {large / small:.1f} |"
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--size", type=int, default=600)
@@ -71,6 +96,9 @@ def main():
         print(measure(bench, "Add one volume", hot(machines(size) | one)))
         print(measure(bench, f"Add {size} values", hot(machines(size) | one | values)))
         print(measure(bench, "Delete", None))
+        print("\n| In one group | Small | Ten times as many | Ratio |\n" + "| --- " * 4 + "|")
+        print(growth(bench, rules, size // 3))
+        print(growth(bench, servers, size // 12))
 
 
 if __name__ == "__main__":
