@@ -10,6 +10,7 @@ from ..clouds.simulated.copies import CloudCopy
 from ..model.errors import CloudError, StateError
 from ..model.plan import Plan
 from ..model.time_limit import no_time_limit
+from ..placement.gc_pause import gc_paused
 from ..planning.context import PriorState
 from ..planning.scopes import Node
 from ..resources.registry import TypeRegistry
@@ -74,6 +75,7 @@ def _copy_of(
 
 
 @no_time_limit()
+@gc_paused()
 def try_plan(
     plan: Plan, prior: PriorState, types: TypeRegistry, copy: CloudCopy, store: Store
 ) -> Findings:
