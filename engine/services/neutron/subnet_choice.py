@@ -1,7 +1,6 @@
 """Keeps ports, and new floating IPs and gateways, off the subnets that the same update deletes."""
 
 from collections.abc import Awaitable, Callable, Collection, Iterable, Sequence
-from functools import partial
 from ipaddress import ip_address
 from itertools import product
 
@@ -89,7 +88,7 @@ async def move_port(step: Step, id: str) -> None:
     held = {entry["subnet_id"] for entry in kept}
     added = ([{"subnet_id": new} for new in ids if new not in held] for ids in choices)
     if attempts := [{"fixed_ips": kept + entries} for entries in added]:
-        await _first_accepted(partial(step.call, step.cloud.update, "port", id), attempts)
+        await _first_accepted(lambda new: step.call(step.cloud.update, "port", id, new), attempts)
 
 
 async def create_floating_ip(step: Step, fields: CloudObject, create: _Create) -> CloudObject:

@@ -194,7 +194,7 @@ def stranded(existing: Existing, addresses: Properties, outgoing: Collection[str
 async def _move_own_ports(step: Step, wanted: dict[str, Properties]) -> None:
     """Move the server's own ports off the subnets that go, unless their entries name those."""
     for part, entry in wanted.items() if step.outgoing else ():
-        port = _names_only_network(entry) and await step.call(step.find_part, "port", part)
+        port = await step.call(step.find_part, "port", part) if _names_only_network(entry) else None
         if port and subnet_choice.is_on_outgoing(step, port):
             await floating_ip_binding.unbind_temporarily(step, [port["id"]])
             await claims.restore_addresses(step, part, port["id"])
