@@ -10,6 +10,9 @@ from ...clouds.simulated.objects import ObjectStore
 from ...model.errors import CloudError
 from .subnet_ranges import contains, parse_address, pool_size
 
+# In a copy of a real cloud, a new port's field for the IPv4 subnets among which Neutron chooses.
+POSSIBLE_SUBNETS = "possible_subnets"
+
 
 def _may_have(subnet: CloudObject, address: str) -> bool:
     """Say whether a port on the subnet may ask for this address."""
@@ -66,8 +69,14 @@ def assign_addresses(
     store.release_addresses(port["id"])
     requests: list[tuple[list[CloudObject], str | None]] = []
     if requested is None:
-        for version in sorted({subnet["ip_version"] for subnet in subnets}):
-            requests.append(([s for s in subnets if s["ip_version"] == version], None))
+        owner = port.get("device_owner") or ""
+        usable = [s for s in subnets if owner in (s.get("service_types") or [owner])] or subnets
+        for version in sorted({subnet["ip_version"] for subnet in usable}):
+            requests.append(([s for s in usable if s["ip_version"] == version], None))
+        if store.copies_real_cloud:
+            port[POSSIBLE_SUBNETS] = [s["id"] for s in usable if s["ip_version"] == 4]
+    else:
+        port.pop(POSSIBLE_SUBNETS, None)
     named = {request.get("ip_address") for request in requested or ()}
     for request in requested or ():
         subnet_id, address = request.get("subnet_id"), request.get("ip_address")

@@ -1,10 +1,12 @@
 """Simulates routers and floating IPs."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from ipaddress import ip_address, ip_network
 
 from ...clouds import ASSUMED, CloudObject, Fields, describe
 from ...clouds.assumptions import assumed_object
+from ...clouds.simulated.memory_objects import MemoryObjectStore
 from ...clouds.simulated.objects import ObjectStore
 from ...clouds.simulated.simulator import PROJECT, Simulator
 from ...model.errors import CloudError, NotYetPossible, join_names
@@ -16,6 +18,7 @@ from .simulator import (
     leave_subnet,
     subnets_of,
 )
+from .simulator_addresses import POSSIBLE_SUBNETS
 from .subnet_ranges import contains
 
 _GATEWAY = "external_gateway_info"
@@ -143,8 +146,9 @@ class RouterSimulator(Simulator, kind="neutron.router"):
         if floating_ips := [each for each in routed if each["subnet_behind"] in ids]:
             raise _needed_error(what, floating_ips)
         real = [subnet for subnet in served if not subnet.get(ASSUMED)]
-        if routes := [r["destination"] for r in item["routes"] if _reaches(real, r["nexthop"])]:
-            raise NotYetPossible(f"{what} is required by one or more routes: {join_names(routes)}")
+        if any(_reaches(real, route["nexthop"]) for route in item["routes"]):
+            # A route is not quoted, since it may hold a secret of a stack that cannot be traced.
+            raise NotYetPossible(f"{what} is required by one or more routes")
         if len(served) < len(subnets):
             leave_subnet(store, port, subnet_id)
         else:
@@ -206,6 +210,21 @@ def _router_between(store: ObjectStore, subnet: CloudObject, network: CloudObjec
     )
 
 
+def _doubt_choice_of_subnet(store: ObjectStore, port: CloudObject, network: CloudObject) -> None:
+    """Tell a dry run if only some of the subnets that a new port may get reach `network`."""
+    possible = port.get(POSSIBLE_SUBNETS, ())
+    if len(possible) < 2 or not isinstance(store, MemoryObjectStore):
+        return
+    routed = 0
+    for subnet in filter(None, (store.get("subnet", id) for id in possible)):
+        with suppress(NotYetPossible):
+            _router_between(store, subnet, network)
+            routed += 1
+    if 0 < routed < len(possible):
+        why = f"{describe(port)} names no subnet, and the cloud may choose one without a router"
+        store.blind_spots.setdefault(store.actor(), why)
+
+
 class FloatingIPSimulator(Simulator, kind="neutron.floatingip"):
     defaults = {"tenant_id": PROJECT}
 
@@ -257,6 +276,7 @@ class FloatingIPSimulator(Simulator, kind="neutron.floatingip"):
                     f"{other['floating_ip_address']}",
                     holders=[other["id"]],
                 )
+        _doubt_choice_of_subnet(store, port, network)
         router = _router_between(store, subnet, network)
         item |= {"fixed_ip_address": address, "router_id": router, "subnet_behind": subnet["id"]}
 

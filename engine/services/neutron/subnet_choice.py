@@ -32,6 +32,7 @@ def _choices(step: Step, network_id: str, owner: str, versions: Sequence[int]) -
         step.runtime.leave_to_cloud(step, outgoing)
         return []
     alternatives: dict[object, list[str]] = {}
+    staying.sort(key=lambda subnet: subnet["cidr"])  # A dry run and its apply must choose alike.
     # Neutron tries a subnet that is meant for the port's owner before a general one.
     for subnet in sorted(staying, key=lambda s: (s["ip_version"], not s.get("service_types"))):
         always = subnet.get("ipv6_address_mode") in _SELF_ASSIGNED

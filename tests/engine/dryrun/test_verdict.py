@@ -2,6 +2,7 @@
 
 import asyncio
 import re
+from functools import partial
 
 import pytest
 from bench import attr, change_of, group, hot, linked, probe, ref, resource, server
@@ -334,3 +335,26 @@ def test_a_real_clouds_copy_has_the_flavor_that_the_plan_makes_and_counts_addres
     web = server(flavor="made-by-the-plan", networks=networks, _depends_on="flavor")
     assert real.preview(crowded(2, flavor=flavor, web=web)).fit.verdict == "fits"
     assert "no address is left" in real.preview(crowded(7)).fit.reasons[0]
+
+
+def test_a_real_clouds_choice_among_routed_and_other_subnets_is_unknown(mock, mocked):
+    mock.add("network", name="public", **{"router:external": True})
+    public = mocked.id_of("network", "public")
+    mock.add("subnet", network_id=public, cidr="203.0.113.0/24", gateway_ip=None)
+
+    def template(*routed):
+        gateway = {"network": "public"}
+        resources = {
+            "net": resource("Neutron::Net"),
+            "a": resource("Neutron::Subnet", network=ref("net"), cidr="10.8.0.0/24"),
+            "b": resource("Neutron::Subnet", network=ref("net"), cidr="10.9.0.0/24"),
+            "router": resource("Neutron::Router", external_gateway_info=gateway),
+            "port": resource("Neutron::Port", network=ref("net")),
+            "ip": resource("Neutron::FloatingIP", floating_network="public", port_id=ref("port")),
+        }
+        link = partial(resource, "Neutron::RouterInterface", router=ref("router"))
+        return hot(resources | {f"to_{name}": link(subnet=ref(name)) for name in routed})
+
+    fits = [mocked.preview(template(*routed)).fit for routed in ("", "a", "b", "ab")]
+    assert [fit.verdict for fit in fits] == ["no-fit", "unknown", "unknown", "fits"], fits
+    assert all("ip: port port (new) names no subnet" in fit.reasons[0] for fit in fits[1:3])

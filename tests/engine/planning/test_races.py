@@ -149,8 +149,7 @@ def block(cidr, **more):
 
 def test_what_names_only_its_network_fills_the_subnets_that_stay(bench):
     net = resource("Neutron::Net", value_specs={"router:external": True})
-    staying = {"net": net, "small": block("10.8.0.0/30")}
-    staying["large"] = block("10.7.0.0/24", _depends_on="small")
+    staying = {"net": net, "small": block("10.6.0.0/30"), "large": block("10.7.0.0/24")}
     bench.apply(hot({"net": net, "first": block("10.9.0.0/24")}))
     bench.apply(hot(staying | {"first": block("10.9.0.0/24")}))
     users = {
@@ -162,7 +161,7 @@ def test_what_names_only_its_network_fills_the_subnets_that_stay(bench):
     assert plan.fit.verdict == "fits"
     stack = bench.complete(plan)
     taken = (stack.resources[path].summary for path in ("many/0", "many/1", "floating", "router"))
-    assert sorted(address[:4] for address in taken) == ["10.7", "10.7", "10.7", "10.8"]
+    assert sorted(address[:4] for address in taken) == ["10.6", "10.7", "10.7", "10.7"]
 
 
 def test_a_port_that_names_a_small_subnet_goes_before_one_that_can_take_any(bench):

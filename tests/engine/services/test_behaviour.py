@@ -189,15 +189,15 @@ def test_a_deletion_that_will_be_blocked_does_not_fit(built):
         )
 
 
-def test_a_subnet_replaced_under_a_port_that_stays_does_not_fit(bench):
+def test_a_subnet_replaced_under_a_port_that_stays_takes_the_port_along(bench):
     def template(cidr, **port):
         subnet = resource("Neutron::Subnet", network=ref("net"), cidr=cidr)
         port = resource("Neutron::Port", network=ref("net"), **port)
         return hot({"net": resource("Neutron::Net"), "subnet": subnet, "port": port})
 
     bench.apply(template("10.1.0.0/24"))
-    fit = bench.preview(template("10.2.0.0/24")).fit
-    assert fit.verdict == "no-fit" and fit.reasons[0].startswith("subnet: it cannot be deleted")
+    plan = bench.preview(template("10.2.0.0/24"))
+    assert (plan.fit.verdict, change_of(plan, "port").effects) == ("fits", ("address-change",))
     moved = bench.preview(template("10.2.0.0/24", fixed_ips=[{"subnet": ref("subnet")}]))
     assert moved.fit.verdict == "fits" and not moved.warnings
 
