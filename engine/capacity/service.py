@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 from ..clouds.server_needs import NeedsReader
 from ..language.files import read_text
 from ..model.errors import InvalidInput, Location, Problem, Refused, StalePlan
-from ..model.values import MASK
+from ..model.values import MASK, has_secret
 from ..placement import Allocation, Fleet, GuestPort, edits, scheduling_properties
 from ..placement.consumers import ConsumerInfo, declared_consumer
 from ..placement.edits import ProviderEdit
@@ -103,7 +103,8 @@ class Capacity:
         if self._file is not None or detail != "usage":
             return self.view()
         revision = self.revision()
-        return FleetView(self._local_fleet(), LOCAL_SOURCE, revision=revision)
+        fleet = self._local().fleet_for_display(self._may_have_secrets)
+        return FleetView(fleet, LOCAL_SOURCE, revision=revision)
 
     detail_for = staticmethod(detail_needed_for)
 
@@ -144,6 +145,11 @@ class Capacity:
             consumers[id] = replace(consumers[id], name=MASK)
         return consumers
 
+    def _may_have_secrets(self, id: str) -> bool:
+        """Say whether an object was made from a secret, or has no stack that could tell."""
+        found = self._store().find_resource(id)
+        return found is None or has_secret([found[1].properties, found[1].attempted])
+
     def _local_fleet(self) -> Fleet:
         cloud = self._local()
         with cloud.reading() as connection:
@@ -164,7 +170,7 @@ class Capacity:
         # like an inconsistency.
         for _ in range(_READ_ATTEMPTS):
             revision = self.revision()
-            consumers, fleet = cloud.consumers(), self._local_fleet()
+            consumers, fleet = cloud.consumers(), cloud.fleet_for_display(self._may_have_secrets)
             if revision == self.revision():
                 break
         consumers, flavors = self._add_owners(consumers), cloud.flavors()

@@ -376,6 +376,7 @@ class Plan:
 
     def to_json(self) -> dict[str, Any]:
         """Return the plan as it is printed and saved, with every secret masked."""
+        claims = {path: _claim_json(claim) for path, claim in self.fit.claims.items()}
         return {
             "stack": self.stack,
             "cloud": None if self.is_manifest else CloudBinding.parse(self.inputs.cloud).name,
@@ -389,6 +390,7 @@ class Plan:
                 "verdict": self.fit.verdict,
                 "reasons": list(self.fit.reasons),
                 "placements": dict(self.fit.placements),
+                **({"claims": claims} if claims else {}),
             },
             "warnings": [warning.to_json() for warning in self.warnings],
             "refusals": list(self.refusals),
@@ -397,6 +399,20 @@ class Plan:
 
 def _diff_json(diff: tuple[Diff, ...]) -> list[dict[str, Any]]:
     return [{"property": d.property, "before": d.before, "after": d.after} for d in diff]
+
+
+def _claim_json(claim: HostClaim) -> dict[str, Any]:
+    cells = [
+        {
+            "cell": part.cell,
+            "memory": part.memory,
+            "shared_cpus": part.cpus,
+            "pinned": [cpu for cpu in range(part.held.bit_length()) if part.held >> cpu & 1],
+            "page_kib": part.page_kib or None,
+        }
+        for part in claim.cells
+    ]
+    return {"host": claim.host, "cells": cells, "devices": dict(claim.devices)}
 
 
 def require_verdict(plan: Plan) -> None:

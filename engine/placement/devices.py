@@ -39,6 +39,10 @@ class GuestPort:
     """The port's own policy for how near its device must be to the guest's cells."""
     trusted: bool = False
 
+    @property
+    def takes_device(self) -> bool:
+        return self.vnic_type not in _PLAIN_PORTS
+
 
 @dataclass(frozen=True, slots=True)
 class DeviceRequest:

@@ -294,6 +294,10 @@ class HostFitter:
         reason = "the cells that have its pages are not those that have its CPUs"
         return Rejection(host, "not together in one cell", reason, distance=1.0)
 
+    def image_doubts(self, tree: HostTree) -> list[str]:
+        """Return the reasons why it is not known whether a host can run the guest's image."""
+        return [reason for rule, reason in self._filters.check_image(tree) if not rule]
+
     def image_rejection(self, tree: HostTree) -> str | None:
         """Say why a host cannot run the guest's image, whatever room it has, or return None."""
         image = self.request.image

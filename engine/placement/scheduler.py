@@ -105,6 +105,10 @@ class Scheduler:
         tree = self.fleet.layout.hosts.get(host)
         return self._fitter(guest).image_rejection(tree) if tree else None
 
+    def rebuild_doubts(self, guest: Guest, host: str) -> list[str]:
+        """Return what `rebuild_rejection` could not check."""
+        return self._fitter(guest).image_doubts(self.fleet.layout.hosts[host])
+
     def claim_ports(
         self, consumer: str, guest: Guest, ports: Iterable[GuestPort]
     ) -> HostClaim | None:

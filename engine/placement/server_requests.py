@@ -44,16 +44,6 @@ def build_guest(flavor: Flavor, zone: str | None, mappings: Iterable[Mapping[str
     return Guest(flavor, zone or None, on_volume, only)
 
 
-def full_hosts(hosts: Iterable[str], rules: Mapping[str, Any] | None) -> list[str]:
-    """Return the hosts that have reached a server group's `max_server_per_host` rule.
-
-    `hosts` has the host of each member of the group.
-    """
-    listed = list(hosts)
-    most = int((rules or {}).get("max_server_per_host") or 1)
-    return listed if most == 1 else [host for host in set(listed) if listed.count(host) >= most]
-
-
 # Scheduler hints that name other servers, and the group policy that each amounts to.
 NEIGHBOUR_HINTS = {"same_host": "affinity", "different_host": "anti-affinity"}
 

@@ -182,6 +182,8 @@ class PlanBuilder:
             if self._observed_health(record) != "absent":
                 self._fit.free(record, self._types.implemented(record.type))
         fit, placements, awaited_resizes = self._fit.check(self._deferred)
+        if not self._inputs.is_rollback:
+            self._refusals += map(self._scrubber.scrub, self._fit.refusals)
         inputs = replace(
             self._inputs,
             observations=self._observations,

@@ -2,15 +2,18 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ..clouds import CapacitySnapshot, Quota
+from ..clouds.server_needs import IMAGE_UNKNOWN
 from ..model.errors import Problem
 from ..model.plan import Fit, FitReason, Placement, Usage, Verdict, group_reasons
 from ..model.records import Record
 from ..model.values import reveal
-from ..placement import Fleet, Guest, could_pack
-from ..resources.contract import Demand, Properties, ResourceType
+from ..placement import Fleet, Guest
+from ..placement.fleet_additions import with_aggregates
+from ..resources.contract import Demand, HostNeeds, Properties, ResourceType
+from .api_refusals import check_with_api
 from .context import CloudPlanContext
 from .handovers import needed_by
 from .packing import CapacityClaim, Packing
@@ -36,6 +39,9 @@ class FitCheck:
     def __init__(self, context: CloudPlanContext, warnings: list[Problem]) -> None:
         self._context, self._warnings = context, warnings
         self.claims: dict[str, CapacityClaim] = {}
+        # Why Nova's API would refuse a step. `check` finds these.
+        self.refusals: list[str] = []
+        self._uncertain: set[str] = set()
         self._freed: list[_FreedCapacity] = []
         # The tokens of the records that are deleted to make way for their replacements.
         self._deleted_first: set[str] = set()
@@ -44,21 +50,31 @@ class FitCheck:
         """Note the capacity that a resource needs once it is created, replaced or updated."""
         kind, path, record = planned.desired.kind, planned.node.path, planned.record
         need = kind.demand(properties, self._context)
+        if not planned.decision.certain:
+            self._uncertain.add(path)
         if need and record and planned.decision.action == "update":
-            had = kind.demand(planned.decision.before, self._context)
-            if had and had.guest and need.guest and _shrinks_disk(had.guest, need.guest):
+            had = kind.demand(planned.decision.before, self._context) or Demand()
+            if had.guest and need.guest and _shrinks_disk(had.guest, need.guest):
                 message = f"{path} is resized to a smaller disk, which most hypervisors refuse"
                 self._warnings.append(Problem(message))
-            if had != need:
-                self.claims[path] = CapacityClaim(path, need, record.id, had or Demand())
+            asked = _needs_of_update(need, had, record.id)
+            if had != need or asked != HostNeeds():
+                self.claims[path] = CapacityClaim(path, need, asked, record.id, had)
         elif need:
-            self.claims[path] = CapacityClaim(path, need)
-            if record and record.type == planned.desired.type:
+            old = record if record and record.type == planned.desired.type else None
+            earlier = old and need.details and kind.demand(reveal(old.properties), self._context)
+            asked = HostNeeds(need.guest)
+            if need.guest and need.details:
+                asked = need.details.for_create(need.guest, earlier.details if earlier else None)
+            self.claims[path] = CapacityClaim(
+                path, need, asked, predecessor=old.id if old else None
+            )
+            if old:
                 id_of = self._context.id_of
-                held = kind.claims(reveal(record.properties), record.id, id_of)
+                held = kind.claims(reveal(old.properties), old.id, id_of)
                 for_life = {claim.what for claim in held if claim.for_life}
                 if for_life and for_life & needed_by(kind, properties, planned.node.id, id_of):
-                    self._deleted_first.add(record.token)
+                    self._deleted_first.add(old.token)
 
     def free(self, record: Record, kind: ResourceType | None) -> None:
         """Note the capacity that the deletion of a record's object frees."""
@@ -89,44 +105,75 @@ class FitCheck:
         for name, why in snapshot.unread.items():
             needy = (claim.path for claim in claims if claim.need.quotas.get(name))
             doubts |= dict.fromkeys(needy, f"a quota is not known: {why}")
-        shortfalls = list(self._quota_shortfalls(snapshot.quotas))
-        to_place = [claim for claim in claims if claim.need.guest or claim.need.volumes]
+        for claim in claims:
+            if any(IMAGE_UNKNOWN in guest.unknown for guest in claim.host_needs.rebuilt or ()):
+                doubts[claim.path] = "the properties of its old or its new image are not known"
+        refused, unsure = check_with_api(claims, snapshot.fleet)
+        doubts |= unsure
+        certain = (item for item in refused.items() if item[0] not in self._uncertain)
+        self.refusals = [str(reason) for reason in group_reasons(certain)]
+        shortfalls = [*self._quota_shortfalls(snapshot.quotas), *group_reasons(refused.items())]
+        to_place = [
+            claim
+            for claim in claims
+            if claim.path not in refused and claim.path not in unsure
+            if claim.host_needs != HostNeeds() or claim.need.volumes
+        ]
         if snapshot.fleet is None:
             doubts |= {claim.path: snapshot.why_no_fleet for claim in to_place}
             reasons = shortfalls + group_reasons(doubts.items())
             return Fit(_verdict(shortfalls, doubts)).with_reasons(reasons), {}, {}
 
-        packing, remarks = self._pack(snapshot, to_place), []
-        if packing.shortfalls and len(packing.guests) > 1:
-            # The apply follows the preview's placements, so any order that fits will do.
-            second = self._pack(snapshot, sorted(to_place, key=_size, reverse=True))
-            new_doubts = second.doubts.keys() - packing.doubts.keys()
-            if not (second.shortfalls or second.awaited_resizes or new_doubts):
-                if snapshot.chooses_hosts:
-                    why = "it fits only if Nova arranges them well"
-                    doubts |= dict.fromkeys(packing.shortfalls, why)
-                packing = second
-            elif could_pack(self._pack(snapshot, []).fleet, packing.guests) is not False:
-                remarks = ["servers were placed one by one; another arrangement of them might fit"]
-        freed_last = (item.id for item in self._freed if not item.early)
-        if packing.shortfalls and any(id in snapshot.fleet.allocations for id in freed_last):
-            remarks.append("old and new coexist: what this plan deletes is freed only at its end")
+        fleet = self._with_planned_aggregates(snapshot.fleet, not snapshot.chooses_hosts)
+        packing, remarks = self._best_packing(replace(snapshot, fleet=fleet), to_place)
         shortfalls += group_reasons(packing.shortfalls.items())
         doubts |= packing.doubts
         released = [*packing.resized.values(), *(item.id for item in self._freed if item.id)]
+        resized = (claim.id for claim in to_place if claim.id and claim.path in packing.claims)
         fit = Fit(
             _verdict(shortfalls, doubts),
             placements={
                 path: placement.allocation for path, placement in packing.placements.items()
             },
-            usage=_usage(snapshot.fleet, packing.fleet, released),
-            claims={path: at.claim for path, at in packing.placements.items() if at.claim},
-            released=tuple(released),
+            usage=_usage(fleet, packing.fleet, released),
+            claims=packing.claims,
+            released=tuple(dict.fromkeys([*released, *resized])),
         ).with_reasons([*shortfalls, *map(FitReason, remarks), *group_reasons(doubts.items())])
-        return fit, packing.placements, packing.awaited_resizes
+        # The apply must not follow a placement that was made without knowing all a server's needs.
+        guessed = {c.path for c in to_place if c.host_needs.placed and c.host_needs.placed.unknown}
+        followed = {path: at for path, at in packing.placements.items() if path not in guessed}
+        return fit, followed, packing.awaited_resizes
+
+    def _with_planned_aggregates(self, fleet: Fleet, simulated: bool) -> Fleet:
+        """Return the fleet with its aggregates as the plan leaves them, for servers to wait for."""
+        claims = [claim for claim in self.claims.values() if claim.need.aggregates]
+        updated = filter(None, (self._context.find("aggregate", claim.id) for claim in claims))
+        added = {f"planned {claim.path}": claim.need.aggregates[0] for claim in claims}
+        return with_aggregates(fleet, added, [item["name"] for item in updated], simulated)
+
+    def _best_packing(
+        self, snapshot: CapacitySnapshot, claims: Sequence[CapacityClaim]
+    ) -> tuple[Packing, list[str]]:
+        """Place the claims in the plan's order, or else largest first. Also return any remarks."""
+        packing, remarks = self._pack(snapshot, claims), []
+        if packing.shortfalls and len(packing.guests) > 1:
+            # The apply follows the preview's placements, so any order that fits will do.
+            second = self._pack(snapshot, sorted(claims, key=_size, reverse=True))
+            new_doubts = second.doubts.keys() - packing.doubts.keys()
+            if not (second.shortfalls or second.awaited_resizes or new_doubts):
+                if snapshot.chooses_hosts:
+                    why = "it fits only if Nova arranges them well"
+                    second.doubts = dict.fromkeys(packing.shortfalls, why) | second.doubts
+                packing = second
+            elif packing.could_fit_otherwise():
+                remarks = ["servers were placed one by one; another arrangement of them might fit"]
+        freed_last = (item.id for item in self._freed if not item.early)
+        if packing.shortfalls and any(id in packing.fleet.allocations for id in freed_last):
+            remarks.append("old and new coexist: what this plan deletes is freed only at its end")
+        return packing, remarks
 
     def _pack(self, snapshot: CapacitySnapshot, order: Sequence[CapacityClaim]) -> Packing:
-        packing = Packing(snapshot, self._context, (f.id for f in self._freed if f.early and f.id))
+        packing = Packing(snapshot, self._context, {f.id for f in self._freed if f.early and f.id})
         for claim in order:
             packing.place(claim)
         return packing
@@ -148,6 +195,14 @@ class FitCheck:
                     f"{quota.used} of {quota.limit} are used, short by {needed - room}",
                     (first_over,),
                 )
+
+
+def _needs_of_update(need: Demand, had: Demand, id: str | None) -> HostNeeds:
+    """Return what an update in place asks of the hosts."""
+    resized = need.guest != had.guest
+    if need.guest and need.details and had.details and id:
+        return need.details.for_update(need.guest, id, had.details, resized)
+    return HostNeeds(need.guest if resized else None)
 
 
 def _shrinks_disk(before: Guest, after: Guest) -> bool:

@@ -2,14 +2,15 @@
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Literal, Protocol, TypeAlias
+from typing import Literal, Protocol, Self, TypeAlias
 
 from ..clouds import Cloud, CloudObject
 from ..model.errors import ResourceError
 from ..model.plan import Effect, Observation
 from ..model.schema import Schema
 from ..model.values import Value
-from ..placement import Guest
+from ..placement import Guest, GuestPort
+from ..placement.fleet_additions import Aggregate
 from .interactions import AddressChange, AddressMoves, Claim, IdOf, Turn
 from .step import Existing, GuestExpectations, Peer, Step
 
@@ -58,6 +59,28 @@ class Shareable(str):
 
 
 @dataclass(frozen=True, slots=True)
+class HostNeeds:
+    """What one step of a server asks of the hosts. Each guest has its image and its ports."""
+
+    # The server, if it is new or is resized.
+    placed: Guest | None = None
+    # The server before and after a rebuild from an image with other properties.
+    rebuilt: tuple[Guest, Guest] | None = None
+    # The server with only the ports that are attached to it while it runs.
+    attaching: Guest | None = None
+    # The ports that a replacement takes over from its predecessor.
+    handed_over: tuple[GuestPort, ...] = ()
+
+
+class GuestDetails(Protocol):
+    """Completes a demand's guest with its image and its ports, which may read the cloud."""
+
+    def for_create(self, guest: Guest, predecessor: Self | None) -> HostNeeds: ...
+
+    def for_update(self, guest: Guest, id: str, earlier: Self, resized: bool) -> HostNeeds: ...
+
+
+@dataclass(frozen=True, slots=True)
 class Demand:
     """The capacity and the quotas that one resource needs."""
 
@@ -69,6 +92,9 @@ class Demand:
     volumes: Sequence[tuple[int, str | None]] = ()
     # Why a part of the demand cannot be known.
     unknown: str | None = None
+    details: GuestDetails | None = field(default=None, compare=False)
+    # For a host aggregate, one entry: its hosts and metadata, or None if they are not known yet.
+    aggregates: Sequence[Aggregate | None] = ()
 
 
 class PlanContext(Protocol):

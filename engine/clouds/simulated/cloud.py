@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from copy import copy
 from dataclasses import replace
+from hashlib import sha256
 from typing import TYPE_CHECKING, Literal, Protocol
 from urllib.parse import quote
 
@@ -15,7 +16,7 @@ from ...model.errors import CloudError
 from ...model.log import log_call
 from ...model.plan import Allocation
 from ...model.values import MASK
-from ...placement import Flavor
+from ...placement import Flavor, Fleet
 from ...placement.consumers import ConsumerInfo, declared_consumer
 from ...placement.server_requests import parse_flavor
 from ..contract import CapacitySnapshot, CloudObject, Quota
@@ -27,6 +28,7 @@ from .ledger import AllocationLedger
 from .objects import TakenRuns
 from .simulator import simulator_for
 from .sql_objects import SqlObjectStore
+from .stack_aggregates import with_stack_aggregates
 
 if TYPE_CHECKING:
     from .cloud_file import CloudFile
@@ -130,12 +132,22 @@ class LocalCloud(SimulatedCloud):
         self, quotas: Collection[str] | None = None, servers: Collection[str] = ()
     ) -> CapacitySnapshot:
         with self._read() as store:
-            fleet = self.ledger.snapshot(store.connection)
+            fleet = with_stack_aggregates(store.fleet(), store.all("aggregate"))
             return CapacitySnapshot(fleet, store.settings["policy"], store.quotas())
 
     def capacity_revision(self) -> str:
         with self._read() as store:
-            return f"{self.ledger.revision(store.connection)} {store.quotas()}"
+            revision = f"{self.ledger.revision(store.connection)} {store.quotas()}"
+            aggregates = [item for item in store.all("aggregate") if item.get("metadata")]
+        digest = sha256(repr(aggregates).encode()).hexdigest()
+        return f"{revision} {digest}" if aggregates else revision
+
+    def fleet_for_display(self, has_secrets: Callable[[str], bool]) -> Fleet:
+        """Return the fleet with the stacks' aggregates, except those whose id `has_secrets`."""
+        with self._read() as store:
+            fleet, aggregates = store.fleet(), store.all("aggregate")
+        hidden = [item["id"] for item in aggregates if has_secrets(item["id"])]
+        return with_stack_aggregates(fleet, aggregates, hidden)
 
     def objects(self) -> list[CloudObject]:
         """Return everything that the cloud holds, as an API would show it. Nothing is masked."""

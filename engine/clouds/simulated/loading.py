@@ -11,6 +11,7 @@ from ...model.errors import CloudError, InvalidInput, Problem, join_names
 from ...placement import Fleet
 from ..contract import CloudObject
 from ..kinds import describe
+from .carried_claims import carry_claims
 from .cloud_file import CloudFile, ObjectEntry, parse_cloud_file
 from .simulator import simulator_for
 from .sql_objects import CONSUMER_FACTS, SqlObjectStore
@@ -67,18 +68,29 @@ def _replace_fleet(store: SqlObjectStore, source: CloudFile) -> list[Problem]:
             )
             for missing in lacks:
                 stranded.setdefault(missing, []).append(describe(holders[id]))
-    if not stranded:
-        claims = {id: claim for id, claim in new.claims.items() if id in declared}
-        claims |= {id: claim for id, claim in old.claims.items() if id in kept}
-        fleet = Fleet(new.providers.values(), merged, claims, new.config)
-        store.ledger.replace(store.connection, fleet)
-        store.set("consumers", list(declared))
-    return [
-        source.locate(["providers"]).problem(
-            f"the file has no {missing}, which holds {join_names(users, 1)}"
-        )
+    problems = [
+        f"the file has no {missing}, which holds {join_names(users, 1)}"
         for missing, users in stranded.items()
     ]
+    if not problems:
+        claims = {id: claim for id, claim in new.claims.items() if id in declared}
+        fleet = Fleet(new.providers.values(), merged, claims, new.config)
+        servers = {info.id: info.guest for info in simulator_for("server").consumers(store)}
+        fleet, homeless = carry_claims(
+            old, fleet, {id: servers[id] for id in kept if id in servers}
+        )
+        problems = [
+            f"'{old.location(id)[0]}' no longer has the cells, CPUs, pages or devices that "
+            f"{describe(holders[id])} needs"
+            for id in homeless
+        ]
+    if not problems:
+        store.ledger.replace(store.connection, fleet)
+        store.set("consumers", list(declared))
+        for id in servers.keys() & kept.keys():
+            if (cells := fleet.location(id)[1]) != old.location(id)[1]:
+                store.save(holders[id] | {"cells": list(cells)})
+    return [source.locate(["providers"]).problem(problem) for problem in problems]
 
 
 def _restore_zones(store: SqlObjectStore, source: CloudFile) -> Iterator[Problem]:

@@ -56,8 +56,13 @@ def _outline(item: CloudObject) -> dict[str, Any]:
     if kind != "server":
         return known
     mappings = item.get("block_device_mapping_v2") or ()
+    flavor = item.get("flavor") or {}
+    ports = (item.get("port_needs") or {}).values()
     return known | {
-        "flavor": _flavor(item.get("flavor") or {}),
+        "flavor": _flavor(flavor),
+        "has_hidden_needs": bool(item.get("image_properties"))
+        or any(port["physnet"] or port["vnic_type"] != "normal" for port in ports)
+        or _flavor(flavor)["extra_specs"] != (flavor.get("extra_specs") or {}),
         "requested_zone": None if item.get("zone_assumed") else item.get("requested_zone"),
         "scheduler_hints": {"group": (item.get("scheduler_hints") or {}).get("group")},
         "block_device_mapping_v2": [

@@ -6,7 +6,9 @@ from dataclasses import replace
 from ...clouds import ASSUMED, NO_STATUS, ZONE, CloudObject, ObjectKind, Rest
 from ...model.values import Value, has_unknown
 from ...placement import Guest
-from ...resources.contract import Consequence, PlanContext, Properties
+from ...placement.fleet_additions import Aggregate
+from ...resources.contract import Consequence, Demand, PlanContext, Properties
+from ...resources.interactions import Rank, Turn
 from ...resources.object_type import refuse_replacement
 from ...resources.spec import ResourceSpec
 from ...resources.step import Existing, Step
@@ -14,6 +16,9 @@ from ...resources.unique_types import RenameFirstType
 
 ObjectKind("nova.availability_zone", Rest("/os-availability-zone"))
 ObjectKind("nova.host", Rest("/os-services"))
+
+# The queue in which servers wait for the aggregates of their plan, which decide where they fit.
+AGGREGATES_QUEUE = "host aggregates"
 
 
 def is_zone_assumed(zone: Value, context: PlanContext) -> bool:
@@ -44,6 +49,17 @@ class HostAggregate(RenameFirstType):
 
     def provided_name(self, properties: Properties) -> tuple[str, Value] | None:
         return ZONE, properties.get(ZONE)
+
+    def demand(self, properties: Properties, context: PlanContext) -> Demand | None:
+        hosts, metadata = properties.get("hosts") or [], properties.get("metadata") or {}
+        if metadata and has_unknown([hosts, metadata]):
+            return Demand(aggregates=[None])
+        as_text = {key: str(value) for key, value in metadata.items() if key != ZONE}
+        return Demand(aggregates=[Aggregate(frozenset(hosts if as_text else ()), as_text)])
+
+    def turns(self, properties: Properties, context: PlanContext) -> Iterable[Turn]:
+        request = repr([properties.get(name) for name in ("hosts", "metadata")])
+        yield Turn(AGGREGATES_QUEUE, Rank.SUPPLIES, request)
 
     def consequence(self, name: str, before: Properties, after: Properties) -> Consequence:
         metadata = after.get("metadata")

@@ -3,9 +3,9 @@
 import json
 from collections.abc import Collection, Iterable, Mapping, Sequence
 
-from ...clouds import ASSUMED, CloudObject, InTags, ObjectKind, Rest, Status
+from ...clouds import CloudObject, InTags, ObjectKind, Rest, Status
 from ...model.plan import Effect
-from ...model.values import Unknown, Value, has_unknown, reveal
+from ...model.values import Unknown, Value, reveal
 from ...placement import server_requests
 from ...resources.contract import (
     Collateral,
@@ -35,8 +35,8 @@ from . import (
     server_volumes,
     user_data,
 )
-from .aggregates import is_zone_assumed, restrict_to_planned_zone
-from .flavor import planned_flavor
+from .aggregates import AGGREGATES_QUEUE
+from .server_demand import server_demand
 from .server_volumes import block_devices, boot_volumes, existing_volumes
 
 _REBUILD: tuple[Effect, ...] = ("reboot", "data-loss")
@@ -48,7 +48,6 @@ _POLICIES: dict[str, dict[str, tuple[Effect, ...]]] = {
 }
 # BUSY and DELETING are not Nova's words: the driver derives them from a server's task.
 _PENDING = "BUILD REBUILD RESIZE REVERT_RESIZE REBOOT HARD_REBOOT PASSWORD MIGRATING BUSY DELETING"
-_HINTS = ("group", *server_requests.NEIGHBOUR_HINTS)
 _MAPPINGS = ("block_device_mapping", "block_device_mapping_v2")
 # The keys of a `networks` entry by which a replacement keeps its predecessor's address.
 _ADDRESS_KEYS = ("port", "fixed_ip")
@@ -66,12 +65,6 @@ def _network_values(properties: Properties, key: str) -> set[str]:
 def _shared_network_values(before: Properties, after: Properties, key: str) -> set[str]:
     """Return the values under `key` in `networks` that a server and its replacement both have."""
     return _network_values(before, key) & _network_values(after, key)
-
-
-def _find_flavor(given: Value, context: PlanContext) -> CloudObject | None:
-    """Return a flavor by name or id, as this plan will leave it, or None if that is not known."""
-    planned = context.planned_by_id(given) or context.planned_by_name("flavor", given)
-    return planned_flavor(planned) if planned else context.find("flavor", given)
 
 
 class Server(ObjectType):
@@ -201,6 +194,8 @@ class Server(ObjectType):
             if not entry.get("port") and entry.get("allocate_network") != "none":
                 request = entry.get("network"), entry.get("subnet"), entry.get("fixed_ip")
                 yield address_turn(*request, context)
+        wanted = repr([properties.get(name) for name in ("flavor", "image")])
+        yield Turn(AGGREGATES_QUEUE, Rank.TAKES_ANY, wanted)
         # Nova checks a strict policy only against the members that have a host already.
         hints = properties.get("scheduler_hints")
         given = hints.get("group") if isinstance(hints, dict) else None
@@ -239,34 +234,7 @@ class Server(ObjectType):
             yield from server_rebuild.check_rebuild(properties, before, context)
 
     def demand(self, properties: Properties, context: PlanContext) -> Demand | None:
-        entries, mappings = map_entries(properties.get("networks")), block_devices(properties)
-        own_ports = [e for e in entries if e.keys() & {"network", "subnet"} and "port" not in e]
-        sizes = [m.get("volume_size") for m in mappings if server_volumes.makes_volume(m)]
-        volumes = [(size, None) for size in sizes if isinstance(size, int)]
-        quotas = {
-            "instances": 1,
-            "ports": len(own_ports) if properties.get("networks") else 1,
-            "volumes": len(sizes),
-            "gigabytes": sum(size for size, _ in volumes),
-        }
-        flavor = _find_flavor(properties["flavor"], context)
-        zone, hints = properties.get("availability_zone"), properties.get("scheduler_hints", {})
-        if flavor is None or flavor.get(ASSUMED):
-            state = "assumed" if flavor else "not known yet"
-            return Demand(quotas, unknown=f"its flavor is {state}")
-        quotas |= {"cores": flavor["vcpus"], "ram": flavor["ram"]}
-        if has_unknown(zone) or isinstance(hints, Unknown):
-            return Demand(quotas, unknown="its zone or its scheduler hints are not known yet")
-        if is_zone_assumed(zone, context):
-            return Demand(quotas, unknown="its zone is assumed")
-        anywhere = server_requests.build_guest(server_requests.parse_flavor(flavor), zone, mappings)
-        if (guest := restrict_to_planned_zone(anywhere, context)) is None:
-            return Demand(quotas, unknown="the hosts of its zone change in this plan")
-        if group := context.find("server_group", hints.get("group")):
-            hints = hints | {"group": group["id"]}
-        others = ", ".join(sorted(hints.keys() - {*_HINTS}))
-        unknown = f"the scheduler hint {others} is not modelled" if others else None
-        return Demand(quotas, guest, hints, volumes, unknown)
+        return server_demand(properties, context)
 
     def summary(self, properties: Properties, attributes: Mapping[str, Value]) -> str:
         item = reveal(attributes.get("show")) or {}
@@ -316,7 +284,7 @@ class Server(ObjectType):
         item = await step.create_own("server", fields)
         if item.get("host"):
             step.report(f"placed on {self.summary({}, {'show': item})}")
-        await server_scheduling.wait_for_build(step, item, fields["flavorRef"])
+        await server_scheduling.wait_for_build(step, item, fields)
         for volume_id in flagged:
             await server_volumes.set_delete_on_termination(step, volume_id, True)
         ids = [entry["port"] for entry in wanted]

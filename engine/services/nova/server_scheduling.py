@@ -1,10 +1,13 @@
 """Waits for a server's build or resize, and explains why when Nova finds no host for it."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 
 from ...clouds import CloudObject
+from ...clouds.server_needs import NeedsReader
 from ...model.errors import CloudError
-from ...placement import NoHost, Scheduler, server_requests
+from ...placement import Guest, NoHost, Scheduler, server_requests
+from ...resources.property_values import map_entries
 from ...resources.step import Step
 from .server_volumes import block_devices
 
@@ -13,40 +16,51 @@ _UNCONFIRMED = "VERIFY_RESIZE"
 _NO_VALID_HOST = "No valid host"
 
 
-def _explain_no_host(step: Step, flavor_id: str, leaving: str | None = None) -> str:
+def _read_guest(step: Step, flavor: CloudObject, ports: Iterable[str]) -> Guest:
+    """Return what the step's server needs of a host, with this flavor and these ports."""
+    cloud, properties = step.cloud, step.properties
+    reader = NeedsReader(lambda kind, id: id and cloud.lookup(kind, id), cloud.simulated)
+    mappings, zone = block_devices(properties), properties.get("availability_zone")
+    guest = server_requests.build_guest(server_requests.parse_flavor(flavor), zone, mappings)
+    image = reader.boot_image((step.before or properties).get("image"), mappings)
+    return reader.complete(guest, image, (cloud.read("port", id) for id in ports))
+
+
+def _explain_no_host(
+    step: Step, flavor_id: str, ports: Iterable[str], leaving: str | None = None
+) -> str:
     """Work out from the cloud's capacity why Nova found no host for the step's server.
 
     `leaving` is the present host of a server that was to be resized.
     """
-    cloud, zone = step.cloud, step.properties.get("availability_zone")
+    cloud = step.cloud
     try:
         flavor, capacity = cloud.read("flavor", flavor_id), cloud.read_capacity(["instances"])
+        if capacity.fleet is None or flavor is None:
+            why = capacity.why_no_fleet if flavor else "no such flavor"
+            return f"stackview cannot say why: {why}"
+        guest = _read_guest(step, flavor, ports)
     except CloudError as error:
         return f"stackview cannot say why: {error}"
-    if capacity.fleet is None or flavor is None:
-        return f"stackview cannot say why: {capacity.why_no_fleet if flavor else 'no such flavor'}"
-    mappings = block_devices(step.properties)
-    guest = server_requests.build_guest(server_requests.parse_flavor(flavor), zone, mappings)
     scheduler = Scheduler(capacity.fleet)
     placed = scheduler.place(guest)
     if isinstance(placed, NoHost):
         return placed.summary
     if leaving and not scheduler.find(replace(guest, excluded_hosts=frozenset([leaving]))):
         return f"only its own host, {leaving}, has room, and Nova did not resize within it"
-    return (
-        "Placement has room now, so the cause is one that only Nova sees, such as a server "
-        "group, NUMA cells or an aggregate's rules"
-    )
+    cause = f": {'; '.join(placed.unknown)}" if placed.unknown else ", such as a server group"
+    return f"Placement has room now, so the cause is one that only Nova sees{cause}"
 
 
-async def wait_for_build(step: Step, item: CloudObject, flavor_id: str) -> None:
-    """Wait for a new server to be built. If Nova finds no host for it, add why to the error."""
+async def wait_for_build(step: Step, item: CloudObject, fields: CloudObject) -> None:
+    """Wait for the server of these `fields` to be built. If Nova finds no host, say why."""
     try:
         await step.wait_ready("server", item)
     except CloudError as error:
         if _NO_VALID_HOST not in str(error):
             raise
-        why = await step.call(_explain_no_host, step, flavor_id)
+        ports = [entry["port"] for entry in map_entries(fields["networks"])]
+        why = await step.call(_explain_no_host, step, fields["flavorRef"], ports)
         raise CloudError(f"{str(error).rstrip('. ')}: {why}") from None
 
 
@@ -84,5 +98,7 @@ async def resize(step: Step, flavor_id: str) -> None:
     if any(name.startswith("compute_") for name in failed) or not failed:
         why = f"it failed in {', '.join(failed)}" if failed else "Nova gives no reason"
     else:
-        why = "no valid host: " + await step.call(_explain_no_host, step, flavor_id, item["host"])
+        ports = step.data.get("attached", ())
+        why = await step.call(_explain_no_host, step, flavor_id, ports, item["host"])
+        why = f"no valid host: {why}"
     raise CloudError(f"server {item['id']} stays on {item['flavor']['name']}; {why}")

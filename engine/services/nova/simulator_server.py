@@ -9,67 +9,9 @@ from ...clouds.simulated.objects import ObjectStore
 from ...clouds.simulated.simulator import PROJECT, Simulator
 from ...model.errors import CloudError
 from ...model.plan import Placement
-from ...placement import Fleet, Guest, NoHost, server_requests
 from ...placement.consumers import ConsumerInfo
-from ...placement.server_requests import has_room
-from . import simulator_devices, simulator_groups, simulator_images
-
-
-def _guest_without_affinity(server: CloudObject) -> Guest:
-    """Return what a server needs of a host, without regard to where other servers are."""
-    flavor = server_requests.parse_flavor(server["flavor"])
-    zone = None if server.get("zone_assumed") else server["requested_zone"]
-    return server_requests.build_guest(flavor, zone, server["block_device_mapping_v2"])
-
-
-def _guest_with_affinity(store: ObjectStore, server: CloudObject) -> Guest:
-    """Return what a server needs of a host, including its group's policy and its hints."""
-    guest, hints = _guest_without_affinity(server), server["scheduler_hints"]
-    if group := simulator_groups.group_of(store, server):
-        counts = simulator_groups.members_by_host(store, group)
-        most = int((group.get("rules") or {}).get("max_server_per_host") or 1)
-        # A server that is being resized does not count against itself.
-        hosts = [host for host, n in counts.items() if n - (host == server.get("host")) >= most]
-        guest = guest.with_group_policy(group.get("policy", "soft-anti-affinity"), hosts)
-    for name, policy in server_requests.NEIGHBOUR_HINTS.items():
-        others = (store.get("server", id) for id in server_requests.hinted_servers(hints, name))
-        guest = guest.with_group_policy(policy, [o["host"] for o in others if o and o.get("host")])
-    return guest
-
-
-def _still_fits(fleet: Fleet, guest: Guest, placement: Placement) -> bool:
-    """Say whether a guest can still go where the preview placed it."""
-    host = fleet.layout.hosts.get(placement.host)
-    return host is not None and guest.may_use(host) and has_room(fleet, placement.allocation)
-
-
-def _place(store: ObjectStore, server: CloudObject, placement: Placement | None) -> None:
-    """Allocate a host's capacity to a server, at the preview's `placement` if that still fits.
-
-    What the server already holds is freed only afterwards.
-    """
-    flavor = server["flavor"]
-    if flavor.get(ASSUMED):
-        store.charge(server, instances=1)
-        store.claim(server["id"], {})
-        simulator_groups.record_move(store, server, None)
-        server |= {"host": None, "cells": []}
-        return
-    store.charge(server, instances=1, cores=flavor["vcpus"], ram=flavor["ram"])
-    if (scheduler := store.scheduler()) is None:
-        server |= {"host": None, "cells": []}
-        return
-    guest = _guest_with_affinity(store, server)
-    if placement and not _still_fits(scheduler.fleet, guest, placement):
-        placement = None
-    placed = placement or scheduler.place(guest)
-    if isinstance(placed, NoHost):
-        raise CloudError(f"no valid host: {placed.summary}")
-    store.claim(server["id"], placed.allocation, placed.claim)
-    simulator_groups.record_move(store, server, placed.host)
-    server |= {"host": placed.host, "cells": list(placed.cells)}
-    if not server.get("zone_assumed"):
-        server["availability_zone"] = scheduler.fleet.layout.hosts[placed.host].zone
+from . import simulator_devices, simulator_groups, simulator_images, simulator_scheduling
+from .stored_needs import simulated_guest
 
 
 def _check_metadata(store: ObjectStore, metadata: Fields | None) -> None:
@@ -117,9 +59,12 @@ class ServerSimulator(Simulator, kind="nova.server"):
         super().update(store, item, fields)
 
     def allocate(self, store: ObjectStore, item: CloudObject, where: Placement | None) -> None:
-        _place(store, item, where)
-        store.link(item, [item["scheduler_hints"].get("group")])
         networks = item.pop("networks", "auto")
+        simulator_scheduling.record_needs(
+            store, item, () if isinstance(networks, str) else networks
+        )
+        simulator_scheduling.place(store, item, where)
+        store.link(item, [item["scheduler_hints"].get("group")])
         if isinstance(networks, str):
             networks = simulator_devices.automatic_network(store) if networks == "auto" else []
         for request in networks:
@@ -138,13 +83,14 @@ class ServerSimulator(Simulator, kind="nova.server"):
         flavor = store.require("flavor", flavor_id)
         simulator_images.check_resize(store, item, flavor)
         item["flavor"] = flavor
-        _place(store, item, placement)
+        simulator_scheduling.place(store, item, placement)
         store.start_building(item)
 
     def do_rebuild(self, store: ObjectStore, item: CloudObject, image_id: str, **_: Any) -> None:
         if item["image"]:
             item["image"] = {"id": image_id}
             simulator_images.check_image(store, item)
+            simulator_scheduling.change_image(store, item, image_id)
         store.start_building(item)
 
     def do_set_delete_on_termination(
@@ -173,8 +119,13 @@ class ServerSimulator(Simulator, kind="nova.server"):
     def do_attach_interface(self, store: ObjectStore, item: CloudObject, **given: Any) -> None:
         for request in [given] if given else simulator_devices.automatic_network(store):
             simulator_devices.attach_port(store, item, request)
+        if given.get("port"):
+            simulator_scheduling.add_port(store, item, given["port"])
 
-    do_detach_interface = staticmethod(simulator_devices.detach_port)
+    def do_detach_interface(self, store: ObjectStore, item: CloudObject, port_id: str) -> None:
+        simulator_devices.detach_port(store, item, port_id)
+        simulator_scheduling.remove_port(store, item, port_id)
+
     do_attach_volume = staticmethod(simulator_devices.attach_volume)
 
     def do_detach_volume(self, store: ObjectStore, item: CloudObject, volume_id: str) -> None:
@@ -197,7 +148,7 @@ class ServerSimulator(Simulator, kind="nova.server"):
     def consumers(self, store: ObjectStore) -> Iterable[ConsumerInfo]:
         policies = {group["id"]: group["policy"] for group in store.all("server_group")}
         for item in store.all("server"):
-            guest = None if item["flavor"].get(ASSUMED) else _guest_without_affinity(item)
+            guest = None if item["flavor"].get(ASSUMED) else simulated_guest(item)
             group = item["scheduler_hints"].get("group")
             id, name = item["id"], item["name"] or item["id"]
             yield ConsumerInfo(id, name, "server", None, None, guest, group, policies.get(group))
