@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from .cells import LARGEST_SMALL_PAGE_KIB, CellClaim, CellState, PagePool
+from .cells import LARGEST_SMALL_PAGE_KIB, Cell, CellClaim, CellState, PagePool
 from .layout import HostTree
 from .names import MEMORY, PCPU, VCPU
-from .pinning import choose_pins
+from .pinning import Pins, choose_pins
 from .providers import MAX_AMOUNT, Provider
 from .topology import GuestCell, GuestTopology
 
@@ -54,23 +54,19 @@ def wants_huge_pages(cell: GuestCell) -> bool:
     return pages == "large" or (isinstance(pages, int) and pages > LARGEST_SMALL_PAGE_KIB)
 
 
-def _usable_pools(state: CellState, wanted: GuestCell) -> Sequence[PagePool]:
+def _usable_pools(cell: Cell, wanted: GuestCell) -> Sequence[PagePool]:
     """Return the pools that a guest may take its memory from, in the order that they are tried."""
-    pools, pages = state.cell.pages, wanted.pages
-    if pages in (0, "small"):
+    pools, pages, kib = cell.pages, wanted.pages, wanted.memory * 1024
+    if pages in (0, "small") or not (cell.numbered or pages == "any" or wants_huge_pages(wanted)):
         return pools[:1]
-    if pages in ("large", "any"):
-        pools = pools[:0:-1] if pages == "large" else pools[::-1]
-    elif state.cell.numbered or wants_huge_pages(wanted):
-        pools = tuple(pool for pool in pools if pool.size_kib == pages)
-    else:
-        pools = pools[:1]
-    return [pool for pool in pools if wanted.memory * 1024 % pool.size_kib == 0]
+    if isinstance(pages, int):
+        return [pool for pool in pools if pool.size_kib == pages and not kib % pages]
+    largest_first = pools[:0:-1] if pages == "large" else pools[::-1]
+    return [pool for pool in largest_first if not kib % pool.size_kib]
 
 
-def _width_miss(state: CellState, wanted: GuestCell) -> CellMiss | None:
+def _width_miss(cell: Cell, wanted: GuestCell) -> CellMiss | None:
     """Check that a guest is not larger than the cell, which no overcommit makes up for."""
-    cell = state.cell
     # Where only inventories are known, a cell that has none of a class leaves it to the host.
     if (cpus := cell.shared.bit_count()) < wanted.shared and (cpus or cell.numbered):
         return CellMiss(TOO_WIDE, VCPU, wanted.shared, cpus)
@@ -98,52 +94,58 @@ def shared_room(state: CellState, ratios: Ratios) -> tuple[int, int]:
     return cpus, int(cell.memory * ratios.ram) - used.memory
 
 
-def fit_cell(
+def check_cell(
     state: CellState, wanted: GuestCell, topology: GuestTopology, ratios: Ratios
-) -> CellClaim | CellMiss:
-    """Return what one of a guest's cells would hold of a host's cell, or why it does not fit.
+) -> int | CellMiss:
+    """Say why one of a guest's cells does not fit in a host's, or else which pages it would get.
 
-    Of a cell that has only inventories, this checks the size and the pages. The rest is for
-    Placement's record to say.
+    That is their size in KiB, or 0 if it asks for none. Of a cell that has only inventories, this
+    checks the size and the pages, and the rest is for Placement's record to say.
     """
     cell, policy, memory, page_kib = state.cell, topology.cpu_policy, wanted.memory, 0
-    if miss := _width_miss(state, wanted):
+    if miss := _width_miss(cell, wanted):
         return miss
     if cell.pages and cell.memory:
-        pools, most = _usable_pools(state, wanted), 0
+        pools, most = _usable_pools(cell, wanted), 0
         for pool in pools:
-            if (most := max(most, _page_room(state, pool, wanted, policy))) >= memory:
+            if (room := _page_room(state, pool, wanted, policy)) >= memory:
                 page_kib = pool.size_kib if wanted.pages else 0
                 break
+            most = max(most, room)
         else:
             listed = any(pool.total for pool in pools)
             return CellMiss(NO_PAGES if listed else NO_PAGE_SIZE, MEMORY, memory, most)
-    if not cell.numbered:
-        return CellClaim(state.number, memory, wanted.shared, page_kib=page_kib)
-    if policy != "dedicated":
+    if cell.numbered and policy != "dedicated":
         cpus, mib = shared_room(state, ratios)
         if cpus < wanted.shared:
             return CellMiss(NO_ROOM, VCPU, wanted.shared, max(cpus, 0))
         if mib < memory:
             return CellMiss(NO_ROOM, MEMORY, memory, max(mib, 0))
-    if policy == "shared":
-        return CellClaim(state.number, memory, wanted.shared, page_kib=page_kib)
-    needed, free = wanted.pinned + wanted.emulator, state.free_dedicated
-    if free < needed:
-        return CellMiss(NO_ROOM, PCPU, needed, free)
-    if not (pins := choose_pins(state, wanted.pinned, wanted.emulator, topology.thread_policy)):
-        return CellMiss(NO_CORES, PCPU, needed, free)
-    return CellClaim(state.number, memory, wanted.shared, *pins, page_kib)
+    if cell.numbered and policy != "shared":
+        needed, free = wanted.pinned + wanted.emulator, state.free_dedicated
+        if free < needed:
+            return CellMiss(NO_ROOM, PCPU, needed, free)
+        if topology.needs_whole_cores and not choose_pins(state, wanted, topology.thread_policy):
+            return CellMiss(NO_CORES, PCPU, needed, free)
+    return page_kib
+
+
+def claim_cell(
+    state: CellState, wanted: GuestCell, topology: GuestTopology, page_kib: int
+) -> CellClaim:
+    """Return what one of a guest's cells would hold of a host's cell that `check_cell` passed."""
+    pins = state.cell.numbered and choose_pins(state, wanted, topology.thread_policy)
+    return CellClaim(state.number, wanted.memory, wanted.shared, *(pins or Pins(0)), page_kib)
 
 
 def count_in_cell(state: CellState, wanted: GuestCell, policy: str, ratios: Ratios) -> int:
     """Count how many such guest cells fit in a host's cell, if any free CPU may be pinned."""
-    if _width_miss(state, wanted):
+    if _width_miss(state.cell, wanted):
         return 0
     cell, memory, counts = state.cell, wanted.memory or 1, [MAX_AMOUNT]
     if cell.pages and cell.memory:
         room = sum(
-            _page_room(state, p, wanted, policy) // memory for p in _usable_pools(state, wanted)
+            _page_room(state, p, wanted, policy) // memory for p in _usable_pools(cell, wanted)
         )
         counts.append(room if wanted.pages or policy != "shared" or not room else MAX_AMOUNT)
     if cell.numbered and policy != "dedicated":

@@ -86,8 +86,10 @@ def _count_one_by_one(fitter: HostFitter, trees: Sequence[HostTree], found: Host
             fleet.claim({consumer: placed.allocation}, {consumer: placed.claim})
         if count:
             found.counts[tree.root.name] = count
-            # On cells that only Nova divides up, its order is the only one that counts.
-            found.exact &= not (tree.cell_classes or fitter.request.groups)
+            # On described cells, Nova's own order is the only packing that can be had.
+            found.exact &= (
+                tree.is_described or not tree.cell_classes
+            ) and not fitter.request.groups
 
 
 def _count_copies(room: FreeAmounts, provider: Provider, amounts: Amounts) -> int:
@@ -116,7 +118,7 @@ def _count_in_cells(
         return None
     wanted, states, each = topology.cells[0], fitter.fleet.cells(tree.root.name), []
     if tree.is_described and (
-        topology.thread_policy in ("isolate", "require")
+        topology.needs_whole_cores
         or 1 < len(topology.cells) < len(states)
         or (request.ports and any(s.cell.physnets or s.cell.tunneled for s in states))
     ):

@@ -49,7 +49,7 @@ class DeviceRequest:
     """A request for `count` devices that each have all the properties of one of the `specs`."""
 
     label: str
-    """What is asked for, in words, such as `device 'a100'`."""
+    """What is asked for, in words, such as `device of the alias 'a100'`."""
     count: int
     specs: tuple[tuple[tuple[str, str], ...], ...]
     numa_policy: str = "legacy"
@@ -102,7 +102,9 @@ def alias_requests(
             if any(key in spec for spec in alias.specs for key in _PLACEMENT_KEYS):
                 settings.unknown.append(f"the alias '{name}' asks Placement, which is not modelled")
             specs = tuple(map(_spec, alias.specs))
-            yield DeviceRequest(f"device '{name}'", count, specs, policy or alias.numa_policy)
+            yield DeviceRequest(
+                f"device of the alias '{name}'", count, specs, policy or alias.numa_policy
+            )
 
 
 def port_requests(

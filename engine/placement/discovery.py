@@ -1,16 +1,19 @@
 """Building a host's entry in a fleet file from Linux's sysfs or from `virsh capabilities`."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
 from xml.parsers.expat import ErrorString
 
+from ..model import limits
 from ..model.errors import InvalidInput, Problem
-from .cpu_sets import parse_cpu_set
-from .names import CELL_TRAIT, DISK, HUGE_PAGES, MEMORY, PCPU, VCPU
+from .cells import SMALL_PAGE_KIB, Cell, PagePool, with_small_pages
+from .cpu_sets import cpu_mask, parse_cpu_set
+from .names import CELL_TRAIT, DISK, HUGE_PAGES, MEMORY, PCPU, THREADS_TRAIT, VCPU
+from .topology_file import cell_document
 
 _NODES = "sys/devices/system/node"
 _CPUS = "sys/devices/system/cpu"
@@ -36,6 +39,10 @@ class NumaNode:
     memory_kib: int
     huge_pages: Mapping[int, int]
     """The number of huge pages, by their size in KiB."""
+    siblings: Mapping[int, set[int]]
+    """For each CPU of which it is known, the threads of its core."""
+    socket: int | None = None
+    small_page_kib: int = SMALL_PAGE_KIB
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,16 +84,24 @@ def topology_from_sysfs(root: Path) -> HostTopology:
         }
         return {size: int(count) for size, count in counts.items() if count.isdecimal()}
 
+    def node(number: int | None, cpus: set[int], meminfo: str, folder: str) -> NumaNode:
+        def fact(cpu: int, name: str) -> str:
+            return (read(f"{_CPUS}/cpu{cpu}/topology/{name}") or "").strip("\0\n")
+
+        siblings = {cpu: parse_cpu_set(fact(cpu, "thread_siblings_list")) or set() for cpu in cpus}
+        socket = _only_socket(fact(cpu, "physical_package_id") for cpu in cpus)
+        return NumaNode(number, cpus, memory(meminfo), huge_pages(folder), siblings, socket)
+
     online = numbers(f"{_CPUS}/online")
     if read(f"{_NODES}/online") is None:
-        nodes = [NumaNode(None, online, memory("proc/meminfo"), huge_pages("sys/kernel/mm"))]
+        nodes = [node(None, online, "proc/meminfo", "sys/kernel/mm")]
     else:
         nodes = [
-            NumaNode(
+            node(
                 number,
                 numbers(f"{_NODES}/node{number}/cpulist") & online,
-                memory(f"{_NODES}/node{number}/meminfo"),
-                huge_pages(f"{_NODES}/node{number}"),
+                f"{_NODES}/node{number}/meminfo",
+                f"{_NODES}/node{number}",
             )
             for number in sorted(numbers(f"{_NODES}/online"))
         ]
@@ -111,8 +126,13 @@ def topology_from_capabilities(text: str, file: str) -> HostTopology:
     nodes = [_parse_cell(cell, file) for cell in cells]
     if len({node.number for node in nodes}) < len(nodes):
         raise InvalidInput(Problem("two cells have the same id", file))
-    siblings = (cpu.get("siblings", "") for cell in cells for cpu in cell.iterfind("cpus/cpu"))
-    return HostTopology(nodes, any(len(parse_cpu_set(listed) or ()) > 1 for listed in siblings))
+    return HostTopology(nodes, any(len(core) > 1 for n in nodes for core in n.siblings.values()))
+
+
+def _only_socket(sockets: Iterable[str]) -> int | None:
+    """Return the socket that all of a node's CPUs are on, or None if there is no one such."""
+    found = set(sockets)
+    return int(only) if len(found) == 1 and (only := found.pop()).isdecimal() else None
 
 
 def _in_kib(element: ElementTree.Element, number: str | None) -> int:
@@ -122,14 +142,36 @@ def _in_kib(element: ElementTree.Element, number: str | None) -> int:
 def _parse_cell(cell: ElementTree.Element, file: str) -> NumaNode:
     memory = cell.find("memory")
     try:
-        cpus = {int(cpu.attrib["id"]) for cpu in cell.iterfind("cpus/cpu")}
+        cpus = {int(cpu.attrib["id"]): cpu for cpu in cell.iterfind("cpus/cpu")}
+        if not all(0 <= number < limits.CPUS for number in cpus):
+            raise ValueError
+        siblings = {n: parse_cpu_set(cpu.get("siblings", "")) or set() for n, cpu in cpus.items()}
+        socket = _only_socket(cpu.get("socket_id", "") for cpu in cpus.values())
         kib = 0 if memory is None else _in_kib(memory, memory.text)
         pages = {_in_kib(p, p.attrib["size"]): int(p.text or "") for p in cell.iterfind("pages")}
         huge = {size: count for size, count in pages.items() if size >= _HUGE_PAGE_SIZES[0]}
-        return NumaNode(int(cell.attrib["id"]), cpus, kib, huge)
+        small = min(
+            (size for size in pages if size > 0 and size not in huge), default=SMALL_PAGE_KIB
+        )
+        return NumaNode(int(cell.attrib["id"]), set(cpus), kib, huge, siblings, socket, small)
     except (KeyError, ValueError):
         message = f"cell {cell.get('id', '?')} has an id, a CPU or a memory size that is not valid"
         raise InvalidInput(Problem(message, file)) from None
+
+
+def _described(node: NumaNode, pinned: set[int]) -> Cell:
+    """Return a node as a cell whose CPUs in `pinned` are dedicated."""
+    cores, left = [], set(node.cpus)
+    for cpu in sorted(node.cpus):
+        if core := left & {cpu, *node.siblings.get(cpu, ())}:
+            cores.append(cpu_mask(core))
+            left -= core
+    memory = node.memory_kib // 1024
+    huge = [PagePool(size, count) for size, count in node.huge_pages.items() if count]
+    small, *pools = with_small_pages(memory * 1024, huge)
+    small = PagePool(node.small_page_kib, small.total * small.size_kib // node.small_page_kib)
+    sets = cpu_mask(node.cpus - pinned), cpu_mask(node.cpus & pinned)
+    return Cell(*sets, memory, tuple(cores), (small, *pools), node.socket)
 
 
 def host_entry(
@@ -158,7 +200,8 @@ def host_entry(
             own |= inventories
         else:
             cell = f"{name}_numa{node.number}"
-            children.append({"name": cell, "traits": [CELL_TRAIT], "inventories": inventories})
-    traits = ["HW_CPU_HYPERTHREADING"] if topology.has_threads else []
+            child = {"name": cell, "traits": [CELL_TRAIT], "inventories": inventories}
+            children.append(child | {"cell": cell_document(_described(node, pinned))})
+    traits = [THREADS_TRAIT] if topology.has_threads else []
     entry = {"name": name, "traits": traits, "inventories": own, "children": children}
     return {key: value for key, value in entry.items() if value}

@@ -102,7 +102,7 @@ class HostFilters:
             self._checks.append(self._host_capabilities)
         if self._machine and is_enabled(config, _IMAGE):
             self._checks.append(self._image_support)
-        if config.aggregates or self._aggregate_specs or config.filters:
+        if config.aggregates or self._aggregate_specs or config.filters is not None:
             self._checks.append(self._aggregates)
         self._by_aggregates: dict[frozenset[str], list[Finding]] = {}
         self.unknown = tuple(self._doubts())
@@ -117,7 +117,10 @@ class HostFilters:
 
     def check(self, tree: HostTree) -> list[Finding]:
         """Return all that the filters have against a host."""
-        return [finding for check in self._checks for finding in check(tree)]
+        found: list[Finding] = []
+        for check in self._checks:
+            found += check(tree)
+        return found
 
     def check_image(self, tree: HostTree) -> list[Finding]:
         """Return what the filters that Nova runs again for a rebuild have against a host."""

@@ -5,7 +5,15 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from .arrangements import arrangements, ordered_cells, unreachable_network
-from .cell_fit import UNLIMITED, CellMiss, Ratios, cell_ratios, fit_cell, wants_huge_pages
+from .cell_fit import (
+    UNLIMITED,
+    CellMiss,
+    Ratios,
+    cell_ratios,
+    check_cell,
+    claim_cell,
+    wants_huge_pages,
+)
 from .cell_rejections import cells_rejection, devices_rejection, network_rejection
 from .cells import CellClaim, CellState, HostClaim
 from .devices import DevicePicker, DeviceShortage
@@ -13,15 +21,21 @@ from .filters import NUMA_FILTER, HostFilters, is_enabled
 from .fleet import Fleet
 from .layout import HostTree
 from .names import HUGE_PAGES, MEMORY, PCPU, VCPU
-from .provider_fit import Policy, find_allocations, min_cell_shortfall, request_for_host
+from .provider_fit import (
+    Policy,
+    find_allocations,
+    min_cell_shortfall,
+    request_for_host,
+    root_has_room,
+)
 from .providers import Allocation
-from .rejections import EXCLUDED_DISTANCE, Rejection, allocation_rejection, too_few_cells
+from .rejections import UNFIT_DISTANCE, Rejection, allocation_rejection
 from .requests import HostRequest
 from .search import providers_that_fit
 from .topology import GuestCell, GuestTopology
 
 CELLS_UNKNOWN = "the host has room in total, but its cells are unknown"
-_CellResults = dict[GuestCell, list[CellClaim | CellMiss]]
+_CellResults = dict[GuestCell, list[int | CellMiss]]
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,13 +78,18 @@ class HostFitter:
         self.fleet, self.request, self._policy = fleet, request, policy
         self._filters = HostFilters(request, fleet.config)
         self.unknown = (*request.unknown, *self._filters.unknown)
-        self._pack = fleet.config.pack_cells or policy == "pack"
         # Without its filter, Nova checks a guest's cells only on the host, and with no ratios.
         self._has_limits = is_enabled(fleet.config, NUMA_FILTER)
         self._ports = request.ports if self._has_limits else ()
         self._fallback = request.fallback if fleet.config.pcpu_fallback else None
         self._adapted: dict[tuple[bool, frozenset[str]], HostRequest] = {}
-        self._unpaged = self._without_pages(request.topology)
+        topology = request.topology
+        self._unpaged = self._without_pages(topology)
+        self._has_ratios = self._has_limits and topology and topology.cpu_policy != "dedicated"
+        # For such a guest, any cells will do that each have room.
+        is_even = topology and len(set(topology.cells)) == 1
+        is_free = not (request.devices or request.groups or self._ports)
+        self._even_topology = topology if is_even and is_free else None
 
     def _without_pages(self, topology: GuestTopology | None) -> GuestTopology | None:
         """Return the topology to use where no pools of huge pages are known, if it wants any."""
@@ -90,7 +109,7 @@ class HostFitter:
         )
 
     def ratios(self, tree: HostTree, state: CellState) -> Ratios:
-        if not self._has_limits:
+        if not self._has_ratios:
             return UNLIMITED
         return cell_ratios(tree, self.fleet.providers[state.provider])
 
@@ -159,6 +178,25 @@ class HostFitter:
                 return found
         return None
 
+    def check(self, tree: HostTree) -> tuple[str, ...] | None:
+        """Return the `unknown` of the guest's fit on a host, or None if it does not fit there.
+
+        This is quicker than `fit` where it need not choose cells and pins to know.
+        """
+        topology, request = self._even_topology, self.asked_of(tree)
+        if topology and tree.is_flat and tree.is_described and not tree.facts.cells_unknown:
+            wanted, missing = topology.cells[0], len(topology.cells)
+            for state in self.fleet.cells(tree.root.name):
+                ratios = self.ratios(tree, state)
+                missing -= isinstance(check_cell(state, wanted, topology, ratios), int)
+                if not missing:
+                    break
+            else:
+                return None
+            if root_has_room(self.fleet.available, tree, request):
+                return None if isinstance(found := self.doubts_on(tree), Rejection) else found
+        return fit.unknown if (fit := self.fit(tree)) else None
+
     def fits(self, tree: HostTree) -> Iterator[HostFit]:
         """Yield the ways in which the guest fits on a host, starting with the one Nova takes."""
         host, request = tree.root.name, self.asked_of(tree)
@@ -189,12 +227,11 @@ class HostFitter:
         self, tree: HostTree, states: Sequence[CellState], topology: GuestTopology
     ) -> _CellResults:
         """Try each kind of the guest's cells on each of the host's."""
-        ratios = [
-            UNLIMITED if topology.cpu_policy == "dedicated" else self.ratios(tree, s)
-            for s in states
-        ]
+        ratios = [self.ratios(tree, state) for state in states]
         return {
-            wanted: [fit_cell(s, wanted, topology, r) for s, r in zip(states, ratios, strict=True)]
+            wanted: [
+                check_cell(s, wanted, topology, r) for s, r in zip(states, ratios, strict=True)
+            ]
             for wanted in set(topology.cells)
         }
 
@@ -210,10 +247,12 @@ class HostFitter:
         whole = None if request.cells else self._host_allocation(tree, request)
         if whole is None and not request.cells:
             return
-        states = ordered_cells(fleet.cells(host), topology, self._pack, picker)
+        # The policy chooses among hosts. It also chooses cells that are only inventories.
+        pack = fleet.config.pack_cells or (self._policy == "pack" and not tree.is_described)
+        states = ordered_cells(fleet.cells(host), topology, pack, picker)
         results = self._cell_results(tree, states, topology)
         parts = [
-            {at: part for at, part in enumerate(results[wanted]) if isinstance(part, CellClaim)}
+            {at: size for at, size in enumerate(results[wanted]) if isinstance(size, int)}
             for wanted in topology.cells
         ]
         if request.cells:
@@ -226,13 +265,16 @@ class HostFitter:
                         del able[at]
 
         def finish(picks: tuple[int, ...]) -> Iterator[HostFit]:
-            taken = tuple([able[at] for able, at in zip(parts, picks, strict=True)])
-            numbers = tuple([part.cell for part in taken])
+            numbers = tuple(states[at].number for at in picks)
             devices = picker.pick(numbers, states) if picker else {}
             if isinstance(devices, DeviceShortage) or unreachable_network(
                 self._ports, states, numbers
             ):
                 return
+            taken = tuple(
+                claim_cell(states[at], wanted, topology, able[at])
+                for wanted, able, at in zip(topology.cells, parts, picks, strict=True)
+            )
             claim = None
             if devices or tree.is_described:
                 claim = HostClaim(host, taken * tree.is_described, devices, topology.thread_policy)
@@ -257,41 +299,40 @@ class HostFitter:
         return find_allocations(fleet.layout, fleet.available, tree, request, self._policy, chosen)
 
     def rejection(self, tree: HostTree) -> Rejection:
-        """Explain why the guest does not fit on a host. Call it only for one where it does not."""
-        host, request, topology = tree.root.name, self.asked_of(tree), self.topology_on(tree)
+        """Explain why the guest does not fit on a host. Call it only for one where it does not.
+
+        What would rule the host out even if it were empty is named before any lack of room.
+        """
         if isinstance(doubts := self.doubts_on(tree), Rejection):
             return doubts
-        room, picker = self.fleet.available, self._picker_if_needed(tree)
-        if picker and isinstance(shortage := picker.pick(), DeviceShortage):
-            miss = devices_rejection(tree, shortage, near=False)
-            if miss.distance >= EXCLUDED_DISTANCE / 2 or not min_cell_shortfall(
-                room, tree, request
-            ):
-                return miss
+        request, room, picker = (
+            self.asked_of(tree),
+            self.fleet.available,
+            self._picker_if_needed(tree),
+        )
+        misses = []
         if min_cell_shortfall(room, tree, request) or not self._host_allocation(tree, request):
-            return allocation_rejection(room, tree, request)
-        if topology is None:
-            return Rejection(host, "not all at once", "its room cannot be given in one piece")
-        if len(tree.cells) < len(topology.cells):
-            return too_few_cells(host, len(topology.cells), len(tree.cells))
+            misses.append(allocation_rejection(room, tree, request))
+        if picker and isinstance(shortage := picker.pick(), DeviceShortage):
+            misses.append(devices_rejection(tree, shortage, near=False))
+        if (topology := self.topology_on(tree)) and (tree.is_described or not misses):
+            states = self.fleet.cells(tree.root.name)
+            results = self._cell_results(tree, states, topology)
+            misses += filter(None, [cells_rejection(tree.root.name, states, topology, results)])
+        lasting = (miss for miss in misses if miss.distance >= UNFIT_DISTANCE)
+        return next(lasting, misses[0]) if misses else self._arrangement_rejection(tree, picker)
+
+    def _arrangement_rejection(self, tree: HostTree, picker: DevicePicker | None) -> Rejection:
+        """Explain why the cells that have room will not do, by asking again for less."""
+        host, without_devices = tree.root.name, replace(self.request, devices=())
         states = self.fleet.cells(host)
-        if found := cells_rejection(
-            host, states, topology, self._cell_results(tree, states, topology)
-        ):
-            return found
-        # Some cells would do, so ask again without the devices, and then without the networks.
-        for looser in (
-            replace(self.request, devices=()),
-            replace(self.request, devices=(), ports=()),
-        ):
+        for looser in (without_devices, replace(without_devices, ports=())):
             if fit := HostFitter(self.fleet, looser, self._policy).fit(tree):
                 if network := unreachable_network(self._ports, states, fit.cells):
                     return network_rejection(host, network)
-                if picker and isinstance(
-                    shortage := picker.pick(fit.cells, states), DeviceShortage
-                ):
-                    return devices_rejection(tree, shortage, near=True)
-        reason = "the cells that have its pages are not those that have its CPUs"
+                if picker and isinstance(lack := picker.pick(fit.cells, states), DeviceShortage):
+                    return devices_rejection(tree, lack, near=True)
+        reason = "no cells have its pages together with its CPUs and memory"
         return Rejection(host, "not together in one cell", reason, distance=1.0)
 
     def image_doubts(self, tree: HostTree) -> list[str]:

@@ -51,6 +51,7 @@ class HostTree:
     """Whether it has cells, and the CPUs and pages of each are known."""
     lists_traits: bool
     """Whether it has the traits that Nova reports, so that it lacks any that are not listed."""
+    facts: HostFacts
 
     @property
     def has_nova_record(self) -> bool:
@@ -58,15 +59,10 @@ class HostTree:
         return self.is_described or self.lists_traits or self.root.host is not None
 
     @property
-    def facts(self) -> HostFacts:
-        return self.root.host or _NO_FACTS
-
-    @property
     def cells_unknown(self) -> str:
         """Why the host's cells are not known, or nothing if they are."""
-        facts = self.facts
-        unlisted = facts.has_numa and not self.cells
-        return facts.cells_unknown or ("only its totals were checked" if unlisted else "")
+        unlisted = self.facts.has_numa and not self.cells
+        return self.facts.cells_unknown or ("only its totals were checked" if unlisted else "")
 
 
 class Layout:
@@ -147,6 +143,7 @@ class Layout:
             not (VOLUME_TRAIT in root.traits or any(other.inventories for other in pool[1:])),
             bool(cells) and all(cell.cell for cell in cells),
             any(t.startswith("COMPUTE_") and t != DISABLED_TRAIT for t in root.traits),
+            root.host or _NO_FACTS,
         )
 
 

@@ -75,7 +75,11 @@ def _has_host_for_each(fleet: Fleet, guests: Sequence[Guest]) -> bool:
     hosts = {}
     for guest in set(guests):
         fitter = HostFitter(fleet, guest.request(fleet))
-        able = (n for n, t in fleet.layout.hosts.items() if guest.may_use(t) and fitter.fit(t))
+        able = (
+            n
+            for n, t in fleet.layout.hosts.items()
+            if guest.may_use(t) and fitter.check(t) is not None
+        )
         hosts[guest] = list(islice(able, len(guests)))
     return can_match([hosts[guest] for guest in guests])
 

@@ -4,7 +4,8 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from .cells import CellState
-from .cpu_sets import CpuMask
+from .cpu_sets import CpuMask, cpu_numbers
+from .topology import GuestCell
 
 
 class Pins(NamedTuple):
@@ -15,13 +16,17 @@ class Pins(NamedTuple):
     idle: CpuMask = 0
 
 
-def choose_pins(state: CellState, count: int, emulator: int, policy: str | None) -> Pins | None:
-    """Return `count` free CPUs of a cell, and one more if `emulator`, or None if it has too few.
+def choose_pins(state: CellState, wanted: GuestCell, policy: str | None) -> Pins | None:
+    """Return the free CPUs of a cell that a guest's cell gets, or None if it has too few.
 
     Cores are filled as fully as possible, so that the guest shares few of them with others.
     """
-    free, cell = state.free_cpus, state.cell
+    free, cell, count, emulator = state.free_cpus, state.cell, wanted.pinned, wanted.emulator
+    if not count + emulator:
+        return Pins(0)
     cores = [threads for core in cell.cores if (threads := core & free)]
+    if loose := free & ~sum(cores):
+        cores += (1 << cpu for cpu in cpu_numbers(loose))
     if policy == "isolate":
         return _isolated_pins(state, cores, count, emulator)
     sizes = list(map(int.bit_count, cores))

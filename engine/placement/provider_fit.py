@@ -67,6 +67,12 @@ def min_cell_shortfall(room: FreeAmounts, tree: HostTree, request: HostRequest) 
     return least
 
 
+def root_has_room(room: FreeAmounts, tree: HostTree, request: HostRequest) -> bool:
+    """Say whether a host's root alone has a request's traits and its amounts for `anywhere`."""
+    suits = host_accepts(request, tree) and request.required <= tree.root.traits
+    return suits and bool(providers_that_fit((tree.root,), request.anywhere, room))
+
+
 def find_allocations(
     layout: Layout,
     room: FreeAmounts,
@@ -83,9 +89,8 @@ def find_allocations(
     if not host_accepts(request, tree):
         return
     if tree.is_flat and not (request.cells or request.groups):
-        root = tree.root
-        if request.required <= root.traits and providers_that_fit([root], request.anywhere, room):
-            yield {root.name: dict(request.anywhere)}
+        if root_has_room(room, tree, request):
+            yield {tree.root.name: dict(request.anywhere)}
         return
     sign = 1 if policy == "pack" else -1
 

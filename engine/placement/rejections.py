@@ -17,6 +17,8 @@ from .search import Amounts, providers_that_fit
 
 # A host that a rule shuts out is further from fitting than any that only lacks room.
 EXCLUDED_DISTANCE = 1000.0
+UNFIT_DISTANCE = EXCLUDED_DISTANCE / 2
+"""The distance of a host that would not fit even if it were empty."""
 DEFAULT_NEAREST = 5
 AFFINITY, ANTI_AFFINITY = "affinity", "anti-affinity"
 
@@ -134,14 +136,14 @@ def _brief_amount(cls: str, amount: int, earlier: int) -> str:
     return number if describe_amount(cls, earlier).endswith(f" {unit}") else f"{number} {unit}"
 
 
-def _describe_shortfall(cls: str, needed: int, free: int, where: str = "on the host") -> str:
+def describe_shortfall(cls: str, needed: int, free: int, where: str = "on the host") -> str:
     have, short = (_brief_amount(cls, amount, needed) for amount in (free, needed - free))
     return f"needs {describe_amount(cls, needed)}, {have} free {where}, short by {short}"
 
 
 def total_rejection(host: str, cls: str, needed: int, free: int) -> Rejection:
     """Reject a host whose providers, all together, have too little of a resource class free."""
-    part, reason = Shortfall(host, cls, needed, free), _describe_shortfall(cls, needed, free)
+    part, reason = Shortfall(host, cls, needed, free), describe_shortfall(cls, needed, free)
     return Rejection(host, f"not enough {cls}", reason, (part,), part.short / needed)
 
 
@@ -159,7 +161,7 @@ def provider_rejection(
     host = tree.root.name
     for cls, _ in amounts:
         if not any(cls in provider.inventories for provider in providers):
-            return Rejection(host, f"no {cls}", f"it has no {cls}", distance=EXCLUDED_DISTANCE / 2)
+            return Rejection(host, f"no {cls}", f"it has no {cls}", distance=UNFIT_DISTANCE)
     for cls, amount in amounts:
         # Freeing room would not help such a host, so it is no near miss.
         able = [provider for provider in providers if cls in provider.inventories]
@@ -191,7 +193,7 @@ def provider_rejection(
     for cls, amount, largest in scarce:
         if len(offering) == 1:
             where = on_root if offering[0].name == host else f"on {offering[0].name}"
-            reasons.append(_describe_shortfall(cls, amount, largest, where))
+            reasons.append(describe_shortfall(cls, amount, largest, where))
         else:
             total = total_free(room, offering, cls)
             has, short = (_brief_amount(cls, part, total) for part in (largest, amount - largest))
@@ -208,7 +210,7 @@ def provider_rejection(
 def _unit_rejection(host: str, provider: Provider, cls: str, amount: int) -> Rejection:
     rule = provider.inventories[cls].broken_rule(amount)
     reason = f"{provider.name} cannot give {amount} {cls}: its {rule}"
-    return Rejection(host, f"unit rules of {cls}", reason, distance=EXCLUDED_DISTANCE / 2)
+    return Rejection(host, f"unit rules of {cls}", reason, distance=UNFIT_DISTANCE)
 
 
 def _label(tree: HostTree, provider: Provider) -> str:
@@ -249,9 +251,7 @@ def allocation_rejection(room: FreeAmounts, tree: HostTree, wanted: HostRequest)
         if cls in CELL_CLASSES and len(providers) > 1:
             if (most := sum(p.inventories[cls].max_unit for p in providers)) < amount:
                 reason = f"it cannot give {amount} {cls}: its providers' max_unit add up to {most}"
-                found.append(
-                    Rejection(host, f"unit rules of {cls}", reason, (), EXCLUDED_DISTANCE / 2)
-                )
+                found.append(Rejection(host, f"unit rules of {cls}", reason, (), UNFIT_DISTANCE))
             elif (free := total_free(room, providers, cls)) < amount:
                 found.append(total_rejection(host, cls, amount, free))
         elif not providers_that_fit(providers, ((cls, amount),), room):
@@ -289,7 +289,7 @@ def merge_rejections(misses: Sequence[Rejection]) -> Rejection:
 
 def too_few_cells(host: str, needed: int, has: int) -> Rejection:
     reason = f"needs {needed} NUMA cell{'s' * (needed > 1)}, it has {has}"
-    return Rejection(host, "too few cells", reason, distance=EXCLUDED_DISTANCE / 2)
+    return Rejection(host, "too few cells", reason, distance=UNFIT_DISTANCE)
 
 
 def _cells_rejection(room: FreeAmounts, tree: HostTree, request: HostRequest) -> Rejection | None:

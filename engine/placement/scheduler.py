@@ -175,18 +175,16 @@ class Scheduler:
         hosts = {n: t for n, t in self.fleet.layout.hosts.items() if n not in guest.draining_hosts}
         misses, doubts = [], []
         for name, tree in hosts.items():
+            miss = zone_or_group_rejection(guest, tree) or queue.rejections.get(name)
             try:
-                found = zone_or_group_rejection(guest, tree) or queue.rejections.get(name)
-                answer = found or queue.fitter.fit(tree)
-                if answer is None:
-                    answer = queue.rejections[name] = queue.fitter.rejection(tree)
+                if miss is None and (unknown := queue.fitter.check(tree)) is None:
+                    miss = queue.rejections[name] = queue.fitter.rejection(tree)
             except SearchCutShort:
-                doubts.append(_CUT_SHORT)
-                continue
-            if isinstance(answer, Rejection):
-                misses.append(answer)
-            elif answer.unknown:
-                doubts.append("; ".join(answer.unknown))
+                unknown = (_CUT_SHORT,)
+            if miss:
+                misses.append(miss)
+            elif unknown:
+                doubts.append("; ".join(unknown))
         return Explanation.of(misses, len(hosts), nearest, doubts)
 
     def closest_rejection(self, guest: Guest) -> Rejection | None:

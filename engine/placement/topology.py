@@ -37,6 +37,11 @@ class GuestTopology:
     cpu_policy: str = "shared"
     thread_policy: str | None = None
 
+    @property
+    def needs_whole_cores(self) -> bool:
+        """Whether it matters to the guest which cores the free CPUs are on."""
+        return self.thread_policy in ("isolate", "require")
+
 
 def read_topology(settings: GuestSettings) -> GuestTopology | None:
     """Return a guest's topology, or None if it may float over the whole host."""

@@ -1,13 +1,17 @@
 """Benchmarks capacity queries against the real Placement, in CPU time. Needs Linux, uv and curl.
 
-python tests/benchmarks/placement.py [--folder DIR] [--port N] [--alone]
+With --nova PYTHON, an interpreter that has Nova 31, it also compares fitting with Nova's filter.
+
+python tests/benchmarks/placement.py [--folder DIR] [--port N] [--alone] [--nova PYTHON]
 """
 
 import argparse
 import gc
+import json
 import os
 import random
 import statistics
+import subprocess
 import sys
 import tempfile
 import time
@@ -20,11 +24,14 @@ sys.path.insert(0, str(Path(__file__).parents[1]))
 from placement_support import flavor, fleet_of, gpu_host, gpu_query, host, real_placement
 
 from stackview.engine.capacity.view import FleetView
-from stackview.engine.placement import Guest, Scheduler
+from stackview.engine.placement import Guest, Scheduler, cpu_numbers
+from stackview.engine.placement.fitting import HostFitter
 
 QUERY = "resources=DISK_GB:20&resources1=VCPU:4,MEMORY_MB:8192"
 TIMEOUT_SECONDS = 60
 ROUNDS = 7
+PINNED = {"hw:cpu_policy": "dedicated"}
+PAGED = PINNED | {"hw:mem_page_size": "1GB"}
 WIDE_TREE_OPTIONS = {
     "OS_WORKAROUNDS__OPTIMIZE_FOR_WIDE_PROVIDER_TREES": "true",
     "OS_PLACEMENT__MAX_ALLOCATION_CANDIDATES": "1000",
@@ -96,6 +103,93 @@ def time_once(placement, query):
     return f"{outcome}, after {(clock() - start) * 1000:.0f} ms"
 
 
+def described_host(name, cells, cores, gib):
+    """Return a host whose cells have `cores` of two threads, and half their memory in pages."""
+
+    def cell(number):
+        first = number * cores * 2
+        return {
+            "shared": f"{first}-{first + 3}",
+            "dedicated": f"{first + 4}-{first + cores * 2 - 1}",
+            "threads": 2,
+            "memory": gib * 1024,
+            "pages": {1048576: gib // 2},
+        }
+
+    children = [{"name": f"{name}_numa{n}", "cell": cell(n)} for n in range(cells)]
+    return {"name": name, "children": children}
+
+
+def partly_full(count):
+    """Return two-cell hosts of 112 threads, each with up to 12 pinned guests of random sizes."""
+    rng = random.Random(1)
+    scheduler = Scheduler(fleet_of(*(described_host(f"cn{n}", 2, 28, 128) for n in range(count))))
+    for name in scheduler.fleet.layout.hosts:
+        for number in range(rng.randint(2, 12)):
+            size = flavor(rng.randint(1, 12), rng.choice([4, 8, 16]), rng.choice([PINNED, PAGED]))
+            if fit := scheduler.fit_on(Guest(size), name):
+                scheduler.claim(f"{name} {number}", fit.allocation, fit.claim)
+    return scheduler.fleet
+
+
+def sixteen_cells():
+    """Return one host of 16 cells, of which only five have eight CPUs free."""
+    scheduler = Scheduler(fleet_of(described_host("big", 16, 8, 32)))
+    for cell in range(11):
+        fit = scheduler.fit_on(Guest(flavor(5, 1, PINNED)), "big", (cell,))
+        scheduler.claim(f"vm{cell}", fit.allocation, fit.claim)
+    return scheduler.fleet
+
+
+def cells_for_nova(fleet, name):
+    return [
+        {
+            "id": number,
+            "cpuset": cpu_numbers(cell.shared),
+            "pcpuset": cpu_numbers(cell.dedicated),
+            "pinned_cpus": cpu_numbers(used.pinned),
+            "siblings": list(map(cpu_numbers, cell.cores)),
+            "memory": cell.memory,
+            "memory_usage": used.memory,
+            "cpu_usage": used.cpus,
+            "pages": [(p.size_kib, p.total, used.pages.get(p.size_kib, 0)) for p in cell.pages],
+        }
+        for number, _, cell, used in fleet.cells(name)
+    ]
+
+
+def beside_nova(title, fleet, wanted, python):
+    """Time the fit of one guest on every host, here and in Nova's filter, and compare answers."""
+    guest, hosts = Guest(wanted), fleet.layout.hosts
+
+    def fitting_hosts():
+        fitter = HostFitter(fleet, guest.request(fleet))
+        return [name for name, tree in hosts.items() if fitter.check(tree) is not None]
+
+    ours, found = best_time(fitting_hosts)
+    explained, _ = best_time(lambda: Scheduler(fleet).explain(guest))
+    line = f"{title}: {ours * 1000:.2f} ms for {len(found)}, {explained * 1000:.2f} with reasons"
+    if python:
+        question = {
+            "hosts": {name: cells_for_nova(fleet, name) for name in hosts},
+            "flavor": [wanted.vcpus, wanted.ram, wanted.extra_specs],
+        }
+        command = [python, Path(__file__).with_name("nova_filter.py")]
+        theirs, passed = json.loads(
+            subprocess.check_output(command, input=json.dumps(question).encode())
+        )
+        assert passed == found, "Nova passes other hosts"
+        line += f"; Nova {theirs * 1000:.0f} ms ({theirs / ours:.0f}x, {theirs / explained:.0f}x)"
+    print(line, flush=True)
+
+
+def fitting(python):
+    fleet = partly_full(1000)
+    beside_nova("1,000 two-cell hosts", fleet, flavor(16, 16, PAGED), python)
+    beside_nova("the same, a guest of two cells", fleet, flavor(16, 16, PAGED, nodes=2), python)
+    beside_nova("6 of 16 cells", sixteen_cells(), flavor(48, 48, PINNED, nodes=6), python)
+
+
 def place_servers(fleet, policy):
     scheduler, guest = Scheduler(fleet.copy(), policy), Guest(flavor(4, 8, nodes=1, disk=20))
     for number in range(1000):
@@ -163,6 +257,7 @@ def main():
     parser.add_argument("--folder", type=Path, help="where Placement is installed")
     parser.add_argument("--port", type=int, default=18112)
     parser.add_argument("--alone", action="store_true", help="without the real service")
+    parser.add_argument("--nova", metavar="PYTHON", help="an interpreter that has Nova 31")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         folder = options.folder or Path(scratch)
@@ -171,6 +266,7 @@ def main():
                 nullcontext() if options.alone else real_placement(folder, options.port, *given)
             )
         )
+    fitting(options.nova)
     growth()
 
 

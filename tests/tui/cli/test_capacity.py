@@ -36,6 +36,7 @@ CAPABILITIES = """
 SYSFS = {
     "cpu/online": "0-3",
     "cpu/smt/active": "1",
+    **{f"cpu/cpu{n}/topology/thread_siblings_list": f"{n % 2},{n % 2 + 2}" for n in range(4)},
     "node/online": "0,2",
     "node/node0/cpulist": "0,2",
     "node/node0/meminfo": "Node 0 MemTotal:       16777216 kB",
@@ -174,6 +175,25 @@ def test_discover(run, tmp_path, source):
         "cn_numa0": {"VCPU": 2, "MEMORY_MB": 16384},
         "cn_numa2": {"VCPU": 1, "PCPU": 1, "MEMORY_MB": 8192},
     }
+    cell = {"shared": "1", "dedicated": "3", "threads": 2, "memory": 8192}
+    assert found["children"][1]["cell"] == cell
+
+
+def test_questions_take_an_image_and_ports_and_say_what_is_unknown(run, tmp_path):
+    more = {
+        "images": {"split": {"properties": {"hw_numa_nodes": 2}}},
+        "networks": {"core": {"physical_network": "core"}},
+    }
+    (tmp_path / "fleet.json").write_text(json.dumps(FLEET | more))
+    asked = "two-cells --fleet fleet.json --port core:direct"
+    (row,) = json.loads(run(f"headroom {asked} --json").stdout)["flavors"]
+    assert (row["verdict"], row["fits"], row["at_most"]) == ("unknown", 0, 1)
+    assert "unknown (at most 1)" in run(f"headroom {asked}").stdout
+    assert "PCI devices are not known" in run(f"explain {asked}").stdout
+    assert "unknown whether two-cells fits" in run(f"stranded {asked}").stdout
+    assert "did you mean 'direct'" in run(f"explain {asked}x", status=2).stderr
+    clash = run("headroom one-cell --fleet fleet.json --image split", status=2).stderr
+    assert "one-cell with the image split" in clash
 
 
 @pytest.mark.parametrize(
