@@ -84,60 +84,79 @@ def image(world, **fields):
         glance.call("DELETE", path)
 
 
-def test_what_nova_and_cinder_would_refuse_is_foreseen(real, member):
-    def refused(**resources):
-        return foreseen(member, member.preview(hot(resources)))
+def all_foreseen(world, cases, kept=None):
+    """Check that each resource is foreseen to fail for its reason, and that its service refuses it.
 
+    `cases` has a definition and some words of the reason for each resource.
+    """
+    plan = world.preview(hot((kept or {}) | {path: case[0] for path, case in cases.items()}))
+    causes = [(path, reason.cause) for reason in plan.fit.reason_parts for path in reason.paths]
+    assert plan.fit.verdict == "no-fit"
+    events = world.run(plan, force=True, rollback=False).events()
+    failures = {e.resource: e.reason for e in events if e.status == "CREATE_FAILED"}
+    for path, (_, words) in cases.items():
+        assert any(at == path and words in cause for at, cause in causes), causes
+        assert "HTTP 4" in failures[path], failures
+
+
+def test_what_nova_and_cinder_would_refuse_is_foreseen(real, member):
     def volume(size, **more):
         return resource("Cinder::Volume", size=size, **more)
 
     def vm(**more):
         return server(**{"flavor": "m1.tiny", "networks": [{"network": "private"}]} | more)
 
-    with quotas(real, "block-storage", per_volume_gigabytes=2, gigabytes___DEFAULT__=3):
-        assert "per_volume_gigabytes" in refused(a=volume(3))
-        works(member, member.preview(hot({"a": volume(2), "b": volume(1)})))
-        assert "gigabytes___DEFAULT__" in refused(a=volume(2), b=volume(1), c=volume(1))
+    limits = {"per_volume_gigabytes": 1, "gigabytes___DEFAULT__": 1}
+    with quotas(real, "block-storage", **limits), image(member, name="large", min_disk=2):
+        kept = {"first": volume(1)}
+        works(member, member.preview(hot(kept)))
+        cases = {
+            "second": (volume(1), "gigabytes___DEFAULT__"),
+            "large": (volume(2), "per_volume_gigabytes"),
+            "small": (volume(1, image="large"), "needs a volume of 2 GB"),
+        }
+        all_foreseen(member, cases, kept)
     member.delete()
-    with image(member, name="large", min_disk=2):
-        assert "needs a volume of 2 GB" in refused(small=volume(1, image="large"))
 
     real.make("flavor", name="diskless", vcpus=1, ram=64, disk=0)
-    assert "has no disk" in refused(vm=vm(flavor="diskless"))
-    assert "'a/b'" in refused(vm=vm(metadata={"a/b": "x"}))
-    assert "256 characters" in refused(vm=vm(metadata={"a": "x" * 256}))
+    apart = member.make("server_group", name="apart", policy="soft-anti-affinity")
     with quotas(real, "compute", server_group_members=0, metadata_items=1):
-        assert "metadata_items" in refused(vm=vm(metadata={"a": "x", "b": "y"}))
-        apart = resource("Nova::ServerGroup", policies=["soft-anti-affinity"])
-        hinted = vm(scheduler_hints={"group": ref("apart")})
-        assert "server_group_members" in refused(apart=apart, vm=hinted)
+        cases = {
+            "diskless": (vm(flavor="diskless"), "has no disk"),
+            "key": (vm(metadata={"a/b": "x"}), "'a/b'"),
+            "value": (vm(metadata={"a": "x" * 256}), "256 characters"),
+            "items": (vm(metadata={"a": "x", "b": "y"}), "metadata_items"),
+            "member": (vm(scheduler_hints={"group": apart["id"]}), "server_group_members"),
+        }
+        all_foreseen(member, cases)
 
 
 def create_in_heat(world, name, resources):
-    """Create a stack that Heat owns, and return the ids of its resources."""
+    """Create a stack that Heat owns."""
     body = {"stack_name": name, "template": hot(resources)}
     heat = world.behind_its_back.connection.api("orchestration")
     path = f"/stacks/{name}/{heat.call_once('POST', '/stacks', body)['stack']['id']}"
-    world.until(lambda: heat.get(path)["stack"]["stack_status"] != "CREATE_IN_PROGRESS")
-    assert world.engine.show(name).status == "CREATE_COMPLETE"
-    return world.ids(name)
+
+    def final_status():
+        status = heat.get(path)["stack"]["stack_status"]
+        return status != "CREATE_IN_PROGRESS" and status
+
+    assert world.until(final_status) == "CREATE_COMPLETE"
 
 
 def test_a_plan_for_a_stack_of_heat_s_is_tried(member):
-    fixed = {"fixed_ips": [{"ip_address": "10.9.0.5"}]}
-    ids = create_in_heat(member, "shop", NETWORK)
-    create_in_heat(member, "data", {"db": port(ids["net"], **fixed)})
+    def at(address):
+        return port("private", fixed_ips=[{"ip_address": address}])
 
-    def with_web(**properties):
-        return member.preview(hot(NETWORK | {"web": port(ref("net"), **properties)}), name="shop")
-
+    shop = {"db": at("10.0.0.205")}
+    create_in_heat(member, "shop", shop)
     # Neither is forced, since Heat would retry for minutes.
-    for plan in (with_web(**fixed), member.engine.preview_delete("shop")):
-        assert plan.fit.verdict == "no-fit" and "db of Heat's stack 'data'" in plan.fit.reasons[0]
-    works(member, with_web(fixed_ips=[{"ip_address": "10.9.0.6"}]))
-    for name in ("data", "shop"):
-        plan = member.engine.preview_delete(name)
-        assert plan.fit.verdict == "fits" and member.run(plan).succeeded
+    for name, kept, holder in (("shop", shop, "stack"), ("ours", {}, "Heat's stack")):
+        fit = member.preview(hot(kept | {"web": at("10.0.0.205")}), name=name).fit
+        assert fit.verdict == "no-fit" and f"db of {holder} 'shop'" in fit.reasons[0]
+    works(member, member.preview(hot(shop | {"web": at("10.0.0.206")}), name="shop"))
+    plan = member.engine.preview_delete("shop")
+    assert plan.fit.verdict == "fits" and member.run(plan).succeeded
 
 
 def test_another_project_s_external_network_is_counted_or_gives_a_doubt(real, member):
