@@ -76,6 +76,7 @@ if TYPE_CHECKING:
     from .model.views import Stack as Stack
     from .model.views import StackSummary as StackSummary
     from .model.views import Validation as Validation
+    from .placement import claim_document as claim_document
     from .placement import describe_amount as describe_amount
     from .placement import describe_amounts as describe_amounts
     from .placement.edits import ProviderEdit as ProviderEdit
@@ -125,7 +126,7 @@ _FOR_THE_SCREEN = {
     "model.sketch": "Sketch SketchNode",
     "model.type_views": "Outcome TypeDetail TypeProperty TypeSummary",
     "model.views": "Field Form HeatReadStatus",
-    "placement": "describe_amount describe_amounts",
+    "placement": "claim_document describe_amount describe_amounts",
     "placement.edits": "ProviderEdit",
     "settings": "Preferences",
     "store.writer": "current_operator",

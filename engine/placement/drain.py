@@ -14,9 +14,9 @@ from .flavors import FlavorError
 from .fleet import Fleet
 from .guests import Guest
 from .moving_guests import guest_to_move
-from .names import DISK, VOLUME_TRAIT
+from .names import DISK, MEMORY, VOLUME_TRAIT
 from .packing import could_pack, exact_packing
-from .provider_fit import Policy
+from .provider_fit import Policy, total_free
 from .providers import Allocation
 from .rejections import Explanation, NoHost
 from .scheduler import Scheduler
@@ -256,8 +256,14 @@ def _search_further(
     """
     emptied = fleet.copy()
     emptied.claim({evacuee.info.id: {} for evacuee in evacuees})
+    sources = {evacuee.source for evacuee in evacuees}
+    others = [provider for provider in fleet.providers.values() if provider.root not in sources]
+    held = (fleet.allocations[evacuee.info.id].values() for evacuee in evacuees)
+    needed = sum(amounts.get(MEMORY, 0) for parts in held for amounts in parts)
+    if needed > total_free(emptied.available, others, MEMORY):
+        return "no-fit", []
     start = attempt("spread")
-    # A consumer whose needs are not known may be several guests, so it proves nothing.
+    # A consumer whose needs are not known may be several guests, so it proves no more.
     known = [e for e in evacuees if e.guest and (e.info.guest or not e.guest.unknown)]
     guests = [start.apply_group_policy(e, e.guest) for e in known if e.guest]
     apart: dict[str | None, list[int]] = defaultdict(list)

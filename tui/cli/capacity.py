@@ -1,6 +1,7 @@
 """`stackview capacity`: what the fleet holds, and what it could still take."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import asdict
 from itertools import chain
 from pathlib import Path
 from textwrap import wrap
@@ -25,6 +26,7 @@ from .capacity_output import (
     guest_options,
     open_view,
     print_source,
+    with_readable_claim,
     zone_option,
 )
 from .capacity_queries import candidates, explain
@@ -211,7 +213,7 @@ def drain(hosts: Sequence[str], fleet: Path | None, as_json: bool) -> None:
     result = view.drain(hosts)
     stuck = sum(move.target is None for move in result.moves)
     if as_json:
-        print_json(result)
+        print_json(asdict(result) | {"moves": list(map(with_readable_claim, result.moves))})
     elif result.moves:
         print_source(view)
         rows = []

@@ -1,10 +1,12 @@
 """The options and helpers that the capacity commands share."""
 
+from dataclasses import asdict
 from pathlib import Path
+from typing import Any
 
 import click
 
-from stackview.engine import Detail, FleetView, describe_amount
+from stackview.engine import Detail, FleetView, claim_document, describe_amount
 
 from .options import combine_options, open_engine
 from .output import format_time, print_line, warn
@@ -44,6 +46,11 @@ def open_view(
 def print_source(view: FleetView) -> None:
     """Print where a view's figures come from, and when they were read."""
     print_line(f"{view.source}, as of {format_time(view.read_at)}")
+
+
+def with_readable_claim(answer: Any) -> dict[str, Any]:
+    """Return an answer's fields for JSON, with its `claim` as a fleet file has it."""
+    return asdict(answer) | {"claim": answer.claim and claim_document(answer.claim)}
 
 
 def format_amount(cls: str, amount: int) -> str:

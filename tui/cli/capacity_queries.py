@@ -11,7 +11,14 @@ import click
 from stackview.engine import Capacity, FitAnswer, Refused, describe_allocation, describe_amount
 
 from ..wording import format_place
-from .capacity_output import fleet_option, guest_options, open_view, print_source, zone_option
+from .capacity_output import (
+    fleet_option,
+    guest_options,
+    open_view,
+    print_source,
+    with_readable_claim,
+    zone_option,
+)
 from .failures import REFUSED
 from .options import combine_options, open_engine
 from .output import print_error, print_json, print_line, print_table
@@ -149,7 +156,7 @@ def explain(
     view = open_view(fleet, Capacity.detail_for(asked[0]))
     answer = view.explain(asked[0], zone, nearest, image=image, ports=ports)
     if as_json:
-        print_json(answer)
+        print_json(with_readable_claim(answer))
     else:
         print_source(view)
         _print_answer(answer)

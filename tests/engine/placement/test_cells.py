@@ -263,5 +263,7 @@ def test_a_drain_is_unknown_for_guests_whose_needs_are_not_known():
     drain = drained(fleet, None)
     assert (drain.verdict, drain.moves[0].target) == ("unknown", "b")
     assert drain.unknown == ("its flavor, image and ports are not known",)
+    alone = load(machine("a"), allocations={"vm": {"a": {"MEMORY_MB": 2}}})
+    assert drained(alone, None).verdict == "no-fit"
     unlisted = FleetView(load(machine("a", CARD | {"used": 1}), machine("b")), "test").drain(["a"])
     assert (unlisted.verdict, unlisted.moves) == ("unknown", ())

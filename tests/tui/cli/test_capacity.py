@@ -177,6 +177,12 @@ def test_discover(run, tmp_path, source):
     }
     cell = {"shared": "1", "dedicated": "3", "threads": 2, "memory": 8192}
     assert found["children"][1]["cell"] == cell
+    pinned = {"vcpus": 1, "ram": 512, "extra_specs": {"hw:cpu_policy": "dedicated"}}
+    (tmp_path / "found.json").write_text(
+        json.dumps({"providers": [found], "flavors": {"p": pinned}})
+    )
+    claim = json.loads(run("explain p --fleet found.json --json").stdout)["claim"]
+    assert claim == {"host": "cn", "cells": [{"cell": 2, "memory": 512, "pinned": "3"}]}
 
 
 def test_questions_take_an_image_and_ports_and_say_what_is_unknown(run, tmp_path):
