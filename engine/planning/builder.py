@@ -57,7 +57,7 @@ class PlanBuilder:
         self._external_paths: dict[tuple[str, str | None], str] = {}
         self._scrubber = Scrubber()
         self._holdings = guards.ExclusiveHoldings(self._scrubber)
-        self._fit = FitCheck(context, self.warnings)
+        self._fit = FitCheck(context, self.warnings, in_heat=inputs.heat is not None)
         self._losses = DataLossAnalysis(context, inputs, types, self._observations)
 
     def observe(self, record: Record) -> Observation | None:

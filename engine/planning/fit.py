@@ -36,8 +36,8 @@ class _FreedCapacity:
 class FitCheck:
     """Collects what a plan takes and frees. Call `claim`, then `free`, and then `check` once."""
 
-    def __init__(self, context: CloudPlanContext, warnings: list[Problem]) -> None:
-        self._context, self._warnings = context, warnings
+    def __init__(self, context: CloudPlanContext, warnings: list[Problem], in_heat: bool) -> None:
+        self._context, self._warnings, self._in_heat = context, warnings, in_heat
         self.claims: dict[str, CapacityClaim] = {}
         # Why Nova's API would refuse a step. `check` finds these.
         self.refusals: list[str] = []
@@ -125,6 +125,9 @@ class FitCheck:
             return Fit(_verdict(shortfalls, doubts)).with_reasons(reasons), {}, {}
 
         fleet = self._with_planned_aggregates(snapshot.fleet, not snapshot.chooses_hosts)
+        if self._in_heat and fleet is not snapshot.fleet:
+            why = "Heat may place it before it has changed the plan's host aggregates"
+            doubts |= {claim.path: why for claim in to_place if claim.host_needs.placed}
         packing, remarks = self._best_packing(replace(snapshot, fleet=fleet), to_place)
         shortfalls += group_reasons(packing.shortfalls.items())
         doubts |= packing.doubts

@@ -174,6 +174,12 @@ class _Details:
         """Return an object as this plan will leave it, or None if that is not known."""
         context = self._context
         planned = _planned(kind, given, context)
+        if kind == "port" and planned is None and isinstance(given, Unknown):
+            # A trunk's `port_id`, or the id of a port that may be replaced.
+            origin = context.planned_by_id(Unknown(given.origin, fresh=True)) or {}
+            if "port" in origin:
+                return self._find(kind, origin["port"])
+            planned = origin if "replacement_policy" in origin else None
         if planned is None:
             return context.find(kind, given)
         if kind == "port":

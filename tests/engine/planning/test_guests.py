@@ -5,6 +5,8 @@ import random
 
 import pytest
 from bench import attr, group, hot, probe, ref, resource, server
+from capacity_mock import NOVA, SMALL, MockCapacity
+from openstack_mock import NOVA_LIMITS
 
 from stackview.engine import InvalidInput, Refused
 from stackview.engine.placement import cpu_numbers
@@ -200,8 +202,13 @@ def test_an_sriov_port_takes_a_device_of_its_physical_network(bench):
     for user_data in "ab":  # The replacement takes over the port, and the only device with it.
         claim = apply_as_planned(bench, template({"physical_network": "core"}, user_data=user_data))
         assert (claim["vm"].devices, claim["vm"].cells[0].cell) == ({"nic0": 1}, 1)
-    other = hot({"vm": server(flavor="plain2", networks=[direct()])})
-    assert bench.preview(other, name="t").fit.verdict == "no-fit"
+    trunked = {
+        "port": resource("Neutron::Port", network="core", **{"binding:vnic_type": "direct"}),
+        "trunk": resource("Neutron::Trunk", port=ref("port")),
+        "vm": server(flavor="plain2", networks=[{"port": attr("trunk", "port_id")}]),
+    }
+    (reason,) = bench.preview(hot(trunked), name="t").fit.reasons
+    assert "no host fits" in reason and "direct port on core" in reason
 
 
 def test_a_running_server_gains_and_loses_a_device(bench):
@@ -276,3 +283,27 @@ def test_a_new_cloud_file_keeps_the_pins_or_moves_them_or_is_refused(bench):
     assert stored_claims(bench) == moved
     bench.engine.capacity.unset_allocations([bench.ids()["db"]]).apply()
     assert stored_claims(bench) == {}
+
+
+def test_a_real_clouds_image_and_network_count_and_are_read_once(mock, mocked):
+    MockCapacity(mock, 30)
+    mock.canned[f"{NOVA}/limits"] = {"limits": {"absolute": NOVA_LIMITS}}
+    mock.catalog["image"] = "/image"
+    flavor = {"id": "1", "name": "shared", **SMALL, "extra_specs": SPECS["shared"]}
+    mock.canned[f"{NOVA}/flavors/detail"] = {"flavors": [flavor]}
+    mock.canned[f"{NOVA}/flavors/shared"] = {"flavor": flavor}
+    mock.add("image", name="cirros", status="active")
+    mock.add("image", name="pinning", status="active", hw_cpu_policy="dedicated")
+    mock.add("network", name="core", **{"provider:physical_network": "core"})
+
+    def preview(count, **properties):
+        template = hot({"pool": group(count, server(flavor="shared", **properties))})
+        mock.calls.clear()
+        return mocked.engine.preview("s", mocked.inputs(template), wait=False)
+
+    assert preview(2, networks=[{"network": "core"}]).fit.verdict == "fits"
+    assert "dedicated" in preview(2, image="pinning").refusals[0]
+    assert preview(2, networks=[direct()]).fit.verdict == "unknown"
+    calls = len(mock.calls)
+    assert "device" in preview(20, networks=[direct()]).fit.reasons[0]
+    assert len(mock.calls) == calls
