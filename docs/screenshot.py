@@ -77,6 +77,11 @@ async def take_screenshots(engine: Engine) -> None:
         await screen.type("r8.96g")
         await take("capacity.svg", "does not fit")
 
+        await screen.press("escape")
+        await screen.command("provider cn-3")
+        await screen.press("enter")
+        await take("host.svg", "pinned by", "a100")
+
         await screen.app.show_file(Path("shop.yaml").resolve())
         await screen.see("flavour")
         await screen.press("]")

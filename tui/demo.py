@@ -16,9 +16,9 @@ from .samples import sample
 # The order matters: billing fails because it asks for an address that monitoring has taken.
 # Its preview foresees that, so it is forced.
 _STACKS = {
-    "monitoring": "demo/monitoring.yaml",
-    "packet-core": "templates/pinned-workers.yaml",
-    "billing": "demo/billing.yaml",
+    "monitoring": ("demo/monitoring.yaml", {}),
+    "packet-core": ("templates/pinned-workers.yaml", {"flavor": "c4.dpdk"}),
+    "billing": ("demo/billing.yaml", {}),
 }
 
 
@@ -34,8 +34,9 @@ def populate(engine: Engine, latency: float | None = None) -> None:
 
     # Nobody is watching yet, so nothing needs to take time.
     load(0)
-    for name, template in _STACKS.items():
-        engine.apply(engine.preview(name, Inputs(sample(template))), force=True).wait()
+    for name, (template, parameters) in _STACKS.items():
+        inputs = Inputs(sample(template), parameters=parameters)
+        engine.apply(engine.preview(name, inputs), force=True).wait()
     load(cloud["latency"] if latency is None else latency)
 
 

@@ -9,6 +9,7 @@ from placement_support import CASES, GIB, canonical, host
 
 from stackview.engine import Engine
 from stackview.tui.cli import main
+from stackview.tui.samples import sample
 
 FLEET = {
     "providers": [
@@ -64,6 +65,14 @@ def run(tmp_path, monkeypatch):
 def loaded(run, tmp_path):
     with Engine() as engine:
         engine.load_cloud(tmp_path / "fleet.json")
+
+
+def test_a_host_is_shown_with_its_map(run):
+    shown = run("provider show cn-3 --fleet", str(sample("demo/cloud.yaml"))).stdout
+    assert "cell 0  5 cores, 16 vCPUs, 48 GiB free" in shown
+    assert "╳0  ~2  ~4  ~6  ~8  A10 A12 ·14" in shown
+    assert "A  legacy-render  CPUs 10-13; 1 of gpu0" in shown
+    assert "Its cells are unknown" in run("provider show [/flat] --fleet fleet.json").stdout
 
 
 def test_a_fleet_file_is_shown_without_making_any_state(run, tmp_path):
