@@ -80,6 +80,7 @@ if TYPE_CHECKING:
     from .placement import describe_amount as describe_amount
     from .placement import describe_amounts as describe_amounts
     from .placement.edits import ProviderEdit as ProviderEdit
+    from .placement.trial import Trial as Trial
     from .resources.contract import Consequence as Consequence
     from .resources.contract import ResourceType as ResourceType
     from .resources.step import Existing as Existing
@@ -128,6 +129,7 @@ _FOR_THE_SCREEN = {
     "model.views": "Field Form HeatReadStatus",
     "placement": "claim_document describe_amount describe_amounts",
     "placement.edits": "ProviderEdit",
+    "placement.trial": "Trial",
     "settings": "Preferences",
     "store.writer": "current_operator",
 }

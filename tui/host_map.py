@@ -24,7 +24,7 @@ from .wording import OWNER_COLOURS, clean, count
 Density = Literal["numbers", "ruler", "bare"]
 
 _NARROWEST_CELL: dict[Density, int] = {"numbers": 36, "ruler": 36, "bare": 23}
-_GAP, _LONGEST_LABEL, _RULER_STEP = 3, 12, 4
+_GAP, _SHORTEST_LABEL, _LONGEST_LABEL, _RULER_STEP = 3, 5, 12, 4
 _UNHELD = {
     "dedicated": ("·", "free", "free"),
     "either": ("·", "free", "free to pin, and shared until then"),
@@ -32,6 +32,7 @@ _UNHELD = {
     "shared": ("~", "muted", "shared by the guests that are not pinned"),
     "reserved": ("╳", "muted", "reserved for the host"),
 }
+_USES = {"guest": "pinned by", "emulator": "runs the emulator of", "idle": "kept idle by"}
 _PLANNED, _UNNAMED = ("+", "accent"), ("?", "muted")
 
 
@@ -53,6 +54,13 @@ class Piece(NamedTuple):
 
 
 Line = list[Piece]
+
+
+class _Row(NamedTuple):
+    """Boxes of lines that go beside each other, each `width` cells wide."""
+
+    boxes: list[list[Line]]
+    width: int
 
 
 def guest_marks(host: HostMap) -> dict[str, Piece]:
@@ -91,14 +99,24 @@ def legend(host: HostMap) -> Line:
 
 def lay_out(host: HostMap, width: int, height: int | None = None) -> list[Line]:
     """Return the map's lines, as detailed as fits in `height`, or else as few as can be."""
-    drawing, tried = _Drawing(host), []
-    for density, narrowest in _NARROWEST_CELL.items():
-        most = max(min((width + _GAP) // (narrowest + _GAP), len(host.cells)), 1)
-        for columns in range(1, most + 1):
-            tried.append(drawing.lines(width, columns, density))
-            if height is None or len(tried[-1]) <= height:
-                return tried[-1]
-    return min(tried, key=len)
+    drawing = _Drawing(host)
+    choices = [
+        (columns, density)
+        for density, narrowest in _NARROWEST_CELL.items()
+        for columns in range(
+            1, max(min((width + _GAP) // (narrowest + _GAP), len(host.cells)), 1) + 1
+        )
+    ]
+    tried = []
+    for columns, density in choices:
+        tried.append(drawing.rows(width, columns, density))
+        if height is None or _height(tried[-1]) <= height:
+            break
+    return [line for row in min(tried, key=_height) for line in _side_by_side(*row)]
+
+
+def _height(rows: list[_Row]) -> int:
+    return sum(max(map(len, row.boxes)) for row in rows)
 
 
 def _side_by_side(boxes: list[list[Line]], width: int) -> Iterator[Line]:
@@ -109,7 +127,7 @@ def _side_by_side(boxes: list[list[Line]], width: int) -> Iterator[Line]:
 
 
 def line_width(line: Line) -> int:
-    return sum(cell_len(piece.text) + bool(piece.spot) for piece in line)
+    return sum(len(text) + 1 if spot else cell_len(text) for text, _, spot in line)
 
 
 def _at_width(line: Line, width: int) -> Line:
@@ -129,18 +147,18 @@ class _Drawing:
         self._host, self._marks = host, guest_marks(host)
         groups = [*host.devices, *(group for cell in host.cells for group in cell.devices)]
         longest = max((cell_len(clean(group.name)) for group in groups), default=0)
-        self._label_width = min(max(longest, 5), _LONGEST_LABEL)
+        self._label_width = min(max(longest, _SHORTEST_LABEL), _LONGEST_LABEL)
         cores = [core for cell in host.cells for core in cell.cores]
         self._digits = max((len(str(u.number or 0)) for core in cores for u in core), default=1)
         self._threads = {cell.number: self._cpu_spots(cell) for cell in host.cells}
 
-    def lines(self, width: int, columns: int, density: Density) -> list[Line]:
+    def rows(self, width: int, columns: int, density: Density) -> list[_Row]:
         host, each = self._host, (width - _GAP * (columns - 1)) // columns
         boxes = [list(self._cell(cell, each, density)) for cell in host.cells]
-        lines: list[Line] = []
+        rows: list[_Row] = []
+        gap = [_Row([[[]]], width)] * (density != "bare")
         for start in range(0, len(boxes), columns):
-            lines += [[]] * bool(start and density != "bare")
-            lines += _side_by_side(boxes[start : start + columns], each)
+            rows += [*gap * bool(rows), _Row(boxes[start : start + columns], each)]
         rest = [self._devices(None, group, width) for group in host.devices]
         if not host.cells:
             rest[:0] = [self._gauge(class_label(c), c, g, width) for c, g in host.usage.items()]
@@ -150,9 +168,8 @@ class _Drawing:
         if host.reserved_cpus and density != "bare":
             rest.append([Piece(f"Reserved CPUs: {host.reserved_cpus}", "muted")])
         if rest:
-            lines += [[]] * bool(lines and density != "bare")
-            lines += [_heading("host", [], width), *rest]
-        return [_at_width(line, width) for line in lines]
+            rows += [*gap * bool(rows), _Row([[_heading("host", [], width), *rest]], width)]
+        return rows
 
     def _cell(self, cell: CellMap, width: int, density: Density) -> Iterator[Line]:
         yield _heading(f"cell {cell.number}", _free_in(cell), width)
@@ -189,7 +206,7 @@ class _Drawing:
         if guest is not None:
             unnamed = Piece(*(_UNNAMED if unit.planned is None else _PLANNED))
             glyph, style, _ = self._marks.get(guest, unnamed)
-            verb = "held by" if unit.kind == "device" else "pinned by"
+            verb = "held by" if unit.kind == "device" else _USES[unit.use]
             known = self._host.guests.get(guest)
             words = f"{verb if unit.planned is None else 'planned for'} "
             words += clean(known.name) if known else "a guest that is not known"
@@ -202,7 +219,12 @@ class _Drawing:
             return
         numbered = cell.cores[0][0].number is not None
         beside = numbered and density == "numbers"
-        most = max((width - self._label_width) // (self._digits + 2 if beside else 2), 1)
+        step = self._digits + 2 if beside else 2
+        # The cores line up with the bars, unless a long label would then make them wrap.
+        indent = (
+            self._label_width if self._label_width + step * len(cores) <= width else _SHORTEST_LABEL
+        )
+        most = max((width - indent) // step, 1)
         per_band = -(-len(cores) // -(-len(cores) // most))
         label = "CPUs"
         for start in range(0, len(cores), per_band):
@@ -210,21 +232,26 @@ class _Drawing:
             if numbered and density == "ruler":
                 steps = (str(core[0][0].number) for core in band[::_RULER_STEP])
                 ruler = "".join(number.ljust(2 * _RULER_STEP) for number in steps).rstrip()
-                yield [self._label(""), Piece(f" {ruler}", "muted")]
+                yield [Piece(f"{'':{indent}} {ruler}", "muted")]
             elif start and len(band[0]) > 1:
                 yield []
             for threads in zip_longest(*band):
-                line, label = [self._label(label)], ""
+                line, label = [Piece(label.ljust(indent), "muted")], ""
                 for unit, mark in (thread or (None, Piece("  ")) for thread in threads):
-                    number = str(unit.number if unit else "").ljust(self._digits) * beside
-                    line.append(mark._replace(text=mark.text + number))
+                    if beside:
+                        number = str(unit.number if unit else "").ljust(self._digits)
+                        mark = Piece(mark.text + number, mark.style, mark.spot)
+                    line.append(mark)
                 yield line
 
     def _devices(self, cell: int | None, group: DeviceGroup, width: int) -> Line:
         name, detail = clean(group.name), clean(group.detail)
         line = self._gauge(name, "", group.gauge, width)
         title = f"{name} ({detail})" if detail else name
-        marks = [self._mark(u, (cell, title, n), cell, title) for n, u in enumerate(group.units)]
+        marks = [
+            self._mark(unit, (cell, title, index), cell, f"{title} {clean(unit.pool)}".strip())
+            for index, unit in enumerate(group.units)
+        ]
         pad = Piece(" " * max(_bar_width(width) - 2 * len(marks) + 1, 0))
         listed = [self._label(name), *marks, pad]
         listed += _figures("", group.gauge, width - line_width(listed))

@@ -1,5 +1,6 @@
 """One host in detail: each cell's CPUs, page pools and devices, and who holds them."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
@@ -9,6 +10,7 @@ from ..placement import (
     DevicePool,
     Fleet,
     HostClaim,
+    SchedulerConfig,
     cpu_numbers,
     describe_amount,
     format_cpus,
@@ -31,13 +33,16 @@ _CPU_KINDS: tuple[tuple[_Kind, _Kind], ...] = (("reserved", "dedicated"), ("shar
 class Unit(NamedTuple):
     """One CPU or one device. `holder` and `planned` are keys of the map's `guests`.
 
-    `kind` is what it is set aside for, and `number` is None where it is not known.
+    `kind` is what it is set aside for, and `number` is None where it is not known. A PCI device
+    has the name of its `pool`. `use` is what a pinned CPU is held for.
     """
 
     kind: _Kind
     number: int | None = None
     holder: str | None = None
     planned: str | None = None
+    pool: str = ""
+    use: Literal["guest", "emulator", "idle"] = "guest"
 
 
 class DeviceGroup(NamedTuple):
@@ -67,14 +72,13 @@ class CellMap:
 class MapGuest:
     """A guest that is on the host, or `planned` to be.
 
-    `cpus` are the numbers of its pinned CPUs, and `details` say all that it has claimed.
+    `leaving` is set if it would give up its claim. `details` say all that it has claimed.
     """
 
     name: str
     planned: bool = False
     leaving: bool = False
     cells: tuple[int, ...] = ()
-    cpus: str = ""
     details: str = ""
 
 
@@ -109,7 +113,7 @@ def planned_key(name: str) -> str:
 
 
 class HostMapBuilder:
-    """Builds the map of one host. `report` must already show `planned`."""
+    """Builds the map of one host. `planned` is what changes on it, and `report` shows that."""
 
     def __init__(
         self,
@@ -122,13 +126,12 @@ class HostMapBuilder:
         self._fleet, self._rows, self._tree = fleet, report.by_name, fleet.layout.hosts[host]
         self._host, self._consumers, self._leaving = host, consumers, planned.leaving
         self._claims = fleet.claims_on(host)
-        self._names = {planned_key(n): n for n, c in planned.arriving.items() if c.host == host}
+        self._names = {planned_key(name): name for name in planned.arriving}
         self._arriving = {key: planned.arriving[name] for key, name in self._names.items()}
         self._states = () if self._tree.cells_unknown else fleet.cells(host)
-        self._numbered = all(state.cell.numbered for state in self._states)
 
     def build(self) -> HostMap:
-        groups = list(self._device_groups())
+        groups = [*self._pci_devices(), *self._other_inventories()]
         numbers = {state.number for state in self._states}
         cells = tuple(
             self._cell(state, tuple(group for cell, group in groups if cell == state.number))
@@ -154,15 +157,14 @@ class HostMapBuilder:
 
     def _guest(self, name: str, claim: HostClaim | None, leaving: bool = False) -> MapGuest:
         if claim is None:
-            return MapGuest(name, leaving=leaving)
-        cpus = format_cpus(sum(part.pinned for part in claim.cells)) * self._numbered
+            return MapGuest(name)
         cells = tuple(part.cell for part in claim.cells)
-        return MapGuest(name, False, leaving, cells, cpus, describe_claim(claim, self._numbered))
+        return MapGuest(name, False, leaving, cells, describe_claim(claim))
 
     def _reserved(self) -> str:
         """Return the gaps in the numbers of the cells' CPUs, which Nova leaves to the host."""
         listed = 0
-        for state in self._states if self._numbered else ():
+        for state in self._states if all(one.cell.numbered for one in self._states) else ():
             listed |= state.cell.shared | state.cell.dedicated | sum(state.cell.cores)
         return format_cpus(~listed & ((1 << listed.bit_length()) - 1))
 
@@ -178,10 +180,16 @@ class HostMapBuilder:
         holders = dict.fromkeys(cpu_numbers(state.used.pinned), UNNAMED)
         holders |= _pins(self._claims, state.number)
         planned = _pins(self._arriving, state.number)
+        claims = self._claims.values()
+        parts = [part for claim in claims for part in claim.cells if part.cell == state.number]
+        emulator, idle = sum(part.emulator for part in parts), sum(part.idle for part in parts)
 
         def unit(number: int) -> Unit:
             kind = _CPU_KINDS[cell.shared >> number & 1][cell.dedicated >> number & 1]
-            return Unit(kind, number, holders.get(number), planned.get(number))
+            found = Unit(kind, number, holders.get(number), planned.get(number))
+            if idle >> number & 1:
+                return found._replace(use="idle")
+            return found._replace(use="emulator") if emulator >> number & 1 else found
 
         cores = [cpu_numbers(core) for core in cell.cores]
         cores += [[n] for n in cpu_numbers((cell.shared | cell.dedicated) & ~sum(cell.cores))]
@@ -222,22 +230,25 @@ class HostMapBuilder:
             if pool.total:
                 yield pool.size_kib, gauge
 
-    def _device_groups(self) -> Iterator[tuple[int | None, DeviceGroup]]:
-        """Yield Nova's pools of devices, and then those in Placement, each with its cell."""
+    def _pci_devices(self) -> Iterator[tuple[int | None, DeviceGroup]]:
+        """Yield Nova's devices with their cells. Pools of one model in one cell go together."""
+        alike: dict[tuple[int | None, str, str], list[tuple[Gauge, list[Unit]]]] = defaultdict(list)
         pools = self._tree.facts.devices or ()
         for pool, free in zip(pools, self._fleet.free_devices(self._host), strict=True):
-            held, planned = (
-                [
-                    key
-                    for key, claim in claims.items()
-                    for _ in range(claim.devices.get(pool.name, 0))
-                ]
-                for claims in (self._claims, self._arriving)
-            )
+            held, planned = _users(self._claims, pool), _users(self._arriving, pool)
             change = len(planned) - sum(key in self._leaving for key in held)
             gauge = Gauge(pool.count, 0, pool.count, pool.count - free, change, free)
             units = _units("device", gauge, held, planned) if pool.count <= _MOST_DEVICES else ()
-            yield pool.cell, DeviceGroup(pool.name, _describe_pool(pool), gauge, units)
+            kind = (pool.cell, _name_pool(pool, self._fleet.config), _describe_pool(pool))
+            alike[kind].append((gauge, [unit._replace(pool=pool.name) for unit in units]))
+        for (cell, name, detail), parts in alike.items():
+            gauge = Gauge(*map(sum, zip(*(gauge for gauge, _ in parts), strict=True)))
+            units = tuple(unit for _, some in parts for unit in some)
+            if gauge.total:
+                yield cell, DeviceGroup(name, detail, gauge, units * (gauge.total <= _MOST_DEVICES))
+
+    def _other_inventories(self) -> Iterator[tuple[int | None, DeviceGroup]]:
+        """Yield what Placement counts beside CPUs, memory and disk, with the cell that it is in."""
         numbers = self._tree.cell_numbers
         for member in self._tree.members:
             above = (name for name in self._fleet.layout.lineage(member.name) if name in numbers)
@@ -273,24 +284,39 @@ def _units(kind: _Kind, gauge: Gauge, held: list[str], planned: list[str]) -> tu
     return (*units, *[Unit("reserved")] * gauge.reserved)
 
 
+def _users(claims: Mapping[str, HostClaim], pool: DevicePool) -> list[str]:
+    """Return a claim's key for each device of a pool that it holds."""
+    return [key for key, claim in claims.items() for _ in range(claim.devices.get(pool.name, 0))]
+
+
+def _name_pool(pool: DevicePool, config: SchedulerConfig) -> str:
+    """Return what guests ask for to get a pool's devices, its physical network or its alias."""
+    aliases = (
+        name
+        for name, alias in (config.aliases or {}).items()
+        for spec in alias.specs
+        if (spec.get("vendor_id"), spec.get("product_id")) == (pool.vendor_id, pool.product_id)
+    )
+    # A pool that was read from Nova is named after its address.
+    model = f"{pool.vendor_id}:{pool.product_id}" if pool.address and pool.vendor_id else pool.name
+    physnet = pool.tags.get("physical_network")
+    return f"{physnet} NIC" if physnet else next(aliases, model)
+
+
 def _describe_pool(pool: DevicePool) -> str:
     kind = pool.type.removeprefix("type-") * (pool.type != "type-PCI")
     model = f"{pool.vendor_id}:{pool.product_id}" * bool(pool.vendor_id)
-    physnet = pool.tags.get("physical_network")
-    return " ".join(filter(None, (model, kind, physnet and f"on {physnet}")))
+    return f"{kind} {model}".strip()
 
 
-def describe_claim(claim: HostClaim, numbered: bool = True) -> str:
-    """Say which CPUs, pages and devices a claim holds, such as `CPUs 4-7; 8 GiB in 1 GiB pages`.
-
-    Unless `numbered`, the CPUs' numbers mean nothing and are left out.
-    """
+def describe_claim(claim: HostClaim) -> str:
+    """Say which CPUs, pages and devices a claim holds, such as `CPUs 4-7; 1 of gpu0`."""
     masks = {
         "CPUs {}": sum(part.pinned for part in claim.cells),
         "emulator on {}": sum(part.emulator for part in claim.cells),
         "{} kept idle": sum(part.idle for part in claim.cells),
     }
-    parts = [words.format(format_cpus(mask)) for words, mask in masks.items() if mask and numbered]
+    parts = [words.format(format_cpus(mask)) for words, mask in masks.items() if mask]
     for size in sorted({part.page_kib for part in claim.cells if part.page_kib >= 1024}):
         memory = sum(part.memory for part in claim.cells if part.page_kib == size)
         parts.append(f"{describe_amount(MEMORY, memory)} in {describe_page_size(size)} pages")

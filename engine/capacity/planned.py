@@ -23,19 +23,30 @@ class PlannedChange:
     def __bool__(self) -> bool:
         return bool(self.amounts or self.arriving)
 
+    def on_host(self, fleet: Fleet, host: str) -> "PlannedChange":
+        """Return the part of the change that is on one host."""
+        members = (member.name for member in fleet.layout.trees[host].members)
+        return PlannedChange(
+            {name: self.amounts[name] for name in members if name in self.amounts},
+            {name: claim for name, claim in self.arriving.items() if claim.host == host},
+            self.leaving,
+        )
+
     def with_cells(self, fleet: Fleet) -> Mapping[str, Mapping[str, int]]:
         """Return `amounts` with the change in each cell that has no inventories to count it."""
         claims = [(claim, 1) for claim in self.arriving.values()]
         claims += [(fleet.claims[id], -1) for id in self.leaving if id in fleet.claims]
         in_cells: dict[str, Counter[str]] = defaultdict(Counter)
         for claim, sign in claims:
-            tree = fleet.layout.hosts.get(claim.host)
-            bare = (cell.name for cell in tree.cells if not cell.inventories) if tree else ()
-            providers = {tree.cell_numbers[name]: name for name in bare} if tree else {}
+            if not (tree := fleet.layout.hosts.get(claim.host)):
+                continue
+            providers = {tree.cell_numbers[c.name]: c.name for c in tree.cells if not c.inventories}
             for part in claim.cells:
                 if part.cell in providers:
                     amounts = {VCPU: part.cpus, PCPU: part.held.bit_count(), MEMORY: part.memory}
-                    in_cells[providers[part.cell]].update({c: sign * n for c, n in amounts.items()})
+                    in_cells[providers[part.cell]].update(
+                        {c: sign * n for c, n in amounts.items() if n}
+                    )
         return {**in_cells, **self.amounts}
 
 
@@ -53,4 +64,4 @@ def planned_by(plan: Plan, fleet: Fleet) -> PlannedChange | None:
             return None
         if use.after != use.before:
             amounts.setdefault(use.provider, {})[use.resource_class] = use.after - use.before
-    return PlannedChange(amounts) or None
+    return PlannedChange(amounts, plan.fit.claims, frozenset(plan.fit.released)) or None

@@ -122,6 +122,10 @@ class FleetView:
             self._report.with_planned(planned.with_cells(self.fleet)) if planned else self._report
         )
 
+    def zones(self) -> list[str]:
+        """Return the names of the zones that have hosts."""
+        return zones(self.fleet)
+
     def planned_by(self, plan: Plan) -> PlannedChange | None:
         """Return how a plan changes this fleet, or None if it does not or was made for another."""
         return planned_by(plan, self.fleet)
@@ -133,7 +137,8 @@ class FleetView:
                 f"no host is named '{host}'{did_you_mean(host, self.fleet.layout.hosts)}"
             )
         consumers = {who.consumer: self._info(who.consumer) for who in self.consumers_on(host)}
-        report, planned = self.report(planned), planned or PlannedChange()
+        planned = (planned or PlannedChange()).on_host(self.fleet, host)
+        report = self.report(planned)
         return HostMapBuilder(self.fleet, report, host, consumers, planned).build()
 
     def document(self) -> dict[str, Any]:
@@ -275,6 +280,13 @@ class FleetView:
         if self.coverage.unread.get("consumers"):
             consumers.discard(UNKNOWN_CONSUMERS)
         return sorted(map(self._location, consumers), key=lambda o: (o.stack or "", o.name))
+
+    def held_by(self, consumer: str) -> Mapping[str, Mapping[str, int]]:
+        """Return a consumer's allocation, and what it holds in cells that have no inventories."""
+        allocation, claim = self.fleet.allocations[consumer], self.fleet.claims.get(consumer)
+        if claim is None:
+            return allocation
+        return PlannedChange(allocation, {consumer: claim}).with_cells(self.fleet)
 
     def locate(self, name: str) -> list[ConsumerLocation]:
         """Return the hosts and cells of the consumers that `name` matches, or raise `NotFound`.

@@ -7,14 +7,15 @@ from functools import partial
 
 from rich.text import Text
 from textual.app import ComposeResult
-from textual.containers import Container
+from textual.containers import Container, Vertical
 
-from stackview.engine import Operation, Plan, StalePlan
+from stackview.engine import Operation, Plan, StalePlan, planned_key
 
 from ..actions import Action, declare, key_hint
 from ..widgets import plan_view
 from ..widgets.drawing import set_title
-from ..widgets.placement_bars import PlacementReader
+from ..widgets.landing_map import LandingMap
+from ..widgets.placement_bars import PlacementBars, PlacementReader
 from ..widgets.text_viewer import TextViewer
 from ..wording import clean, plan_summary
 from .dialogs import Confirm, Notice, Prompt
@@ -44,6 +45,7 @@ class PreviewPage(Page):
         Action("rollback", "b", "rollback", "Roll back if it fails, or not", 2, "rollback"),
         Action("unchanged", "u", "unchanged", "Hide or show what stays as it is", 10),
         Action("again", "p", "again", "Make the preview again", 11, "preview"),
+        Action("host", "H", "host", "Show on its host's map where this server would land", 9),
         Action("force", "", "force", "Apply it although it does not fit", command="force"),
         BACK,
     )
@@ -61,12 +63,14 @@ class PreviewPage(Page):
         self._verdict = TextViewer(id="verdict")
         self._tree = plan_view.PlanTree("changes", "pane")
         self._change, self._usage = TextViewer(id="change"), TextViewer(id="usage")
+        self._landing = LandingMap(self.jobs)
         self._rollback = self._hide_unchanged = self._applying = self._checking = False
 
     def compose_body(self) -> ComposeResult:
         yield self._verdict
         with Container(id="body"):
-            yield from (self._tree, self._change, self._usage)
+            yield Vertical(self._tree, self._landing, id="plan")
+            yield from (self._change, self._usage)
 
     def on_mount(self) -> None:
         self._tree.host_names = self.shell.host_names
@@ -92,6 +96,15 @@ class PreviewPage(Page):
         self._show_verdict(plan, _CHECKING if self._checking else None)
         self._show_changes(plan)
         self._show_usage(plan)
+        if not self._tree.host_names.domain and any("." in use.host for use in plan.fit.usage):
+            self.ask(PlacementReader(self.engine).read, self._shorten_hosts, failed=lambda _: None)
+
+    def _shorten_hosts(self, fleet: PlacementBars) -> None:
+        self._tree.host_names = self.shell.host_names = fleet.host_names
+        self._tree.refresh()
+        if self._plan:
+            self._show_usage(self._plan)
+            self.on_row_list_highlighted()
 
     def _add_verdict(self, pending: Plan, plan: Plan) -> None:
         if self._plan is not pending:
@@ -116,7 +129,8 @@ class PreviewPage(Page):
     def _show_verdict(self, plan: Plan, status: Text | None) -> None:
         self._verdict.set_class(bool(plan.refusals) or plan.fit.verdict == "no-fit", "-bad")
         self._status, shown = status, replace(plan, warnings=plan.warnings_for(self._rollback))
-        self._verdict.show(plan_view.verdict_lines(shown, status))
+        lines = plan_view.verdict_lines(shown, status)
+        self._verdict.show(map(self._tree.host_names.shorten_styled, lines))
 
     def _show_changes(self, plan: Plan, selected: str | None = None) -> None:
         self._tree.empty_text = "No resources to show."
@@ -169,6 +183,10 @@ class PreviewPage(Page):
         )
         stored = plan_view.stored_value_diff(self._plan) if self._plan else ()
         self._change.show([*lines, *stored], from_top=True)
+        if self._plan:
+            self._landing.follow(self._plan, change.resource if change else None)
+            if self._plan.fit.placements:
+                self.update_footer()
 
     def on_row_list_chosen(self) -> None:
         self.zoom(self._change)
@@ -210,6 +228,25 @@ class PreviewPage(Page):
 
     def can_rollback(self) -> bool:
         return bool(self._plan and self._plan.action in ("create", "update"))
+
+    def _placed_server(self) -> tuple[str, str] | None:
+        """Return the selected server, or else the one on the map, with its host or cell."""
+        placements = self._plan.fit.placements if self._plan else {}
+        for path in filter(None, (self._tree.selected, self._landing.path)):
+            for provider, amounts in placements.get(path, {}).items():
+                if "MEMORY_MB" in amounts:
+                    return path, provider
+        return None
+
+    def can_host(self) -> bool:
+        return self._placed_server() is not None
+
+    def action_host(self) -> None:
+        if placed := self._placed_server():
+            path, provider = placed
+            # Another tab may have previewed something else since.
+            self.shell.previewed_plan = self._plan
+            self.app.call_later(self.shell.show_provider, provider, planned_key(path))
 
     def action_rollback(self) -> None:
         self._rollback = not self._rollback

@@ -26,6 +26,8 @@ class RowCells:
     note: Text
     right: Text = field(default_factory=Text)
     style: str = ""
+    # What to show in place of a note that would be cut off, longest first.
+    shorter_notes: tuple[Text, ...] = ()
 
 
 class GraphTree(RowList[str]):
@@ -122,7 +124,8 @@ class GraphTree(RowList[str]):
             row += column(short_type(cells.type, wide), type_width, "muted").append("  ")
         if key in self._folded and not self._row_filter:
             row.append(f"▸ {self.tree_layout.count_foldable(key):,} folded  ", "accent")
-        row += cells.note
+        notes = (cells.note, *cells.shorter_notes)
+        row += next((one for one in notes if row.cell_len + one.cell_len <= width), notes[-1])
         if not self._row_filter and (others := self.tree_layout.other_parents(key)):
             words = "+needed by" if self.flipped else "+needs"
             row.append(f"{'  ' if cells.note else ''}{words} {short_names(others)}", "muted")

@@ -19,7 +19,7 @@ from ..wording import clean, count, format_place
 from .bars import capacity_bar, class_label, format_percent
 
 if TYPE_CHECKING:
-    from stackview.engine import FleetView, ProviderRow
+    from stackview.engine import FleetView, Gauge, ProviderRow
 
 _CACHE_SECONDS = 30
 _CHEAP_SECONDS = 0.03
@@ -52,12 +52,13 @@ class PlacementBars:
             return Text()
         kind = "cell" if all(row.cell is not None for row in self.used) else "provider"
         line = Text(count(len(self.used), kind) if self.used[1:] else self._label(self.used[0]))
-        classes = [name for name in _COMPUTE if any(name in held for held in self.own.values())]
+        held = [self.own[row.name] for row in self.used]
+        classes = [name for name in _COMPUTE if any(name in amounts for amounts in held)]
         each = min((width - line.cell_len) // len(classes) - 12, 10) if classes else 0
         for name in classes:
-            gauges = [row.own[name] for row in self.used if name in row.own]
+            gauges = [_gauges(row)[name] for row in self.used if name in _gauges(row)]
             capacity, allocated = sum(g.capacity for g in gauges), sum(g.allocated for g in gauges)
-            own = sum(held.get(name, 0) for held in self.own.values())
+            own = sum(amounts.get(name, 0) for amounts in held)
             line.append(f"  {class_label(name)} ", "muted")
             if each >= 4:
                 line += capacity_bar(capacity, allocated, each, own=own).append(" ")
@@ -69,7 +70,7 @@ class PlacementBars:
         if not self.rows:
             yield Text(self.source or "The cloud has no hosts.", "muted")
             return
-        classes = [name for name in _COMPUTE if any(name in row.own for row in self.rows)]
+        classes = [name for name in _COMPUTE if any(name in _gauges(row) for row in self.rows)]
         labels = [self._label(row) for row in self.rows]
         label_width = min(max(map(len, labels)), width // 2)
         each = min((width - label_width) // max(len(classes), 1), 28)
@@ -79,7 +80,7 @@ class PlacementBars:
             own = self.own.get(row.name, {})
             line = Text.assemble(place_column(label, label_width, "bold" if own else "muted"))
             for name in classes:
-                if gauge := row.own.get(name):
+                if gauge := _gauges(row).get(name):
                     share = format_percent(gauge.allocated, gauge.capacity)
                     line.append(f"{share:>5} ", "" if name in own else "muted")
                     bar = capacity_bar(
@@ -100,6 +101,11 @@ class PlacementBars:
     def _label(self, row: ProviderRow) -> str:
         name = self.host_names.shorten(row.name if row.cell is None else row.root)
         return format_place(name, [row.cell]) + " ?" * row.cells_unknown
+
+
+def _gauges(row: ProviderRow) -> Mapping[str, Gauge]:
+    """Return a provider's own figures. A cell may have Nova's, in place of inventories."""
+    return row.usage if row.kind == "cell" else row.own
 
 
 def _resource_ids(stack: Stack, path: str | None) -> Iterator[str]:
@@ -142,7 +148,7 @@ class PlacementReader:
         elif stack:
             allocations = view.fleet.allocations
             for id in filter(allocations.__contains__, _resource_ids(stack, path)):
-                for provider, amounts in allocations[id].items():
+                for provider, amounts in view.held_by(id).items():
                     own[provider].update(amounts)
         by_name = view.report().by_name
         rows = list(islice(chain.from_iterable(self._hosts.values()), room + 1))
@@ -152,6 +158,9 @@ class PlacementReader:
             used_first = chain.from_iterable(self._hosts.get(host, ()) for host in hosts)
             rows = list(islice(used_first, max(room - 1, 2)))
         used = [by_name[name] for name in own if own[name].keys() & _COMPUTE]
+        # What is held in a cell without inventories counts on its host too.
+        in_cells = {row.root for row in used if not row.own}
+        used = [row for row in used if row.name not in in_cells]
         left_out = self._row_count - len(rows)
         return PlacementBars(rows, dict(own), left_out, source, used, self._names)
 
@@ -181,7 +190,7 @@ class PlacementReader:
             began = time.thread_time()
             self._view, self._revision, self._hosts = remote or capacity.poll(), revision, {}
             for row in self._view.report().rows():
-                if any(name in row.own for name in _COMPUTE):
+                if any(name in _gauges(row) for name in _COMPUTE):
                     self._hosts.setdefault(row.root, []).append(row)
             self._row_count = sum(map(len, self._hosts.values()))
             self._names = HostNames.of(self._view.fleet.layout.hosts)

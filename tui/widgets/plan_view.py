@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from rich.text import Text
 
-from stackview.engine import Change, Plan, Usage, describe_allocation
+from stackview.engine import Change, Plan, Usage, describe_allocation, describe_claim
 
 from .. import render, wording
 from ..host_names import HostNames
@@ -71,9 +71,13 @@ class PlanTree(GraphTree):
         words = clean(self.host_names.shorten(change.note))
         if change.action == "keep":
             return RowCells(Text("·", tone), change.type, Text(words, tone), style=tone)
-        parts = (Text(wording.describe_action(change), tone), _effects(change), Text(words))
-        note = Text("  ").join(part for part in parts if part)
-        return RowCells(Text(ACTION_GLYPHS[change.action], f"{tone}.bold"), change.type, note)
+        first = (Text(wording.describe_action(change), tone), _effects(change))
+        # A place is shown whole or not at all. The details have the rest.
+        _, arrow, target = words.partition("→")
+        endings = (words, arrow + target, "") if " cell" in words and ";" not in words else (words,)
+        note, *shorter = (Text("  ").join(filter(None, (*first, Text(end)))) for end in endings)
+        glyph = Text(ACTION_GLYPHS[change.action], f"{tone}.bold")
+        return RowCells(glyph, change.type, note, shorter_notes=tuple(shorter))
 
 
 def _effects(change: Change) -> Text:
@@ -180,6 +184,8 @@ def change_lines(change: Change, plan: Plan, hosts: HostNames) -> Iterator[Text]
         policy = _POLICIES.get(change.deletion_policy, change.deletion_policy)
         yield from field_lines("old one" if change.action == "replace" else "object", policy)
     yield from field_lines("note", hosts.shorten(change.note))
+    if change.action != "delete" and (claim := plan.fit.claims.get(change.resource)):
+        yield from field_lines("will take", describe_claim(claim))
     if change.action in ("create", "run") and change.diff:
         yield Text()
         values = {diff.property: diff.after for diff in change.diff}

@@ -8,16 +8,18 @@ from typing import cast
 from rich.cells import cell_len
 from rich.text import Text
 
-from stackview.engine import PlannedChange
+from stackview.engine import FleetView, PlannedChange
 
 from ...actions import Action, declare, key_hint
 from ...host_names import HostNames
+from ...render import place_column
 from ...widgets.cached_border import Frame
 from ...widgets.drawing import fit_width, set_title
 from ...widgets.row_list import RowList
 from ...widgets.text_field import TextField
 from ...widgets.text_viewer import TextViewer
 from ..page import Page
+from .fit_question import OPTIONS, choices_after
 
 _WIDEST_COLUMN = 30
 
@@ -65,19 +67,35 @@ class Answer:
         return replace(self, title=names.shorten(self.title), lines=lines, entries=entries)
 
 
+def _cut(cell: str, width: int) -> Text:
+    """Return a table's cell at exactly `width`. A path keeps its end, and a place its NUMA cell."""
+    outer, slash, name = cell.rpartition("/")
+    if slash and cell_len(cell) > width > cell_len(name) + 4:
+        return fit_width(Text(outer), width - cell_len(name) - 1) + f"/{name}"
+    return place_column(cell, width)
+
+
 class QueryBox(TextField):
-    """The text field for a flavor or a Placement query, which completes flavors' names."""
+    """The text field for a flavor or a Placement query, which completes names."""
 
     ACTIONS = declare(
         "fit",
-        Action("complete", "tab", "complete", "Complete the flavor's name", footer=1),
+        Action(
+            "complete",
+            "tab",
+            "complete",
+            "Complete the name of a flavor, image or network",
+            footer=1,
+        ),
         Action("read", "enter down", "read", "Go to the answer, to scroll or copy it", footer=2),
     )
-    flavors: Sequence[str] = ()
+    view: FleetView | None = None
 
     def action_complete(self) -> None:
-        word = self.value.rpartition(" ")[2]
-        whole = commonprefix([name for name in self.flavors if word in name])  # noqa: RUF071
+        rest, _, word = self.value.rpartition(" ")
+        names = choices_after(rest.rpartition(" ")[2], self.view) if self.view else []
+        choices = OPTIONS if word.startswith("-") else names
+        whole = commonprefix([name for name in choices if word in name])  # noqa: RUF071
         if word in whole:
             self.put(self.value.removesuffix(word) + whole)
 
@@ -156,7 +174,7 @@ class AnswerPane(Frame):
         if self._has_marks:
             line += Text.assemble(mark or " ", " ")
         for cell, room in zip(cells[:-1], self._widths, strict=False):
-            line += fit_width(Text(cell), min(room, width * 2 // 5)) + "  "
+            line += _cut(cell, min(room, width * 2 // 5)) + "  "
         return line + "".join(cells[-1:])
 
     def _draw(self, key: str, _width: int) -> Text:

@@ -1,7 +1,7 @@
 """The text and tables that answer questions about a fleet. They block, so run them on a thread."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from rich.text import Text
@@ -13,9 +13,11 @@ from stackview.engine import (
     ProviderRow,
     describe_allocation,
     describe_amounts,
+    describe_claim,
 )
 
 from ...host_map import guest_marks
+from ...widgets.text_viewer import LabelledLine
 from ...wording import clean, count, format_place, unset_allocation_command
 from .answer_pane import Answer, AnswerRow
 from .display import row_notes
@@ -34,6 +36,14 @@ def verdict_line(verdict: str, words: str) -> Text:
     """Return `words` with the glyph and colour of the verdict `fits`, `no-fit` or `unknown`."""
     glyph, tone = _VERDICTS[verdict]
     return Text(f"{glyph} {words}", tone)
+
+
+def unknown_lines(reasons: Iterable[str]) -> list[Text]:
+    """Return a line for each of the first few reasons why an answer is unknown."""
+    unique = list(dict.fromkeys(reasons))
+    lines = [Text(f"  {clean(reason)}", "warn") for reason in unique[:_MOST_NAMED]]
+    more = len(unique) - len(lines)
+    return lines + [Text(f"  and {count(more, 'more reason')}", "warn")] * bool(more)
 
 
 def _cpus_first(resource_class: str) -> tuple[bool, bool]:
@@ -104,6 +114,8 @@ def guests_on_map(host: HostMap, row: ProviderRow, view: FleetView) -> Answer:
     for entry in (*answer.entries, *planned):
         guest, mark = host.guests[entry.key], marks.get(entry.key)
         name, cell, held = entry.cells
+        if guest.planned and guest.details:
+            held += f": {guest.details}"
         held = "to be freed: " * guest.leaving + held
         entry = replace(
             entry,
@@ -145,7 +157,7 @@ def _figures(row: ProviderRow, view: FleetView) -> Iterator[Text]:
     }
     fields |= {name: Text(words) for name, words in listed.items() if words}
     width = max(map(len, fields), default=0) + 2
-    return (Text.assemble((name.ljust(width), "muted"), value) for name, value in fields.items())
+    return (LabelledLine(Text(name.ljust(width), "muted"), value) for name, value in fields.items())
 
 
 def headroom(view: FleetView) -> Answer:
@@ -154,10 +166,15 @@ def headroom(view: FleetView) -> Answer:
     for room in view.headroom():
         flavor = view.flavors[room.flavor]
         size = f"{count(flavor.vcpus, 'CPU')}, {_amounts({'MEMORY_MB': flavor.ram})}"
-        fits = f"{room.fits:,}" if room.exact else f"at least {room.fits:,}"
-        cells = (room.flavor, fits, f"{room.hosts:,}", f"{room.by_totals:,}", ", ".join(room.notes))
+        cells = (
+            room.flavor,
+            room.count_text,
+            f"{room.hosts:,}",
+            f"{room.by_totals:,}",
+            ", ".join(room.notes),
+        )
         note = "; ".join([size, *(f"{k}={v}" for k, v in flavor.extra_specs.items()), *room.notes])
-        tone = "bad" if not room.fits else "warn" * bool(room.quota)
+        tone = "warn" if room.unknown else "bad" if not room.fits else "warn" * bool(room.quota)
         entries.append(AnswerRow(room.flavor, cells, note, tone, flavor=room.flavor))
     lines = [Text("Largest guest that fits", "bold")]
     for guest in view.largest_guests():
@@ -175,12 +192,16 @@ def stranded(flavor: str, view: FleetView) -> Answer:
     found = view.stranded([flavor] if flavor else [])
     entries = []
     for item in found:
-        cells = (format_place(item.host, [item.cell]), _amounts(item.amounts))
-        entries.append(
-            AnswerRow(f"{item.cell} {item.host}", cells, item.reason, provider=item.host)
-        )
-    total = _amounts(*(item.amounts for item in found))
-    lines = [Text(f"Free, but of no use to {flavor or 'any flavor'}: {total}", "warn.bold")]
+        amounts = "unknown: " * bool(item.unknown) + _amounts(item.amounts)
+        cells = (format_place(item.host, [item.cell]), amounts)
+        note, tone = "; ".join(item.unknown) or item.reason, "warn" * bool(item.unknown)
+        entries.append(AnswerRow(f"{item.cell} {item.host}", cells, note, tone, item.host))
+    lines, user = [], flavor or "any flavor"
+    if total := _amounts(*(item.amounts for item in found if not item.unknown)):
+        lines.append(Text(f"Free, but of no use to {user}: {total}", "warn.bold"))
+    if total := _amounts(*(item.amounts for item in found if item.unknown)):
+        lines.append(verdict_line("unknown", f"unknown whether {user} can use {total}"))
+        lines += unknown_lines(why for item in found for why in item.unknown)
     fragmented = [] if flavor else view.fragmented_flavors()
     if not found:
         words = "What is free is of use to some flavor." if fragmented else "Nothing is stranded."
@@ -197,26 +218,35 @@ def drain(hosts: Sequence[str], view: FleetView) -> Answer:
     result = view.drain(hosts)
     planned: dict[str, Counter[str]] = defaultdict(Counter)
     entries = []
-    for move in sorted(result.moves, key=lambda move: move.target is not None):
+    for move in sorted(result.moves, key=lambda move: (bool(move.target), not move.unknown)):
         for name, amounts in move.allocation.items():
             planned[name].update(amounts)
         for name, amounts in view.fleet.allocations[move.consumer].items() if move.target else ():
             planned[name].subtract(amounts)
         assumed = ". Its flavor is not known, so it keeps its zone and cells." * move.shape_assumed
         to = f"→ {format_place(move.target, move.cells)}" if move.target else "✖ nowhere"
+        if move.unknown:
+            to = f"? unknown, perhaps {to[2:]}" if move.target else "? unknown"
         cells, owner = (move.name, move.source, to), _owner(view, move.consumer)
-        note = (move.reason or describe_allocation(move.allocation)) + assumed
-        tone = "bad" * (move.target is None)
+        held = (describe_allocation(move.allocation), move.claim and describe_claim(move.claim))
+        note = "; ".join(filter(None, (move.reason, *(move.unknown or held)))) + assumed
+        tone = "warn" if move.unknown else "bad" * (move.target is None)
         entries.append(AnswerRow(move.consumer, cells, note, tone, move.target, owner))
-    moved = sum(move.target is not None for move in result.moves)
+    moved = sum(bool(move.target) and not move.unknown for move in result.moves)
     words = f"{moved:,} of {len(entries):,} can move" if entries else "Nobody would have to move"
-    doubt = "; another arrangement might fit the rest" * (result.verdict == "unknown")
+    if result.verdict == "unknown":
+        words = "unknown whether all can move" + f": {moved:,} of {len(entries):,} can" * bool(
+            moved
+        )
     lines = [
-        verdict_line(result.verdict, f"{words}{doubt}."),
+        verdict_line(result.verdict, f"{words}."),
+        *unknown_lines(result.unknown),
         Text("This is only a question: nothing is changed.", "muted"),
     ]
     named = ", ".join(map(clean, hosts)) if len(hosts) <= _MOST_NAMED else count(len(hosts), "host")
-    heading, change = ("WHO", "FROM", "TO"), PlannedChange(planned)
+    arriving = {f"{m.name} (move {m.step})": m.claim for m in result.moves if m.claim}
+    leaving = frozenset(move.consumer for move in result.moves if move.target)
+    heading, change = ("WHO", "FROM", "TO"), PlannedChange(planned, arriving, leaving)
     return Answer(f"What if: drain {named}", lines, heading, entries, "goes to it", change)
 
 

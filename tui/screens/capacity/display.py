@@ -13,6 +13,7 @@ from ...wording import clean
 from .gauges import overcommit
 
 _MANY_PROVIDERS = 3000
+_THREADS_TRAIT = "HW_CPU_HYPERTHREADING"
 _FREEZES_BETWEEN_COLLECTIONS = 50
 
 
@@ -62,20 +63,16 @@ class FleetDisplay:
             self._trees.setdefault(row.root, []).append(row.name)
         self._parents = frozenset(root for root, names in self._trees.items() if len(names) > 1)
         self.host_names = names = HostNames.of(view.fleet.layout.hosts)
-        widths = (2 * row.depth + len(row_label(row, names) + row_notes(row, view)) for row in rows)
-        self.label_width = max(widths, default=0)
-        self.name_width = max((2 * r.depth + len(row_label(r, names)) for r in rows), default=0)
+        widths = [(2 * r.depth + len(row_label(r, names)), len(row_notes(r, view))) for r in rows]
+        self.name_width = max((name for name, _ in widths), default=0)
+        self.label_width = max(map(sum, widths), default=0)
         self.cells_unknown = any(row.cells_unknown for row in rows)
-        self.ratio_widths: dict[str, int] = {}
-        for cls, gauge in {item for row in rows for item in row.usage.items()}:
-            if gauge.capacity != gauge.total - gauge.reserved:
-                width = len(overcommit(gauge)) + 1
-                self.ratio_widths[cls] = max(width, self.ratio_widths.get(cls, 0))
-        self.with_threads = {row.root for row in rows if "HW_CPU_HYPERTHREADING" in row.traits}
-        self.with_threads |= {
+        self.ratio_widths = _ratio_widths(rows)
+        # The hosts whose cores have several threads.
+        self.with_threads = {
             provider.root
             for provider in view.fleet.providers.values()
-            if provider.cell and any(core & (core - 1) for core in provider.cell.cores)
+            if _THREADS_TRAIT in provider.traits or (provider.cell and provider.cell.threads > 1)
         }
         self._arrange(options)
 
@@ -152,6 +149,15 @@ class DisplayLoader:
             gc.unfreeze()
             gc.collect()
         gc.freeze()
+
+
+def _ratio_widths(rows: Sequence[ProviderRow]) -> dict[str, int]:
+    """Return how wide each overcommitted class's ratios are, with a space before them."""
+    widths: dict[str, int] = {}
+    for cls, gauge in {item for row in rows for item in row.usage.items()}:
+        if gauge.capacity != gauge.total - gauge.reserved and (ratio := overcommit(gauge)):
+            widths[cls] = max(len(ratio) + 1, widths.get(cls, 0))
+    return widths
 
 
 def _branches(rows: Sequence[ProviderRow]) -> dict[str, str]:

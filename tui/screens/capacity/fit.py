@@ -1,7 +1,7 @@
 """The answer to what is typed in the query box. It blocks, so run it on a thread."""
 
-import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 from rich.text import Text
 
@@ -10,31 +10,28 @@ from stackview.engine import (
     FleetView,
     PlannedChange,
     StackviewError,
+    Trial,
     describe_allocation,
     describe_amount,
+    describe_claim,
 )
 
+from ...widgets.text_viewer import LabelledLine
 from ...wording import clean, count
 from .answer_pane import Answer
-from .answers import verdict_line
+from .answers import unknown_lines, verdict_line
+from .fit_question import OPTIONS, FitQuestion, choices_after, parse_question
 
 TITLE = "Will it fit?"
-# Such as `12 more c4.pinned in east`, `12x c4.pinned` or `c4.pinned x12`.
-_QUESTION = re.compile(
-    r"(?:(?P<before>[0-9]+)\s*x?(?:\s+more)?(?:\s+of)?(?:\s+|$))?(?P<subject>.*?)"
-    r"(?:\s+x\s*(?P<after>[0-9]+))?(?:\s+in\s+(?P<zone>\S+))?"
-)
-_MOST_COMPARED, _MOST_LISTED, _MOST_DIGITS = 6, 60, 9
+_MOST_COMPARED, _MOST_LISTED = 6, 60
 # By verdict, the verb for one and for several.
-_VERBS = {
-    "fits": ("fits", "fit"),
-    "no-fit": ("does not fit", "do not fit"),
-    "unknown": ("may not fit", "may not fit"),
-}
+_VERBS = {"fits": ("fits", "fit"), "no-fit": ("does not fit", "do not fit")}
 _EXAMPLES = {
     "FLAVOR": "where it fits, or why it does not",
     "12 FLAVOR": "whether so many more fit",
     "12 FLAVOR in ZONE": "the same, in one zone",
+    "… --image NAME": "with an image's properties",
+    "… --port NET:VNIC": "with a port, such as core:direct",
     "resources=VCPU:4": "any Placement query",
 }
 
@@ -44,62 +41,82 @@ def fit(typed: str, view: FleetView) -> Answer:
 
     Given part of a flavor's name, compare all flavors that match. Given no text, show examples.
     """
-    typed = clean(typed).strip()
-    parts = _QUESTION.fullmatch(typed)
-    assert parts, "every part is optional"
-    subject, zone, digits = parts["subject"], parts["zone"], parts["before"] or parts["after"]
-    if typed in view.flavors:
-        subject, zone, digits = typed, None, None
-    wanted = int(digits.lstrip("0")[:_MOST_DIGITS] or 0) if digits else 1
+    question = parse_question(typed, view)
+    subject, option = question.subject, question.unfinished
+    if option in OPTIONS:
+        return Answer(TITLE, _choices(f"{option[2:]}s", choices_after(option, view)))
+    if option:
+        return Answer(TITLE, _choices("options", list(OPTIONS)))
     matches = [name for name in view.flavors if subject.lower() in name.lower()]
     if subject in view.flavors or "=" in subject:
         matches = [subject]
+    if not subject:
+        return Answer(TITLE, [*_examples(), Text(), *_choices("flavors", matches)])
+    if len(matches) > _MOST_COMPARED:
+        return Answer(TITLE, _choices("flavors", matches))
     try:
-        if not subject or len(matches) > _MOST_COMPARED:
-            return Answer(TITLE, list(_guide(matches, examples=not subject)))
         if len(matches) > 1:
-            lines = [_verdict(view, name, wanted, zone)[0] for name in matches]
+            verdicts = (_verdict(view, replace(question, subject=name)) for name in matches)
+            lines = [line for found, _ in verdicts for line in found]
             return Answer(TITLE, [*lines, Text(), Text("Type on, to see why and where.", "muted")])
-        return _explained(view, matches[0] if matches else subject, wanted, zone)
+        return _explained(view, replace(question, subject=next(iter(matches), subject)))
     except StackviewError as error:
         return Answer(TITLE, [Text(f"… {clean(error, lines=True)}", "warn")])
 
 
-def _guide(flavors: list[str], examples: bool) -> Iterator[Text]:
-    """Yield a list of flavors to choose from, after some example questions if `examples`."""
-    for example, meaning in _EXAMPLES.items() if examples else ():
-        yield Text.assemble((f"{example:<19}", "accent"), (meaning, "muted"))
-    yield from [Text()] * examples
-    yield Text("FLAVORS", "muted.bold")
-    yield Text("  ".join(flavors[:_MOST_LISTED]) + "  …" * (len(flavors) > _MOST_LISTED))
+def _examples() -> Iterator[Text]:
+    for example, meaning in _EXAMPLES.items():
+        yield LabelledLine(Text(f"{example:<19}", "accent"), Text(meaning, "muted"))
 
 
-def _verdict(
-    view: FleetView, subject: str, wanted: int, zone: str | None
-) -> tuple[Text, PlannedChange]:
-    """Return a line that says whether `wanted` more fit, and what they would take."""
-    trial = view.trial(subject, wanted, zone, quick=True)
+def _choices(heading: str, names: list[str]) -> list[Text]:
+    listed = "  ".join(names[:_MOST_LISTED]) + "  …" * (len(names) > _MOST_LISTED)
+    return [Text(heading.upper(), "muted.bold"), Text(listed or "There are none.")]
+
+
+def _verdict(view: FleetView, asked: FitQuestion) -> tuple[list[Text], Trial]:
+    """Return the lines that say whether so many more fit, and the trial that they come from."""
+    subject, wanted = asked.subject, asked.wanted
+    trial = view.trial(
+        subject, wanted, asked.zone, image=asked.image, ports=asked.ports, quick=True
+    )
     is_flavor = subject in view.flavors
-    verb = _VERBS[trial.verdict][wanted > 1]
-    head = f"{wanted:,} more {subject if is_flavor else 'of these'} {verb}"
+    head = f"{wanted:,} more {subject if is_flavor else 'of these'}"
+    if trial.verdict == "unknown":
+        head = f"unknown whether {head} {_VERBS['fits'][wanted > 1]}"
+    else:
+        head += f" {_VERBS[trial.verdict][wanted > 1]}"
     if trial.quota:
         head += f": the {trial.quota} quota allows {trial.quota_allows:,}"
     elif trial.fitting and (is_flavor or trial.fitting < wanted):
         head += f": room for {'' if trial.exact else 'at least '}{trial.fitting:,}"
-    return verdict_line(trial.verdict, head), PlannedChange(trial.planned)
+    reasons = trial.unknown or ("another arrangement of them might fit",)
+    lines = [verdict_line(trial.verdict, head)]
+    lines += unknown_lines(reasons) if trial.verdict == "unknown" else ()
+    return lines, trial
 
 
-def _explained(view: FleetView, subject: str, wanted: int, zone: str | None) -> Answer:
+def _explained(view: FleetView, asked: FitQuestion) -> Answer:
     """Answer for one flavor or query: whether it fits, where, and why not elsewhere."""
-    verdict, planned = _verdict(view, subject, wanted, zone)
-    answer = view.explain(subject, zone, quick=True)
-    lines = [verdict, *(Text(f"! {note}", "warn") for note in answer.notes)]
-    if wanted > 1 and planned:
+    lines, trial = _verdict(view, asked)
+    arriving = {f"{asked.subject} #{n}": claim for n, claim in enumerate(trial.claims, 1)}
+    planned = PlannedChange(trial.planned, arriving)
+    answer = view.explain(
+        asked.subject, asked.zone, image=asked.image, ports=asked.ports, quick=True
+    )
+    lines += [Text(f"! {note}", "warn") for note in answer.notes if note not in trial.unknown]
+    # Where something is unknown, the place is only one that nothing rules out.
+    verb = "might" if trial.unknown else "would"
+    if asked.wanted > 1 and planned:
         roots = sorted({view.fleet.providers[name].root for name in planned.amounts})
         hosts = ", ".join(roots) if len(roots) <= _MOST_COMPARED else count(len(roots), "host")
-        lines.append(Text(f"They would go on {hosts}.", "muted"))
+        lines.append(Text(f"They {verb} go on {hosts}.", "muted"))
     elif answer.example:
-        lines.append(Text(f"It would take {describe_allocation(answer.example)}", "muted"))
+        parts = [
+            describe_allocation(answer.example),
+            describe_claim(answer.claim) if answer.claim else "",
+        ]
+        lines.append(Text(f"It {verb} take {'; '.join(filter(None, parts))}", "muted"))
     return Answer(TITLE, [*lines, *_reasons(answer)], planned=planned)
 
 
@@ -109,9 +126,13 @@ def _reasons(answer: FitAnswer) -> Iterator[Text]:
     yield Text()
     yield Text(f"{count(explanation.hosts, 'host')}, as they are now".upper(), "muted.bold")
     width = len(f"{explanation.hosts:,}")
-    yield Text.assemble((f"{explanation.fitting:>{width},}", "bold"), "  ✔ can take one")
-    for rule, hosts in explanation.removed.items():
-        yield Text.assemble((f"{hosts:>{width},}", "bad.bold"), f"  ✖ {rule}")
+    counts = [(explanation.fitting, "bold", "✔", "can take one")] * bool(
+        explanation.fitting or not explanation.unknown
+    )
+    counts += [(n, "warn.bold", "?", f"unknown: {why}") for why, n in explanation.unknown.items()]
+    counts += [(n, "bad.bold", "✖", rule) for rule, n in explanation.removed.items()]
+    for hosts, tone, glyph, words in counts:
+        yield LabelledLine(Text.assemble((f"{hosts:>{width},}", tone), f"  {glyph} "), words)
     if explanation.nearest:
         yield from (Text(), Text("NEAREST MISSES", "muted.bold"))
     for miss in explanation.nearest:

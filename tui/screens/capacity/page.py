@@ -37,6 +37,7 @@ class CapacityPage(Page):
     CapacityPage #heading { height: 2; }
     CapacityPage #map { height: auto; max-height: 30%; overflow-x: hidden; }
     CapacityPage #answer { width: 35%; min-width: 48; max-width: 80; height: 1fr; }
+    CapacityPage.-wide.-host #answer { width: 40%; }
     CapacityPage #answer Input { margin: 0 1 1 1; background: $surface; }
     CapacityPage #text { height: auto; max-height: 50%; }
     CapacityPage #columns { height: 1; margin-top: 1; }

@@ -71,7 +71,7 @@ class Questions:
 
     def view_changed(self) -> None:
         """React to new figures in the fleet pane's `display`."""
-        self.pane.box.flavors = self.complete_fit()
+        self.pane.box.view = self._fleet.display.view if self._fleet.display else None
         if self._question:
             self._answer()
 

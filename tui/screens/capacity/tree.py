@@ -91,28 +91,31 @@ class ProviderTree(RowList[str]):
             return width, ()
         label = min(max(self._fleet.label_width + 4, 13), width * 2 // 5)
         classes = self._fleet.classes[self._first_class :] or self._fleet.classes
-        columns, room = [self._narrowest_column(self._fleet, cls) for cls in classes], width - label
-        # The CPUs' units and then the notes give way, if they would push out the column of memory.
-        if _width_of_first(columns) > room + 1:
+        columns = [self._narrowest_column(self._fleet, cls) for cls in classes]
+        # The notes and then the CPUs' units give way, if they would push out the column of memory.
+        # The last column needs only a part of its gap.
+        least, width = min(label, self._fleet.name_width + 5), width + 1
+        if least + _width_of_first(columns) > width:
             columns = [c._replace(unit=0) if c.resource_class in _CPUS else c for c in columns]
-        if (short := _width_of_first(columns) - room - 1) > 0:
-            label = min(label, max(label - short, self._fleet.name_width + 5))
-            room = width - label
-        while len(columns) > 1 and sum(one.width for one in columns) > room + 1:
+        label = max(least, min(label, width - _width_of_first(columns)))
+        room = width - label
+        while len(columns) > 1 and sum(one.width for one in columns) > room:
             columns.pop()
-        spare = max(room + 1 - sum(one.width for one in columns), 0) // (len(columns) or 1)
+        spare = max(room - sum(one.width for one in columns), 0) // (len(columns) or 1)
         return label, [one._replace(bar=min(one.bar + spare, _WIDEST_BAR)) for one in columns]
 
     @staticmethod
     def _narrowest_column(fleet: FleetDisplay, cls: str) -> Column:
         total, ratio = fleet.totals[cls], overcommit(fleet.totals[cls])
-        ratio_width = max(len(ratio) + 1, fleet.ratio_widths.get(cls, 0)) * bool(ratio)
+        ratio_width = max(len(ratio) + bool(ratio), fleet.ratio_widths.get(cls, 0))
         if fleet.view.coverage.unread.get("inventories"):
             ratio_width = 6
         # The width follows the capacity, so that the columns stay put while allocations change.
         most = free_amount(cls, total._replace(free=total.capacity, planned=0))
         free_width = max(len(most), 3 * (cls == "MEMORY_MB")) + 1
         unit = free_unit(cls, bool(fleet.with_threads))
+        # Beside a column of cores, that of VCPU has no room to repeat its heading.
+        unit *= not (cls == "VCPU" and "PCPU" in fleet.classes)
         return Column(cls, _NARROWEST_BAR, ratio_width, free_width, len(unit))
 
     def _line(self, label: Text, note: Text, gauges: Mapping[str, Gauge], threads: bool) -> Text:
