@@ -4,7 +4,8 @@ import postgres_support
 import pytest
 from bench import Bench
 
-_TEAM_SETTINGS = ("STATE", "KEY", "KEY_FILE", "LEASE_SECONDS", "TEMPORAL")
+_SETTINGS = ("STATE", "KEY", "KEY_FILE", "LEASE_SECONDS", "TEMPORAL", "NOVA_DATABASE", "NOVA_CONF")
+pytest_plugins = ["shared_caches"]
 
 
 def pytest_addoption(parser):
@@ -34,7 +35,7 @@ def private_folders(tmp_path, monkeypatch, request):
     """Give each test a temporary state and configuration, so that none touches the real ones."""
     monkeypatch.setenv("STACKVIEW_HOME", str(tmp_path / "state"))
     monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "config"))
-    for name in ("OS_CLOUD", *(f"STACKVIEW_{name}" for name in _TEAM_SETTINGS)):
+    for name in ("OS_CLOUD", *(f"STACKVIEW_{name}" for name in _SETTINGS)):
         monkeypatch.delenv(name, raising=False)
     if not request.config.getoption("--postgres") or request.node.get_closest_marker("peer"):
         monkeypatch.delenv(postgres_support.POSTGRES_VARIABLE, raising=False)

@@ -11,14 +11,13 @@ from contextlib import ExitStack, contextmanager
 
 from manifest_support import TESTS, peer_folder
 
-EXTRAS = "octavia,swift,trunk"
+EXTRAS = "numa,heat,octavia,swift,trunk"
 PORTS_PER_CLOUD = 30
 
 # Runs the command, and dies once the service has taken this call, before its answer is read.
 VICTIM = """
 import os, re, signal, sys
 from stackview.engine.clouds.openstack.api import Api
-from stackview.engine.clouds.openstack.cloud import OpenStackCloud
 from stackview.tui.cli import main
 
 send = Api.send
@@ -29,7 +28,7 @@ def mortal(self, method, path, *more, **how):
         os.kill(os.getpid(), signal.SIGKILL)
     return response
 
-Api.send, OpenStackCloud.poll_seconds = mortal, 0.5
+Api.send = mortal
 main(sys.argv[2:])
 """
 
@@ -68,6 +67,21 @@ def real_openstack():
                 subprocess.run(words, check=True, stdout=quiet, env=os.environ | given)
                 held.callback(subprocess.run, [script, "down", folder], check=True)
         yield folder
+
+
+def use_numa_hosts(clouds_file, enabled):
+    """Enable the NUMA hosts with quotas to match, or disable them and restore the stock quotas."""
+    from keystoneauth1.adapter import Adapter
+    from openstack.config import OpenStackConfig
+
+    region = OpenStackConfig(config_files=[str(clouds_file)]).get_one("peer")
+    nova = Adapter(region.get_session(), "compute", default_microversion="2.53")
+    for service in nova.get("/os-services").json()["services"]:
+        if service["host"] in ("numa1", "numa2", "numa3"):
+            status = "enabled" if enabled else "disabled"
+            nova.put(f"/os-services/{service['id']}", json={"status": status})
+    limits = {"instances": 100, "cores": 400} if enabled else {"instances": 10, "cores": 20}
+    nova.put(f"/os-quota-sets/{nova.get_project_id()}", json={"quota_set": limits})
 
 
 def _try_lock(path, held):

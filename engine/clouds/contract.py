@@ -71,7 +71,7 @@ class Cloud(Protocol):
 
     @property
     def poll_seconds(self) -> float:
-        """Return how long to wait between two reads of a pending object."""
+        """Return the longest wait between two reads of a pending object."""
 
     def for_rehearsal(self) -> "Cloud":
         """Return a view of this cloud in which a missing object is assumed to exist (`--rehearse`).

@@ -2,8 +2,9 @@
 
 import asyncio
 import hashlib
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from itertools import chain, repeat
 from typing import Any, ParamSpec, Protocol, TypeVar
 
 from ..clouds import Cloud, CloudObject
@@ -258,6 +259,11 @@ class Step(Existing):
         await self.call(self.cloud.act, kind, id, action, arguments)
         return await self.wait_ready(kind, id)
 
+    def pauses(self) -> Iterator[float]:
+        """Return the seconds to wait between reads of a pending object. The first are shorter."""
+        longest = self.cloud.poll_seconds
+        return chain((longest / 4, longest / 2), repeat(longest))
+
     async def wait_ready(self, kind: str, item_or_id: CloudObject | str) -> CloudObject:
         """Wait until an object is no longer pending, and return it.
 
@@ -268,9 +274,9 @@ class Step(Existing):
             id, item = item_or_id, await self.call(self.cloud.read, kind, item_or_id)
         else:
             id, item = item_or_id["id"], item_or_id
-        status = require_kind(kind).status
+        status, pauses = require_kind(kind).status, self.pauses()
         while item and status.is_pending(item):
-            await self.sleep(self.cloud.poll_seconds)
+            await self.sleep(next(pauses))
             item = await self.call(self.cloud.read, kind, id)
         if item is None:
             raise CloudError(f"{in_words(kind)} {id} no longer exists")
@@ -281,7 +287,7 @@ class Step(Existing):
     async def delete_and_wait(self, kind: str, id: str) -> None:
         """Delete an object and wait until it has gone. Raise `CloudError` if it fails instead."""
         await self.call(self.cloud.delete, kind, id)
-        failed_reads = 0
+        failed_reads, pauses = 0, self.pauses()
         while item := await self.call(self.cloud.read, kind, id):
             # A server that is deleted while it builds passes through ERROR.
             failed_reads = failed_reads + 1 if require_kind(kind).status.is_failed(item) else 0
@@ -289,4 +295,4 @@ class Step(Existing):
                 raise _failure(kind, item, "could not be deleted")
             if item.get("status") == "SOFT_DELETED":
                 await self.call(self.cloud.delete, kind, id)
-            await self.sleep(self.cloud.poll_seconds)
+            await self.sleep(self.cloud.poll_seconds if failed_reads else next(pauses))

@@ -9,7 +9,7 @@ import yaml
 from bench import Bench, hot, resource
 from click.testing import CliRunner
 from openstack_mock import PASSWORD, MockCloud
-from real_support import real_openstack
+from real_support import real_openstack, use_numa_hosts
 
 from stackview.engine import Engine
 from stackview.engine.clouds.openstack import api
@@ -27,6 +27,7 @@ KINDS = (
 def real_services():
     """Return the clouds.yaml of a real OpenStack that no other test process uses."""
     with real_openstack() as folder:
+        use_numa_hosts(folder / "clouds.yaml", False)
         yield folder / "clouds.yaml"
 
 
@@ -102,8 +103,6 @@ def _world(request, folder, cloud_name):
         clouds_file = request.getfixturevalue("real_services")
         monkeypatch = request.getfixturevalue("monkeypatch")
         monkeypatch.setenv("OS_CLIENT_CONFIG_FILE", str(clouds_file))
-        # The test cloud's drivers are fakes, and finish quickly.
-        monkeypatch.setattr(OpenStackCloud, "poll_seconds", 0.5)
     with World(folder, cloud_name) as world:
         before = _left_clean.pop(cloud_name, None) or world.objects()
         yield world
@@ -129,6 +128,17 @@ def local(request, tmp_path):
 @pytest.fixture
 def real(request, tmp_path):
     yield from _world(request, tmp_path, "peer")
+
+
+@pytest.fixture
+def numa_cloud(real, real_services, monkeypatch):
+    """Enable the hosts numa1 to numa3, and give stackview Nova's database and configuration."""
+    state = real_services.parent / "openstack-state"
+    monkeypatch.setenv("STACKVIEW_NOVA_DATABASE", (state / "nova-reader.url").read_text().strip())
+    monkeypatch.setenv("STACKVIEW_NOVA_CONF", str(state / "etc/nova.conf"))
+    use_numa_hosts(real_services, True)
+    yield
+    use_numa_hosts(real_services, False)
 
 
 @pytest.fixture

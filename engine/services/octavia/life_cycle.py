@@ -68,8 +68,9 @@ def _with_descendants(cloud: Cloud, kind: str, id: str) -> Iterator[KindAndId]:
 
 async def _final_status(step: Step, kind: str, id: str) -> str:
     """Wait until an object is no longer pending, and return its status, or DELETED if it goes."""
+    pauses = step.pauses()
     while (item := await step.call(step.cloud.read, kind, id)) and STATUS.is_pending(item):
-        await step.sleep(step.cloud.poll_seconds)
+        await step.sleep(next(pauses))
     return str(item.get(STATUS.field, "ACTIVE")) if item else "DELETED"
 
 

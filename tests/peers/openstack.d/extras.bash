@@ -97,7 +97,7 @@ END
     password=$(secret)
     {
         echo "CREATE USER reader@'127.0.0.1' IDENTIFIED BY '$password';"
-        for name in nova nova_api nova_cell0; do
+        for name in nova nova_api nova_cell0 placement; do
             echo "GRANT SELECT ON $name.* TO reader@'127.0.0.1';"
         done
     } >>"$ETC/mariadb.sql"
