@@ -56,7 +56,7 @@ class Piece(NamedTuple):
 Line = list[Piece]
 
 
-class _Row(NamedTuple):
+class _BoxRow(NamedTuple):
     """Boxes of lines that go beside each other, each `width` cells wide."""
 
     boxes: list[list[Line]]
@@ -115,7 +115,7 @@ def lay_out(host: HostMap, width: int, height: int | None = None) -> list[Line]:
     return [line for row in min(tried, key=_height) for line in _side_by_side(*row)]
 
 
-def _height(rows: list[_Row]) -> int:
+def _height(rows: list[_BoxRow]) -> int:
     return sum(max(map(len, row.boxes)) for row in rows)
 
 
@@ -152,13 +152,13 @@ class _Drawing:
         self._digits = max((len(str(u.number or 0)) for core in cores for u in core), default=1)
         self._threads = {cell.number: self._cpu_spots(cell) for cell in host.cells}
 
-    def rows(self, width: int, columns: int, density: Density) -> list[_Row]:
+    def rows(self, width: int, columns: int, density: Density) -> list[_BoxRow]:
         host, each = self._host, (width - _GAP * (columns - 1)) // columns
         boxes = [list(self._cell(cell, each, density)) for cell in host.cells]
-        rows: list[_Row] = []
-        gap = [_Row([[[]]], width)] * (density != "bare")
+        rows: list[_BoxRow] = []
+        gap = [_BoxRow([[[]]], width)] * (density != "bare")
         for start in range(0, len(boxes), columns):
-            rows += [*gap * bool(rows), _Row(boxes[start : start + columns], each)]
+            rows += [*gap * bool(rows), _BoxRow(boxes[start : start + columns], each)]
         rest = [self._devices(None, group, width) for group in host.devices]
         if not host.cells:
             rest[:0] = [self._gauge(class_label(c), c, g, width) for c, g in host.usage.items()]
@@ -168,7 +168,7 @@ class _Drawing:
         if host.reserved_cpus and density != "bare":
             rest.append([Piece(f"Reserved CPUs: {host.reserved_cpus}", "muted")])
         if rest:
-            rows += [*gap * bool(rows), _Row([[_heading("host", [], width), *rest]], width)]
+            rows += [*gap * bool(rows), _BoxRow([[_heading("host", [], width), *rest]], width)]
         return rows
 
     def _cell(self, cell: CellMap, width: int, density: Density) -> Iterator[Line]:

@@ -69,7 +69,7 @@ async def test_create_change_miss_and_delete(engine):
         await screen.press("tab")
         await screen.type("r8.96g")
         await screen.press("enter")
-        await screen.see("DOES NOT FIT", re.compile(r"largest cell has \d+, short by \d+"))
+        await screen.see("DOES NOT FIT", "needs 96 GiB in one cell", "has 64 GiB in all")
         await screen.apply()
         await screen.see("so it was not applied")
         assert engine.cloud_objects() == held

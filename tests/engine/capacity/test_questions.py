@@ -7,6 +7,7 @@ import json
 import pytest
 from placement_support import GIB, flavor, fleet_of, host
 
+from stackview.engine.capacity.planned import PlannedChange
 from stackview.engine.capacity.view import FleetView
 from stackview.engine.model.errors import NotFound, Refused
 from stackview.engine.placement import Guest
@@ -135,7 +136,7 @@ def test_rows_sorting_filtering_and_the_heat_map():
         {"name": "cn9", "traits": ["CUSTOM_A"], "inventories": flat},
         vm=held("cn10_numa1", 3, 1),
     )
-    report = view_of(fleet).report({"cn10_numa0": {"VCPU": 2}})
+    report = view_of(fleet).report(PlannedChange({"cn10_numa0": {"VCPU": 2}}))
     assert report.by_name["cn10"].usage["VCPU"] == (8, 0, 8, 3, 2, 5)
     row = report.by_name["cn9"]
     assert (row.cells_unknown, row.usage["VCPU"].ratio, row.usage["VCPU"].reserved) == (True, 4, 2)
