@@ -169,7 +169,7 @@ def headroom(view: FleetView) -> Answer:
         cells = (
             room.flavor,
             room.count_text,
-            f"{room.hosts:,}",
+            "?" if room.unknown else f"{room.hosts:,}",
             f"{room.by_totals:,}",
             ", ".join(room.notes),
         )
@@ -229,7 +229,8 @@ def drain(hosts: Sequence[str], view: FleetView) -> Answer:
             to = f"? unknown, perhaps {to[2:]}" if move.target else "? unknown"
         cells, owner = (move.name, move.source, to), _owner(view, move.consumer)
         held = (describe_allocation(move.allocation), move.claim and describe_claim(move.claim))
-        note = "; ".join(filter(None, (move.reason, *(move.unknown or held)))) + assumed
+        note = "; ".join(filter(None, (move.reason, *(move.unknown or held))))
+        note += "" if move.unknown else assumed
         tone = "warn" if move.unknown else "bad" * (move.target is None)
         entries.append(AnswerRow(move.consumer, cells, note, tone, move.target, owner))
     moved = sum(bool(move.target) and not move.unknown for move in result.moves)
