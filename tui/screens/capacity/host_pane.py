@@ -37,6 +37,7 @@ class HostPane:
         self._why, self._spot = (TextViewer(id=id, classes=None) for id in ("why", "spot"))
         self._why.can_focus = self._spot.can_focus = False
         self.frame = Frame("host", self._why, self.grid, self._spot)
+        self._is_open = self.frame.display = False
         # The guest to select once its host's map has been drawn.
         self._wanted: str | None = None
         # The provider that the tree had selected when the map was last drawn.
@@ -45,7 +46,7 @@ class HostPane:
     @property
     def enabled(self) -> bool:
         """Whether the map is open."""
-        return self._page.has_class("-host")
+        return self._is_open
 
     @property
     def is_pending(self) -> bool:
@@ -58,15 +59,21 @@ class HostPane:
             return False
         self._wanted, self._drawn_for = guest, None
         self._page.unzoom()
-        self._page.add_class("-host")
+        self._swap(True)
         self._page.set_focus(self.grid)
         return True
 
     def close(self) -> None:
         if self.enabled:
-            self._page.remove_class("-host")
+            self._swap(False)
             self._page.set_focus(self._fleet.tree)
             self._fleet.follow_cursor()
+
+    def _swap(self, is_open: bool) -> None:
+        """Show the map or the tree. A class on the page would be slow, as it restyles all panes."""
+        self._is_open = self.frame.display = is_open
+        for pane in (self._fleet.frame, self._fleet.heat_map):
+            pane.styles.display = "none" if is_open else None
 
     def _selected_host(self) -> str | None:
         display, row = self._fleet.display, self._fleet.selected

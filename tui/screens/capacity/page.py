@@ -28,8 +28,7 @@ class CapacityPage(Page):
     DEFAULT_CSS = """
     CapacityPage #halves { height: 1fr; layout: horizontal; }
     CapacityPage #left, CapacityPage #fleet, CapacityPage #providers { width: 1fr; height: 1fr; }
-    CapacityPage #host, CapacityPage.-host #fleet, CapacityPage.-host #map { display: none; }
-    CapacityPage.-host #host { display: block; width: 1fr; height: 1fr; }
+    CapacityPage #host { width: 1fr; height: 1fr; }
     CapacityPage #grid { height: 1fr; overflow-x: hidden; background: $background; }
     CapacityPage #why { height: auto; max-height: 50%; }
     CapacityPage #spot { height: 2; border-top: solid $border-blurred; }
@@ -37,7 +36,6 @@ class CapacityPage(Page):
     CapacityPage #heading { height: 2; }
     CapacityPage #map { height: auto; max-height: 30%; overflow-x: hidden; }
     CapacityPage #answer { width: 35%; min-width: 48; max-width: 80; height: 1fr; }
-    CapacityPage.-wide.-host #answer { width: 40%; }
     CapacityPage #answer Input { margin: 0 1 1 1; background: $surface; }
     CapacityPage #text { height: auto; max-height: 50%; }
     CapacityPage #columns { height: 1; margin-top: 1; }
