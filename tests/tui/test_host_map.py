@@ -99,7 +99,7 @@ async def test_a_preview_and_capacity_show_where_a_guest_would_land(cloud):
         await screen.press("enter")
         await screen.see("will take CPUs 14-15; 2 GiB in 1 GiB pages; 1 of gpu0")
         await screen.see("trainer would land on cn1 ", "•+14", "4→2 of 4 pages", within="#landing")
-        assert DOMAIN not in screen.text
+        await screen.gone(DOMAIN)
         await screen.press("H")
         await screen.see("▸+14", "planned for trainer", row("▌+ trainer", "planned"))
         await screen.press("escape")

@@ -97,12 +97,14 @@ class PreviewPage(Page):
         self._show_changes(plan)
         self._show_usage(plan)
         if not self._tree.host_names.domain and any("." in use.host for use in plan.fit.usage):
-            self.ask(PlacementReader(self.engine).read, self._shorten_hosts, failed=lambda _: None)
+            read = PlacementReader(self.engine).read
+            self.ask(read, self._shorten_hosts, failed=lambda _: None, queue="hosts")
 
     def _shorten_hosts(self, fleet: PlacementBars) -> None:
         self._tree.host_names = self.shell.host_names = fleet.host_names
         self._tree.refresh()
         if self._plan:
+            self._show_verdict(self._plan, self._status)
             self._show_usage(self._plan)
             self.on_row_list_highlighted()
 

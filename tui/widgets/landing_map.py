@@ -10,6 +10,7 @@ from stackview.engine import Capacity, FleetView, HostMap, Plan, planned_key
 from ..actions import key_hint
 from ..background import JobRunner
 from ..host_map import lay_out, legend
+from ..host_names import HostNames
 from ..wording import clean, why_no_cells
 from .drawing import set_title
 from .host_grid import line_text
@@ -45,12 +46,13 @@ class LandingMap(TextViewer):
     def _hide(self, _: object = None) -> None:
         self.remove_class("-shown")
 
-    def _show(self, path: str, host: HostMap | None) -> None:
-        self.set_class(host is not None, "-shown")
-        if host:
+    def _show(self, path: str, found: tuple[HostMap, HostNames] | None) -> None:
+        self.set_class(found is not None, "-shown")
+        if found:
+            host, names = found
             # A real cloud makes its own choice.
             verb = "has room on" if self._capacity.is_remote else "would land on"
-            title = f"{path} {verb} {self._jobs.app.host_names.shorten(host.host)}"
+            title = f"{path} {verb} {names.shorten(host.host)}"
             hint = (f"  {key_hint('preview.host')} opens it", "accent")
             set_title(self, clean(title), Text.assemble(line_text(legend(host)), hint))
             self.show(partial(_lines, host, planned_key(path), self.app.size.height // 3))
@@ -58,14 +60,16 @@ class LandingMap(TextViewer):
 
 def _read(
     capacity: Capacity, views: dict[str | None, FleetView], plan: Plan, path: str
-) -> HostMap | None:
-    """Return the map of a server's host, or None if the fleet has changed since the plan."""
+) -> tuple[HostMap, HostNames] | None:
+    """Return the map of a server's host and the hosts' names, unless the plan is out of date."""
     host = plan.fit.claims[path].host
     focus = host if capacity.is_remote else None
     if focus not in views:
         views[focus] = capacity.view("usage", focus)
-    planned = views[focus].planned_by(plan)
-    return views[focus].host_map(host, planned) if planned else None
+    view = views[focus]
+    if planned := view.planned_by(plan):
+        return view.host_map(host, planned), HostNames.of(view.fleet.layout.hosts)
+    return None
 
 
 def _lines(host: HostMap, guest: str, height: int, width: int) -> Iterator[Text]:
