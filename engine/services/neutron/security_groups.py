@@ -5,9 +5,9 @@ from collections.abc import Collection, Iterable, Mapping
 from ...clouds import NO_STATUS, CloudObject, InDescription, Rest
 from ...model.values import Value, has_unknown, reveal
 from ...resources.contract import Demand, PlanContext, Properties, PropertyError
-from ...resources.interactions import Claim, IdOf
+from ...resources.interactions import Claim, IdOf, Rank, Turn
 from ...resources.object_type import ObjectType
-from ...resources.property_values import is_text, map_entries, may_equal
+from ...resources.property_values import is_new_id, is_text, map_entries, may_equal
 from ...resources.references import resolve_references
 from ...resources.spec import Example, ResourceSpec
 from ...resources.step import Existing, Step
@@ -200,6 +200,12 @@ class SecurityGroupRule(DeleteFirstType):
     def claims(self, properties: Properties, id: Value, id_of: IdOf) -> Iterable[Claim]:
         given = resolve_references(self, properties, id_of)
         return map(Claim, self.holds(given))
+
+    def turns(self, properties: Properties, context: PlanContext) -> Iterable[Turn]:
+        # Neutron lets two equal rules through if they arrive together.
+        given, key = properties["security_group"], self._key(properties)
+        if key and (is_text(given) or is_new_id(given)):
+            yield Turn(("rule", given, key), Rank.ALONE)
 
     def summary(self, properties: Properties, attributes: Mapping[str, Value]) -> str:
         ports = dict.fromkeys(properties.get(f"port_range_{end}") for end in ("min", "max"))

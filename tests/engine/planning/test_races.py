@@ -308,3 +308,12 @@ def test_what_names_only_its_network_moves_off_a_subnet_that_goes(bench, name):
     assert after.outputs["srv"].startswith("10.8.0.")
     assert after.resources["ports/1"].id == first.resources["ports/1"].id
     assert actions(bench.preview(template, refresh=True)) == {}
+
+
+def test_equal_rules_are_sent_one_at_a_time_so_that_neutron_refuses_the_second(bench):
+    def rule(protocol):
+        return resource("Neutron::SecurityGroupRule", security_group=ref("sg"), protocol=protocol)
+
+    rules = {"a": rule("tcp"), "b": rule("6"), "c": rule("udp")}
+    plan = bench.preview(hot({"sg": resource("Neutron::SecurityGroup"), **rules}))
+    assert (plan.fit.verdict, plan.inputs.awaited_steps) == ("no-fit", {"b": ["a"]})
