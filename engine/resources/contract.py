@@ -288,6 +288,14 @@ class ResourceType:
         """
         return ()
 
+    def assigned_claims(self, attributes: Properties) -> Iterable[Claim]:
+        """Return what the cloud chose for the resource, and it can `give_up` in a rollback."""
+        return ()
+
+    def former_claims(self, data: Mapping[str, Value], operation: int) -> Iterable[Claim]:
+        """Return what the resource had before this operation, and wants back in its rollback."""
+        return ()
+
     def turns(self, properties: Properties, context: PlanContext) -> Iterable[Turn]:
         """Return the step's places among the steps that it would otherwise race with."""
         return ()

@@ -3,7 +3,7 @@
 import asyncio
 from collections import defaultdict
 from collections.abc import Collection
-from functools import cache, partial
+from functools import cache, cached_property, partial
 
 from ..model.errors import ResourceError
 from ..model.plan import Plan
@@ -103,6 +103,8 @@ class Handovers:
 
     async def free_for(self, planned: ResourcePlan, record: Record) -> bool:
         """Free all that a planned resource needs. `record` is the one that it will have."""
+        if self._run.inputs.is_rollback and not await self._take_back(planned):
+            return False
         if not self._candidates or planned.desired.kind.pure or planned.uses_existing_object:
             return True
         self._index = self._index or asyncio.ensure_future(asyncio.to_thread(self._find_holders))
@@ -122,6 +124,26 @@ class Handovers:
 
         for holder, claims in (await asyncio.to_thread(find)).items():
             if not await self._take(holder, claims, path):
+                return False
+        return True
+
+    @cached_property
+    def _assigned(self) -> dict[Claim, dict[Record, None]]:
+        """Return, by what the cloud chose for them, the resources that a rollback deletes."""
+        found: dict[Claim, dict[Record, None]] = {}
+        for record in self._deleted.values():
+            kind = self._run.types.implemented(record.type)
+            if kind and record.built and self._may_give(record):
+                for claim in kind.assigned_claims(reveal(record.attributes)):
+                    found.setdefault(claim, {})[record] = None
+        return found
+
+    async def _take_back(self, planned: ResourcePlan) -> bool:
+        """In a rollback, free what a resource had before and a new one has been given."""
+        data = planned.record.data if planned.record else {}
+        claims = list(planned.desired.kind.former_claims(data, self._run.number))
+        for holder in {holder: None for c in claims for holder in self._assigned.get(c, ())}:
+            if not await self._take(holder, claims, planned.node.path):
                 return False
         return True
 

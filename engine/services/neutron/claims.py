@@ -1,6 +1,6 @@
 """Describes ports, addresses and floating IPs in the same words for all types that use them."""
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterable, Iterator, Mapping
 
 from ...clouds import CloudObject
 from ...model.errors import CloudError
@@ -83,6 +83,19 @@ def remember_addresses(step: Step, part: str, port: CloudObject) -> None:
         step.data[_FORMER] = {"operation": step.runtime.number, "ports": {}}
     held = [{key: ip[key] for key in ("subnet_id", "ip_address")} for ip in port["fixed_ips"]]
     step.data[_FORMER]["ports"].setdefault(part, held)
+
+
+def on_fixed_ips(entries: Iterable[CloudObject]) -> Iterator[Claim]:
+    """Yield the claims on addresses that are given as in a port's `fixed_ips`."""
+    for entry in entries:
+        yield from on_address(None, entry["subnet_id"], entry["ip_address"], as_given)
+
+
+def on_former_addresses(data: Mapping[str, Value], operation: int) -> Iterator[Claim]:
+    """Yield the claims on the addresses that `remember_addresses` noted in this operation."""
+    former = data.get(_FORMER, {})
+    for entries in former["ports"].values() if former.get("operation") == operation else ():
+        yield from on_fixed_ips(entries)
 
 
 def former_addresses(step: Step, part: str) -> list[CloudObject]:

@@ -113,6 +113,12 @@ class Port(ObjectType):
             request = properties["network"], entry.get("subnet"), entry.get("ip_address")
             yield from claims.on_address(*request, id_of)
 
+    def assigned_claims(self, attributes: Properties) -> Iterable[Claim]:
+        return claims.on_fixed_ips(attributes.get("fixed_ips") or ())
+
+    def former_claims(self, data: Mapping[str, Value], operation: int) -> Iterable[Claim]:
+        return claims.on_former_addresses(data, operation)
+
     def turns(self, properties: Properties, context: PlanContext) -> Iterable[Turn]:
         if properties.get("no_fixed_ips") is not True:
             for entry in map_entries(properties.get("fixed_ips")) or [{}]:

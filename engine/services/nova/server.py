@@ -24,7 +24,7 @@ from ...resources.object_type import ObjectType
 from ...resources.property_values import is_new_id, is_text, map_entries, may_equal, only_appends
 from ...resources.references import resolve_references
 from ...resources.step import Existing, Step
-from ..neutron.claims import address_turn
+from ..neutron.claims import address_turn, on_former_addresses
 from . import (
     server_addresses,
     server_data_loss,
@@ -188,6 +188,12 @@ class Server(ObjectType):
 
     def claims(self, properties: Properties, id: Value, id_of: IdOf) -> Iterable[Claim]:
         return server_handovers.server_claims(properties, id, id_of)
+
+    def assigned_claims(self, attributes: Properties) -> Iterable[Claim]:
+        return server_handovers.address_claims(attributes.get("addresses") or {})
+
+    def former_claims(self, data: Mapping[str, Value], operation: int) -> Iterable[Claim]:
+        return on_former_addresses(data, operation)
 
     def turns(self, properties: Properties, context: PlanContext) -> Iterable[Turn]:
         for entry in map_entries(properties.get("networks")) or [{}]:

@@ -39,6 +39,13 @@ def server_claims(properties: Properties, id: Value, id_of: IdOf) -> Iterator[Cl
         yield Claim(claim.what, for_life=True, irreversible=why) if volume in boot else claim
 
 
+def address_claims(addresses: Properties) -> Iterator[Claim]:
+    """Yield the claims on the addresses in a server's `addresses` attribute."""
+    for entry in (entry for entries in addresses.values() for entry in entries):
+        ids = (subnet["id"] for subnet in entry.get("subnets", ()) if subnet)
+        yield from claims.on_fixed_ips({"subnet_id": id, "ip_address": entry["addr"]} for id in ids)
+
+
 async def give_up(server: ObjectType, step: Step, wanted: set[str]) -> None:
     """Free the `wanted` claims of the step's server. For its boot volume, delete the server."""
     for name in filter(is_text, boot_volumes(step.properties)):

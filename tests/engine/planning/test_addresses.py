@@ -143,6 +143,19 @@ def test_a_rollback_needs_no_free_address_in_the_pool(local):
     assert (local.engine.show("s").status, held()) == ("ROLLBACK_COMPLETE", before)
 
 
+@pytest.mark.parametrize("taker", ["port", "server"])
+def test_a_rollback_takes_an_address_back_from_what_the_update_made(local, taker):
+    before = local.apply(template(port=port())).resources["port"].summary
+    own = server(networks=[{"network": "private"}])
+    new = (own if taker == "server" else port()) | {"depends_on": "port"}
+    smoke = probe(fail=True, _depends_on="new")
+    moved = template(port=port(ip_address="10.0.0.99"), new=new, smoke=smoke)
+    events = local.run(local.preview(moved), rollback=True).events()
+    assert ("new", "making way for port") in [(event.resource, event.reason) for event in events]
+    stack = local.engine.show("s")
+    assert (stack.status, stack.resources["port"].summary) == ("ROLLBACK_COMPLETE", before)
+
+
 def test_a_rollback_gives_a_server_the_address_of_its_own_port_back(local):
     def own(entry, **more):
         shown = {"ip": {"value": attr("db", "first_address")}}
