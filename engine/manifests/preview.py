@@ -12,6 +12,7 @@ from ..model.plan import Cause, Change, Diff, Fit, FitReason, Plan, PlanInputs, 
 from ..model.records import Record, parent_path
 from ..model.values import Unknown, Value, mask
 from ..model.views import Field, Form, Validation
+from .host_environment import host_environment
 from .language.loading import Manifest, parse_manifest
 from .language.scope import ManifestScope
 from .language.secrets import ManifestSecrets
@@ -82,7 +83,7 @@ def validate_manifest(
     missing variable that the command line could still give is only a warning. The templates of
     stack tasks are read, to learn which parameters are hidden.
     """
-    manifest, walk = start_walk(definition, os.environ)
+    manifest, walk = start_walk(definition, host_environment())
     scope, modules = walk.scope, ModuleDispatcher(stacks)
     scope.previewing = scope.allow_missing_inputs = True
     errors: list[Problem] = []
@@ -124,12 +125,12 @@ def plan_tasks(
     that this manifest was applied with before.
     """
     assert inputs.definition
-    manifest, walk = start_walk(inputs.definition, os.environ)
+    manifest, walk = start_walk(inputs.definition, host_environment())
     scope, secrets = walk.scope, walk.scope.secrets
     recorded = {record.path: record for record in records}
     kept = completed_tasks(records) if resume else set()
     context = partial(
-        TaskContext, folder=manifest.folder, environment={**os.environ}, secrets=secrets
+        TaskContext, folder=manifest.folder, environment=host_environment(), secrets=secrets
     )
 
     def preview_steps(walker: TaskWalker) -> Iterator[TaskStep]:
@@ -147,7 +148,7 @@ def plan_tasks(
     errors, accepted = _unquoted_problems(manifest, secrets, stored)
     if errors := errors + [problem for step in steps for problem in step.problems]:
         raise InvalidInput(_scrub_problems(errors, secrets))
-    second_walk = preview_steps(TaskWalker(manifest, os.environ, secrets))
+    second_walk = preview_steps(TaskWalker(manifest, host_environment(), secrets))
     previewer = TaskPreviewer(modules, context, stack_outputs, second_walk)
     previews = previewer.preview(steps, kept)
 

@@ -14,6 +14,7 @@ from ..model.values import Secret, Value, reveal
 from ..running.run import Run, new_token
 from ..store import Writer
 from .errors import TaskFailed, TaskInterrupted
+from .host_environment import host_environment
 from .language.secret_names import is_secret_name
 from .language.steps import TaskStep
 from .modules import processes
@@ -61,7 +62,7 @@ class ManifestRunner:
         inputs = plan.inputs
         assert inputs.definition and inputs.tasks
         self._run, self._modules, self._definition = run, modules, inputs.definition
-        host = {**os.environ, **inputs.tasks.environment}
+        host = {**host_environment(), **inputs.tasks.environment}
         self._host = {name: value for name, value in host.items() if value is not None}
         self._inherited = self._host == dict(os.environ)
         self._manifest, self._walk = start_walk(inputs.definition, self._host)

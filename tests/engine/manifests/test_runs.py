@@ -212,6 +212,14 @@ def test_a_value_is_in_no_argument_or_environment(m):
     assert "bash -c" in m.output("a")["result"] and CANARY not in m.output("a")["result"]
 
 
+def test_the_url_of_novas_database_reaches_no_plan_or_task(m, monkeypatch):
+    monkeypatch.setenv("STACKVIEW_NOVA_DATABASE", f"mysql://u:{CANARY}@127.0.0.1/nova")
+    plan = m.preview(shell("env", id="a"))
+    m.bench.complete(plan)
+    assert CANARY not in plan.inputs.tasks.secrets
+    assert "PATH=" in m.output("a")["result"] and CANARY not in m.output("a")["result"]
+
+
 def test_python_files(m):
     m.bench.write("home/helper.py", "FACTOR = 2")
     m.bench.write(
