@@ -1,7 +1,7 @@
 """The default folders for state and configuration, and the reading of config.yaml."""
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -9,6 +9,7 @@ from typing import Any
 from .model.errors import InvalidInput, Location, Problem
 
 _NAME = "stackview"
+NOVA_DATABASE_VARIABLE = "STACKVIEW_NOVA_DATABASE"
 
 
 def default_home() -> Path:
@@ -50,8 +51,8 @@ class Settings:
         """Return a cloud's entry, in which each variable of the environment replaces its key."""
         entry, conf = self.clouds.get(cloud, NovaAccess()), os.environ.get("STACKVIEW_NOVA_CONF")
         return NovaAccess(
-            tuple(os.environ.get("STACKVIEW_NOVA_DATABASE", "").split()) or entry.databases,
-            Path(conf).expanduser() if conf else entry.conf,
+            tuple(os.environ.get(NOVA_DATABASE_VARIABLE, "").split()) or entry.databases,
+            _expanded(conf) if conf else entry.conf,
         )
 
 
@@ -107,13 +108,14 @@ def read_settings(config: Path) -> Settings:
 
     warnings: list[Problem] = []
     document = read_document(path, warnings)
+    _check_cloud_keys(document.get("clouds"), CloudEntry.model_fields, str(path))
     file = validate_document(File, document, partial(locate, document, str(path)))
 
     def full_path(given: str | None) -> Path | None:
-        return config / Path(given).expanduser() if given else None
+        return config / _expanded(given) if given else None
 
     converted: dict[str, Any] = {
-        "plugin_dirs": [config / Path(folder).expanduser() for folder in file.plugin_dirs],
+        "plugin_dirs": [config / _expanded(folder) for folder in file.plugin_dirs],
         "key_file": full_path(file.key_file),
         "clouds": {
             name: NovaAccess(tuple(entry.nova_database), full_path(entry.nova_conf))
@@ -121,6 +123,26 @@ def read_settings(config: Path) -> Settings:
         },
     }
     return Settings(warnings=warnings, **file.model_dump(exclude={"keys", "ascii"}) | converted)
+
+
+def _expanded(path: str) -> Path:
+    """Expand `~`. Unlike `Path.expanduser`, this does not raise for a user that does not exist."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111
+
+
+def _check_cloud_keys(clouds: object, known: Collection[str], file: str) -> None:
+    """Refuse a wrong entry of `clouds` without quoting its keys.
+
+    After a typing mistake, YAML may take a URL or a part of its password for a key.
+    """
+    from .language.reader import line_of
+
+    for name, entry in clouds.items() if isinstance(clouds, dict) else ():
+        wrong = [key for key in entry if key not in known] if isinstance(entry, dict) else None
+        if wrong or wrong is None:
+            line = line_of(entry, wrong[0]) if wrong else line_of(clouds, name)
+            message = f"a cloud's entry must be a map, whose only keys are {' and '.join(known)}"
+            raise InvalidInput(Problem(message, file, line, "clouds"))
 
 
 def _as_list(value: object) -> object:

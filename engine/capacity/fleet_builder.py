@@ -12,7 +12,8 @@ from ..placement.providers import MAX_AMOUNT
 from .coverage import UNKNOWN_CONSUMERS, Coverage, Detail
 from .fetch_scheduler import MAX_HEAT_STACKS
 from .guest_needs import GuestNeeds
-from .nova_cells import NovaCells, is_compute_node
+from .nova_cells import NovaCells
+from .nova_hosts import is_compute_node
 from .snapshot import Snapshot
 from .sources import CapacitySources, NovaConsumer
 from .view import FleetView

@@ -6,11 +6,19 @@ from functools import cached_property
 
 from ..model.errors import InvalidInput
 from ..placement import HostFacts, Provider, SchedulerConfig
-from ..placement.names import CELL_TRAIT, MEMORY, PCPU, VCPU
 from ..settings import NovaAccess
 from .coverage import Detail
 from .nova_conf import scheduler_config
-from .nova_hosts import OUT_OF_STEP, NovaHost, Resident, doubted, is_in_step, share_out
+from .nova_hosts import (
+    OUT_OF_STEP,
+    NovaHost,
+    Resident,
+    describe_doubts,
+    doubted,
+    is_in_step,
+    on_several_hosts,
+    share_out,
+)
 from .nova_record import GuestRecords, NodeRecords
 from .nova_rows import StoredGuest
 from .snapshot import Snapshot
@@ -19,13 +27,6 @@ _NO_DATABASE = "only Nova's database has cells and devices; set nova_database (d
 _NO_CONF = "nova.conf is not given; set nova_conf (docs/nova-cells.md)"
 _NOT_YET = "Nova's database has not been read yet"
 _NO_TOPOLOGY = StoredGuest()
-
-
-def is_compute_node(root: Provider, tree: Collection[Provider]) -> bool:
-    """Say whether a tree is as Nova reports a hypervisor: CPUs and memory, and no cells."""
-    classes = root.inventories.keys()
-    has_cells = any(CELL_TRAIT in member.traits for member in tree)
-    return MEMORY in classes and not classes.isdisjoint((VCPU, PCPU)) and not has_cells
 
 
 class NovaCells:
@@ -49,7 +50,8 @@ class NovaCells:
         elif consumers and (error := self._guests.errors.get(self._nodes.keys[uuid][0])):
             found = doubted(node, error)
         else:
-            residents = {id: self._resident(id) for id in sorted(consumers)}
+            only_here = sorted(set(consumers) - self._on_several_hosts)
+            residents = {id: self._resident(id) for id in only_here}
             devices = self._guests.devices.get(self._nodes.keys[uuid], ())
             found = share_out(root.name, node, residents, devices)
         if found.facts.cells_unknown:
@@ -74,6 +76,10 @@ class NovaCells:
         consumers = self._snapshot.consumers
         return {server for id in consumers if (server := self._snapshot.server_of(id)) != id}
 
+    @cached_property
+    def _on_several_hosts(self) -> set[str]:
+        return on_several_hosts(map(self._snapshot.known_allocations, self._snapshot.trees))
+
     def _resident(self, consumer: str) -> Resident:
         server = self._snapshot.server_of(consumer)
         side = "source" if server != consumer else "target" * (server in self._moving)
@@ -90,6 +96,8 @@ class NovaCells:
         if options is None:
             why = "nova.conf has not been read yet" if self._access.conf else _NO_CONF
             return SchedulerConfig(aggregates=metadata, unread=why)
+        if self._nodes and self._nodes.is_foreign(self._snapshot.providers):
+            options = "the database that is named with it is not this cloud's"
         if not isinstance(options, str):
             try:
                 return scheduler_config(options, metadata)
@@ -113,8 +121,6 @@ class NovaCells:
 
     def warnings(self) -> Iterator[str]:
         """Yield what went wrong, for the hosts that have been described."""
-        for why, hosts in self._doubts.items():
-            more = f" and {len(hosts) - 1:,} more" if len(hosts) > 1 else ""
-            yield f"cells unknown on {hosts[0]}{more}: {why}"
+        yield from describe_doubts(self._doubts)
         if self._snapshot.value("options") is not None and self.config.filters is None:
             yield self.config.unread

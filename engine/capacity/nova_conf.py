@@ -1,6 +1,6 @@
 """Reading the few options of nova.conf that decide where a server fits.
 
-The rest of that file holds passwords. It is dropped while it is parsed, and no error quotes a line.
+The rest of that file holds passwords. It is dropped once it is parsed, and no error quotes a line.
 """
 
 import json
@@ -9,6 +9,8 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeAlias
+
+import webencodings
 
 from ..language.files import read_bytes
 from ..model.errors import InvalidInput, Problem
@@ -45,24 +47,35 @@ _FORMER_NAMES = {
     ("default", "scheduler_default_filters"): _FILTERS,
 }
 _ALIAS_KEYS = ("vendor_id", "product_id", "device_type", "live_migratable")
+_OTHER_ALIAS_KEYS = ("name", "numa_policy", "capability_type", "resource_class", "traits")
 _BOOLEANS = dict.fromkeys(("true", "1", "on", "yes"), True) | dict.fromkeys(
     ("false", "0", "off", "no"), False
 )
 _ASSIGNMENT = re.compile(r"([^=:]+)[=:](.*)")
+_URL_WITH_USER = re.compile(":/.*@")
 
 
 def read_nova_conf(path: Path) -> NovaOptions:
     """Read a nova.conf, or a folder's `*.conf` files in order. Raises `InvalidInput`."""
-    options: dict[str, dict[str, Any]] = {}
+    if _URL_WITH_USER.search(str(path)):
+        raise InvalidInput(Problem("nova.conf must be given as a path, not as a URL"))
+    written: list[tuple[tuple[str, str], str]] = []
+    has_sections = False
     for file in (sorted(path.glob("*.conf")) if path.is_dir() else []) or [path]:
         # A password in another encoding must not keep the other lines from being read.
-        text = read_bytes(file).decode("utf-8-sig", "replace")
-        for written, value in _assignments(text, str(file)):
-            group, name = option = _FORMER_NAMES.get(written, written)
-            if option == _ALIAS:
-                options.setdefault(group, {}).setdefault(name, []).append(value)
-            elif option in _KEPT:
-                options.setdefault(group, {})[name] = value
+        text, _ = webencodings.decode(read_bytes(file), webencodings.UTF8, "replace")
+        written += _assignments(text, str(file))
+        has_sections |= bool(re.search(r"^\[", text, re.MULTILINE))
+    if not has_sections:
+        raise InvalidInput(Problem("it has no sections, so it is not a nova.conf", str(path)))
+    options: dict[str, dict[str, Any]] = {}
+    # Former names go first, so that a present name replaces them.
+    for given, value in sorted(written, key=lambda pair: pair[0] not in _FORMER_NAMES):
+        group, name = option = _FORMER_NAMES.get(given, given)
+        if option == _ALIAS:
+            options.setdefault(group, {}).setdefault(name, []).append(value)
+        elif option in _KEPT:
+            options.setdefault(group, {})[name] = value
     return options
 
 
@@ -90,6 +103,8 @@ def _assignments(text: str, file: str) -> Iterator[tuple[tuple[str, str], str]]:
             name = ""
         if not line or line[0] in "#;":
             continue
+        if raw[0] in " \t":
+            raise InvalidInput(Problem("only the rest of a value may be indented", file, number))
         if line[0] == "[" and line[-1] == "]":
             group = line[1:-1].lower()
         elif group and line[0] != "[" and (match := _ASSIGNMENT.fullmatch(line)):
@@ -98,8 +113,6 @@ def _assignments(text: str, file: str) -> Iterator[tuple[tuple[str, str], str]]:
             parts = [value[1:-1] if is_quoted else value]
         else:
             raise InvalidInput(Problem("this is not a section, or an option in one", file, number))
-    if not group:
-        raise InvalidInput(Problem("the file has no sections, so it is not a nova.conf", file))
 
 
 def scheduler_config(
@@ -168,6 +181,8 @@ def _aliases(given: Any) -> dict[str, DeviceAlias]:
             name, policy = fields["name"].strip(), fields.get("numa_policy") or "legacy"
         except (AttributeError, KeyError, RecursionError, TypeError, ValueError):
             raise _mistake(_ALIAS, f"number {number} must be a JSON object with a name") from None
+        if fields.keys() - {*_ALIAS_KEYS, *_OTHER_ALIAS_KEYS}:
+            raise _mistake(_ALIAS, f"number {number} has a key that Nova 2025.1 refuses")
         earlier = aliases.get(name, DeviceAlias((), policy))
         if policy not in NUMA_POLICIES or policy != earlier.numa_policy:
             raise _mistake(_ALIAS, f"number {number} has a wrong or conflicting numa_policy")

@@ -3,24 +3,43 @@
 import json
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from ..language.files import read_text
 from ..model.errors import InvalidInput, Location, Problem
-from ..placement import Allocation, Fleet, HostClaim, Inventory, Provider, SchedulerConfig
+from ..placement import (
+    Allocation,
+    Fleet,
+    HostClaim,
+    HostFacts,
+    Inventory,
+    Provider,
+    SchedulerConfig,
+)
 from ..placement.fleet_file import read_fleet
 from ..placement.names import DISABLED_TRAIT, ZONE_PREFIX
-from .aggregates import parse_aggregates
+from .aggregates import Aggregates, parse_aggregates
 from .newer_traits import without_newer_traits
 from .nova_conf import read_nova_conf, scheduler_config
-from .nova_hosts import OUT_OF_STEP, Resident, doubted, is_in_step, share_out
+from .nova_hosts import (
+    OUT_OF_STEP,
+    NovaHost,
+    Resident,
+    describe_doubts,
+    doubted,
+    is_compute_node,
+    is_in_step,
+    on_several_hosts,
+    share_out,
+)
 from .nova_rows import (
     HeldDevice,
     Row,
     StoredGuest,
+    json_column,
     parse_compute_node,
     parse_guest,
     parse_held_device,
@@ -29,6 +48,9 @@ from .nova_rows import (
 _MAX_BYTES = 2**30
 _SPACE = re.compile(r"\s*")
 _NO_CONF = "the dump was read without nova.conf; give it with --nova-conf"
+_NO_NODE = "the dump lacks its compute node; add the rows of each Nova cell"
+_AGAIN = "make it again with the whole command in docs/nova-cells.md"
+_SUBQUERIES = ("traits", "aggregates", "inventories", "hosts", "metadata")
 
 
 def fleet_from_dump(path: Path, conf: Path | None) -> tuple[dict[str, Any], list[str]]:
@@ -39,10 +61,17 @@ def fleet_from_dump(path: Path, conf: Path | None) -> tuple[dict[str, Any], list
     try:
         dump = _Dump(path)
         document = without_newer_traits(dump.fleet(conf), dump.warnings).to_document()
-    except (AttributeError, LookupError, TypeError, ValueError) as error:
+    except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError) as error:
         what = f"{error} is missing" if isinstance(error, KeyError) else "a value has a wrong type"
         raise InvalidInput(Problem(f"this is not a dump of Nova: {what}", str(path))) from None
-    read_fleet(document, lambda _: Location(str(path)))
+
+    def locate(keys: Sequence[Any]) -> Location:
+        """Name a host in place of its position, which is not the same in the dump."""
+        if len(keys) > 1 and keys[0] == "providers":
+            keys = [document["providers"][keys[1]].get("name", keys[1]), *keys[2:]]
+        return Location(str(path), path=".".join(map(str, keys)) or None)
+
+    read_fleet(document, locate)
     return document, dump.warnings
 
 
@@ -53,7 +82,8 @@ def _objects(path: Path) -> Iterator[Any]:
         try:
             value, end = decoder.raw_decode(text, end)
         except json.JSONDecodeError as error:
-            raise InvalidInput(Problem(f"not JSON: {error.msg}", str(path), error.lineno)) from None
+            message = f"this is not JSON, or was cut short; {_AGAIN}"
+            raise InvalidInput(Problem(message, str(path), error.lineno)) from None
         except RecursionError:
             raise InvalidInput(Problem("the JSON is nested too deeply", str(path))) from None
         yield value
@@ -71,11 +101,14 @@ class _Dump:
             for name, rows in part.items():
                 if isinstance(rows, list | dict):
                     listed = rows if isinstance(rows, list) else [rows]
-                    live = (row for row in listed if not row.get("deleted"))
+                    live = (_decoded(row) for row in listed if not row.get("deleted"))
                     self._tables.setdefault(name, []).extend(live)
         for name in ("compute_nodes", "resource_providers"):
             if not self._tables.get(name):
-                raise InvalidInput(Problem(f"the dump has no {name}", str(path)))
+                raise InvalidInput(Problem(f"the dump has no {name}; {_AGAIN}", str(path)))
+        listed_providers = {row["uuid"] for row in self._rows("resource_providers")}
+        if any(row["uuid"] not in listed_providers for row in self._rows("allocations")):
+            raise InvalidInput(Problem(f"the dump lacks some providers; {_AGAIN}", str(path)))
         self._allocations: dict[str, Allocation] = defaultdict(dict)
 
     def _rows(self, table: str) -> list[Row]:
@@ -84,40 +117,59 @@ class _Dump:
     def fleet(self, conf: Path | None) -> Fleet:
         providers = self._providers()
         aggregates = parse_aggregates(self._rows("aggregates"))
+        nodes = {row["uuid"]: row for row in self._rows("compute_nodes")}
+        self.warnings += (
+            f"{row['hypervisor_hostname']} is left out, since it has no resource provider"
+            for uuid, row in nodes.items()
+            if uuid not in providers
+        )
+        hosts = dict(self._hosts(providers, nodes))
+        members: list[Provider] = []
+        claims: dict[str, HostClaim] = {}
+        doubts: dict[str, list[str]] = defaultdict(list)
+        for uuid, provider in providers.items():
+            if uuid not in hosts:
+                members.append(provider)
+                continue
+            host = hosts[uuid]
+            members += host.providers(_with_service(provider, nodes.get(uuid, {}), aggregates))
+            claims |= host.claims
+            if host.facts.cells_unknown:
+                doubts[host.facts.cells_unknown].append(provider.name)
+        self.warnings += describe_doubts(doubts)
+        return Fleet(members, self._allocations, claims, self._config(conf, aggregates.metadata))
+
+    def _hosts(
+        self, providers: Mapping[str, Provider], nodes: Mapping[str, Row]
+    ) -> Iterator[tuple[str, NovaHost]]:
+        """Yield each host's UUID, and its cells and claims. Both arguments are by UUID."""
         guests = {row["instance_uuid"]: parse_guest(row) for row in self._rows("instance_extra")}
         devices: dict[object, list[HeldDevice]] = defaultdict(list)
         for row in self._rows("pci_devices"):
             if row.get("instance_uuid"):
                 devices[row["compute_node_uuid"]].append(parse_held_device(row))
-        residents: dict[str, dict[str, Resident]] = defaultdict(dict)
-        usage: dict[str, Counter[str]] = defaultdict(Counter)
+        held: dict[str, dict[str, dict[str, int]]] = defaultdict(dict)
         for id, allocation in self._allocations.items():
             for name, amounts in allocation.items():
-                residents[name][id] = Resident(id, guests.get(id, StoredGuest()))
-                usage[name].update(amounts)
-        hosts: dict[str, list[Provider]] = {}
-        claims: dict[str, HostClaim] = {}
-        for row in self._rows("compute_nodes"):
-            if (root := providers.get(row["uuid"])) is None:
-                name = row["hypervisor_hostname"]
-                self.warnings.append(f"{name} is left out, since it has no resource provider")
+                held[name][id] = amounts
+        trees: dict[str, list[Provider]] = defaultdict(list)
+        for provider in providers.values():
+            trees[provider.root].append(provider)
+        on_several = on_several_hosts(held.values())
+        for uuid, root in providers.items():
+            if uuid not in nodes:
+                if not root.parent and is_compute_node(root, trees[root.name]):
+                    yield uuid, NovaHost(HostFacts(cells_unknown=_NO_NODE))
                 continue
-            node = parse_compute_node(row)
-            if is_in_step(node, root, usage[root.name], exact=True):
-                host = share_out(root.name, node, residents[root.name], devices[row["uuid"]])
+            node, usage = parse_compute_node(nodes[uuid]), Counter[str]()
+            for amounts in held[root.name].values():
+                usage.update(amounts)
+            if is_in_step(node, root, usage, exact=True):
+                only_here = (id for id in held[root.name] if id not in on_several)
+                residents = {id: Resident(id, guests.get(id, StoredGuest())) for id in only_here}
+                yield uuid, share_out(root.name, node, residents, devices[uuid])
             else:
-                host = doubted(node, OUT_OF_STEP)
-            if host.facts.cells_unknown:
-                self.warnings.append(f"cells unknown on {root.name}: {host.facts.cells_unknown}")
-            names = set(aggregates.names.get(row["host"], ()))
-            if zone := aggregates.zones.get(row["host"]):
-                names.add(ZONE_PREFIX + zone)
-            traits = root.traits | {DISABLED_TRAIT} if row.get("disabled") else root.traits
-            root = replace(root, traits=traits, aggregates=root.aggregates | names)
-            hosts[row["uuid"]] = list(host.providers(root))
-            claims |= host.claims
-        members = (p for uuid, own in providers.items() for p in hosts.get(uuid, [own]))
-        return Fleet(members, self._allocations, claims, self._config(conf, aggregates.metadata))
+                yield uuid, doubted(node, OUT_OF_STEP)
 
     def _config(self, conf: Path | None, metadata: Mapping[str, Any]) -> SchedulerConfig:
         options = read_nova_conf(conf) if conf else self._options
@@ -152,3 +204,18 @@ class _Dump:
             held = self._allocations[row["consumer_id"]]
             held.setdefault(rows[row["uuid"]]["name"], {})[row["resource_class"]] = row["used"]
         return providers
+
+
+def _decoded(row: Row) -> Row:
+    """Parse the lists and maps that some versions of MariaDB write as text in a subquery."""
+    return {key: json_column(value) if key in _SUBQUERIES else value for key, value in row.items()}
+
+
+def _with_service(root: Provider, node: Row, aggregates: Aggregates) -> Provider:
+    """Give a host the aggregates, the zone and the state of its compute node's service."""
+    service = node["host"] if node else ""
+    names = set(aggregates.names.get(service, ()))
+    if zone := aggregates.zones.get(service):
+        names.add(ZONE_PREFIX + zone)
+    traits = root.traits | {DISABLED_TRAIT} if node.get("disabled") else root.traits
+    return replace(root, traits=traits, aggregates=root.aggregates | names)

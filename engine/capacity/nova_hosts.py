@@ -1,7 +1,7 @@
 """Joining Nova's record of a host with Placement's: whether they agree, and who holds what."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from ..placement import Cell, CellClaim, DevicePool, HostClaim, HostFacts, Provider
@@ -56,6 +56,30 @@ class NovaHost:
             )
 
 
+def is_compute_node(root: Provider, tree: Collection[Provider]) -> bool:
+    """Say whether a tree is as Nova reports a hypervisor: CPUs and memory, and no cells."""
+    classes = root.inventories.keys()
+    has_cells = any(CELL_TRAIT in member.traits for member in tree)
+    return MEMORY in classes and not classes.isdisjoint((VCPU, PCPU)) and not has_cells
+
+
+def on_several_hosts(held: Iterable[Mapping[str, Mapping[str, int]]]) -> set[str]:
+    """Return the consumers with memory on more than one host, given what each holds on each host.
+
+    An evacuated server is one, until its old host comes back. A consumer has only one claim, so
+    these get none, and stay in the usage of each of their hosts.
+    """
+    hosts = Counter(id for one in held for id, amounts in one.items() if MEMORY in amounts)
+    return {id for id, count in hosts.items() if count > 1}
+
+
+def describe_doubts(doubts: Mapping[str, Sequence[str]]) -> Iterator[str]:
+    """Yield a warning for each reason why cells are unknown, given the hosts by reason."""
+    for why, hosts in doubts.items():
+        more = f" and {len(hosts) - 1:,} more" if len(hosts) > 1 else ""
+        yield f"cells unknown on {hosts[0]}{more}: {why}"
+
+
 def doubted(node: ComputeNode, why: str) -> NovaHost:
     """Return a host whose cells can be shown, but on which no answer may rely."""
     return NovaHost(replace(node.facts, devices=None, cells_unknown=why), node.cells)
@@ -76,10 +100,12 @@ def is_in_step(node: ComputeNode, root: Provider, used: Mapping[str, int], exact
     reserved = node.memory_used - used.get(MEMORY, 0)
     if exact:
         return reserved == memory.reserved
-    # The ratio may have been set in Placement alone, so agreeing CPUs will also do.
-    capacity = (node.memory - reserved) * (node.facts.ram_ratio or 1)
-    cpus = used.get(VCPU, 0) + used.get(PCPU, 0)
-    return abs(capacity - memory.capacity) < 2 or node.cpus_used == cpus
+    offered = node.memory - reserved
+    ratios = [node.facts.ram_ratio or 1]
+    # The ratio may have been set in Placement alone, so any round one will do if the CPUs agree.
+    if offered > 0 and node.cpus_used == used.get(VCPU, 0) + used.get(PCPU, 0):
+        ratios.append(round(memory.capacity / offered, 2))
+    return any(abs(offered * ratio - memory.capacity) < 2 for ratio in ratios)
 
 
 def share_out(

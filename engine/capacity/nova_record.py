@@ -30,11 +30,15 @@ class NodeRecords:
     keys: dict[str, NodeKey] = field(default_factory=dict)
     errors: dict[str, str] = field(default_factory=dict)
 
+    def is_foreign(self, providers: Mapping[str, object]) -> bool:
+        """Say whether the databases were read, and have none of these `providers`, by UUID."""
+        return not self.errors and self.nodes.keys().isdisjoint(providers)
+
     def why_missing(self, providers: Mapping[str, object]) -> str:
         """Say why a host of the cloud with these `providers`, by UUID, has no compute node."""
         if self.errors:
             return "; ".join(self.errors.values())
-        if self.nodes.keys().isdisjoint(providers):
+        if self.is_foreign(providers):
             return "Nova's database has none of this cloud's hosts, so it may be another cloud's"
         return "Nova's database lacks the host; give nova_database a URL for each Nova cell"
 

@@ -5,13 +5,14 @@ older objects load with defaults. A newer one may mean something else, and is no
 """
 
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import lru_cache
 from sys import intern
 from typing import Any, TypeAlias, TypeVar
 
+from ..model import limits
 from ..placement import Cell, CellClaim, CellUsage, DevicePool, HostFacts, PagePool, cpu_mask
 
 Row: TypeAlias = Mapping[Any, Any]
@@ -90,13 +91,13 @@ def parse_compute_node(row: Row) -> ComputeNode:
     """Convert a row. If it cannot be read, the result has no cells and says why."""
     try:
         with _reading("a compute node"):
-            topology = _loaded(row["numa_topology"])
+            topology = json_column(row["numa_topology"])
             stored = _fields(topology, "NUMATopology")["cells"] if topology else ()
             cells = dict(map(_cell, stored))
             facts = HostFacts(
-                _pools(_loaded(row["pci_stats"])),
+                _pools(json_column(row["pci_stats"])),
                 _capabilities(row),
-                _shared(tuple(map(tuple, _loaded(row.get("supported_instances")) or ()))),
+                _shared(tuple(map(tuple, json_column(row.get("supported_instances")) or ()))),
                 # Old releases store 0 for a ratio that was never set.
                 float(row.get("cpu_allocation_ratio") or 0) or None,
                 float(row.get("ram_allocation_ratio") or 0) or None,
@@ -115,16 +116,16 @@ def parse_guest(row: Row) -> StoredGuest:
     try:
         with _reading("a server's topology"):
             sides: list[GuestTopology | None] = [None, None]
-            if context := _loaded(row.get("migration_context")):
+            if context := json_column(row.get("migration_context")):
                 move = _fields(context, "MigrationContext")
                 sides = [_guest_topology(move.get(f"{s}_numa_topology")) for s in ("old", "new")]
             physnets = {
                 request["request_id"]: intern(physnet)
-                for request in _loaded(row.get("pci_requests")) or ()
+                for request in json_column(row.get("pci_requests")) or ()
                 for spec in request["spec"]
                 if (physnet := spec.get("physical_network"))
             }
-            current = _guest_topology(_loaded(row.get("numa_topology")))
+            current = _guest_topology(json_column(row.get("numa_topology")))
             return StoredGuest(current, sides[0], sides[1], physnets or None)
     except UnreadableNovaObject as error:
         return StoredGuest(error=str(error))
@@ -151,7 +152,7 @@ def _reading(what: str) -> Iterator[None]:
         raise UnreadableNovaObject(f"Nova's database has {what} that cannot be read") from None
 
 
-def _loaded(value: Any) -> Any:
+def json_column(value: Any) -> Any:
     """Return the content of a column that holds JSON as text."""
     return json.loads(value) if value and isinstance(value, str | bytes) else value
 
@@ -180,20 +181,29 @@ def _shared(value: _Value) -> _Value:
     return shared
 
 
+def _cpus(numbers: Iterable[int]) -> int:
+    """Return the mask of some CPUs. A huge number would make it fill the memory, and is refused."""
+    if max(listed := list(numbers), default=0) >= limits.CPUS:
+        raise ValueError
+    return cpu_mask(listed)
+
+
 def _cell(stored: Any) -> tuple[int, Cell]:
     cell = _fields(stored, "NUMACell")
     pages = sorted(
         (_fields(pool, "NUMAPagesTopology") for pool in cell["mempages"]),
         key=lambda pool: int(pool["size_kb"]),
     )
+    if pages and pages[0]["size_kb"] < 1:
+        raise ValueError
     networks = cell.get("network_metadata")
     networks = _fields(networks, "NetworkMetadata") if networks else {}
     return int(cell["id"]), Cell(
-        cpu_mask(cell["cpuset"]),
+        _cpus(cell["cpuset"]),
         # A host that is older than the dedicated set can pin any of its CPUs.
-        cpu_mask(cell.get("pcpuset", cell["cpuset"])),
+        _cpus(cell.get("pcpuset", cell["cpuset"])),
         int(cell["memory"]),
-        _shared(tuple(map(cpu_mask, cell["siblings"]))),
+        _shared(tuple(map(_cpus, cell["siblings"]))),
         _shared(
             tuple(PagePool(p["size_kb"], int(p["total"]), p.get("reserved", 0)) for p in pages)
         ),
@@ -201,7 +211,7 @@ def _cell(stored: Any) -> tuple[int, Cell]:
         _shared(frozenset(networks.get("physnets", ()))),
         bool(networks.get("tunneled")),
         CellUsage(
-            cpu_mask(cell["pinned_cpus"]),
+            _cpus(cell["pinned_cpus"]),
             int(cell.get("cpu_usage", 0)),
             int(cell.get("memory_usage", 0)),
             {pool["size_kb"]: int(pool["used"]) for pool in pages if pool.get("used")},
@@ -257,7 +267,7 @@ def _cpu_info(text: str) -> Any:
 
 def _capabilities(row: Row) -> dict[str, Any]:
     """Return what an extra spec of the scope `capabilities` can ask of a host."""
-    stats = _loaded(row.get("stats")) or {}
+    stats = json_column(row.get("stats")) or {}
     found = {intern(k): v for k, v in stats.items() if not k.startswith("num_proj_")}
     found |= {key: row[key] for key in _CAPABILITY_COLUMNS if row.get(key) is not None}
     if described := row.get("cpu_info"):
@@ -279,8 +289,8 @@ def _guest_topology(stored: Any) -> GuestTopology:
                 int(cell["id"]),
                 int(cell["memory"]),
                 cpus=len(cpus) - len(pins),
-                pinned=cpu_mask(pins.values()),
-                emulator=cpu_mask(cell.get("cpuset_reserved") or ()),
+                pinned=_cpus(pins.values()),
+                emulator=_cpus(cell.get("cpuset_reserved") or ()),
                 page_kib=max(cell.get("pagesize") or 0, 0),
             )
         )

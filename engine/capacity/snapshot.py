@@ -93,6 +93,10 @@ class Snapshot:
             held.update(amounts)
         return entry.value if entry and held == used else None
 
+    def known_allocations(self, uuid: str) -> Allocation:
+        """Return what each consumer holds on a provider, or else those that were fetched singly."""
+        return self.allocations(uuid) or self._single_consumers.get(uuid, {})
+
     @cached_property
     def consumers(self) -> set[str]:
         """The consumers that are known to hold something."""

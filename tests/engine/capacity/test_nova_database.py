@@ -22,6 +22,7 @@ from nova_tables import (
 )
 
 from stackview.engine import Capacity, InvalidInput
+from stackview.engine.capacity.nova_conf import read_nova_conf, scheduler_config
 from stackview.engine.placement import cpu_numbers
 from stackview.tui.cli import main
 
@@ -168,6 +169,53 @@ def test_a_moving_server_counts_on_both_hosts(cloud):
     assert fleet.claims["moving"].devices and not fleet.claims["a"].devices
 
 
+def test_an_evacuated_server_keeps_its_pins_on_both_hosts(cloud, mock, mocked):
+    cloud.placement.allocate("a-again", "h1", PCPU=2, MEMORY_MB=1024)
+    held = mock.canned["/placement/allocations/a"]["allocations"]
+    held["id-h1"] = held["id-h0"]
+    cloud.nodes[1] = cloud.node(1, pinned=[8, 9], used=1024)
+    cloud.configure()
+    fleet = mocked.behind_its_back.read_capacity(["instances"], ["a"]).fleet
+    assert [cpu_numbers(fleet.cells(h)[1].used.pinned) for h in ("h0", "h1")] == [[8, 9], [8, 9]]
+
+
+def test_reserved_cpus_do_not_hide_a_server_that_the_database_lacks(cloud):
+    cloud.placement.boot("b", "web-b", "h1", VCPU=2, MEMORY_MB=700)
+    cloud.nodes[1]["vcpus_used"] = 2
+    assert "it lags" in cloud.reasons()[1]
+
+
+def test_cells_without_memory_or_cpus_take_no_guest(cloud, mocked):
+    cells = [cell(0, [0, 1], range(2, 6), 4608), cell(1, [6, 7], range(8, 12), 0)]
+    cells += [cell(8, [], [], 4096), cell(9, [], [], 0)]
+    cells[1]["nova_object.data"]["mempages"] = cells[3]["nova_object.data"]["mempages"] = []
+    cloud.nodes[1] = compute_node(1, "h1", cells)
+    capacity = cloud.configure()
+    saved = capacity.for_file(mocked.write("saved.yaml", capacity.import_cloud()[0]))
+    for view in (capacity.view(), saved.view()):
+        assert [one.number for one in view.host_map("h1").cells] == [0, 1, 8, 9]
+        assert view.headroom(["pinned"])[0].count_text == "5"
+
+
+def test_nova_conf_is_read_as_nova_reads_it(tmp_path):
+    def read(**files):
+        for name, content in files.items():
+            (tmp_path / f"{name}.conf").write_bytes(content)
+        return scheduler_config(read_nova_conf(tmp_path), {})
+
+    former = b"[DEFAULT]\nscheduler_default_filters = Old"
+    present = "[filter_scheduler]\nenabled_filters = New".encode("utf-16")
+    assert read(a=present, b=former, c=b"# Nothing yet.").filters == ("New",)
+    for wrong, words in [
+        (b'  [pci]\n  x = 1\n  alias = {"name": "gpu"}', "c.conf:1: only the rest of a value"),
+        (b'[pci]\nalias = {"name": "gpu", "dev_type": "type-PF"}', "a key that Nova"),
+    ]:
+        with pytest.raises(InvalidInput, match=words):
+            read(c=wrong)
+    with pytest.raises(InvalidInput, match="no sections"):
+        read(a=b"", b=b"", c=b"")
+
+
 def test_what_cannot_be_relied_on_is_unknown_with_its_reason(cloud, closed_port, monkeypatch):
     def says(*words, urls=None):
         for word, reason in zip(words, cloud.reasons(urls), strict=True):
@@ -181,6 +229,8 @@ def test_what_cannot_be_relied_on_is_unknown_with_its_reason(cloud, closed_port,
     says("it lags", "version 1.6 of NUMACell")
     cloud.nodes = [first | {"uuid": "elsewhere"}]
     says("another cloud's", "another cloud's")
+    config = cloud.configure().view().fleet.config
+    assert config.aliases is None and "not this cloud's" in config.unread
     cloud.nodes = [first]
     says("", "a URL for each Nova cell")
     urls = [f"sqlite:///{cloud.folder}/nova.db", write_database(cloud.folder / "2.db", [second])]
@@ -240,7 +290,15 @@ def test_no_password_is_shown_or_stored(cloud, closed_port, monkeypatch):
         (folder / "nova.conf").write_text(mistake)
         run("capacity show")
         assert words in printed[-1]
-    for mistake in (f"{{nova_database: mysql://u:kanary@{place}: [}}", f"mysql://u:kanary@{place}"):
+    cloud.configure(conf=f"mysql://u:kanary@{place}/nova")
+    run("capacity show")
+    assert "not as a URL" in printed[-1]
+    for mistake in (
+        f"{{nova_database: mysql://u:kanary@{place}: [}}",
+        f"{{nova_database:mysql://u:kanary@{place}}}",
+        f"{{nova_database: mysql://u:a,kanary@{place}}}",
+        f"mysql://u:kanary@{place}",
+    ):
         cloud.world.write("config/stackview/config.yaml", f"clouds:\n  mock: {mistake}\n")
         run("capacity show", status=2)
     kept = [folder / "saved.yaml", *(f for f in (folder / "state").rglob("*") if f.is_file())]
@@ -293,6 +351,26 @@ def test_a_dump_becomes_a_fleet_file(tmp_path):
     assert document["claims"]["a"]["cells"][0]["pinned"] == "2-3"
     assert "--nova-conf" in warnings[0] and "filters" not in document["scheduler"]
 
+    # The server was evacuated to h1, whose traits are written as text. h2 has no compute node.
+    more = [
+        provider | {"uuid": f"id-{h}", "name": h, "traits": '["CUSTOM_A"]'} for h in ("h1", "h2")
+    ]
+    document, warnings = discover(
+        nodes,
+        *rows,
+        {"compute_nodes": compute_node(1, "h1", cells, memory_used=1536), "config": {}},
+        {"resource_providers": more, "allocations": [row | {"uuid": "id-h1"} for row in held]},
+        {"instance_extra": instance_extra("a", pinned_guest(0, [2, 3]))},
+    )
+    first, second, third = document["providers"]
+    assert [h["children"][0]["cell"]["used"]["pinned"] for h in (first, second)] == ["2-3", "2-3"]
+    assert second["traits"] == ["CUSTOM_A"]
+    assert warnings == [f"cells unknown on h2: {third['host']['cells_unknown']}"]
+
+    cells[0]["nova_object.data"]["cpuset"] = [10**15]
+    _, warnings = discover(whole | {"compute_nodes": compute_node(0, "h0", cells)})
+    assert "cannot be read" in warnings[0]
+
     conf = tmp_path / "nova.conf"
     conf.write_text(
         "[scheduler]\nimage_metadata_prefilter=on\nenable_isolated_aggregate_filtering=1"
@@ -300,9 +378,12 @@ def test_a_dump_becomes_a_fleet_file(tmp_path):
     document, warnings = discover(nodes, rows[0], conf=conf)
     assert document["scheduler"]["unmodelled"] == ["[scheduler] image_metadata_prefilter"]
     assert "disagrees with Placement" in warnings[0]
+    endless = {"VCPU": {"total": float("inf")}}
     for wrong, words in [
         (nodes, "no resource_providers"),
         ([], "not a dump"),
+        (nodes | {"resource_providers": more, "allocations": held}, "lacks some providers"),
+        (nodes | {"resource_providers": provider | {"inventories": endless}}, "not a dump"),
         (whole | {"aggregates": [{}]}, "'name' is missing"),
     ]:
         with pytest.raises(InvalidInput, match=words):
