@@ -14,6 +14,17 @@ from ..running.converge import Converger
 from .run import DryRun
 from .selection import NeededResources
 
+# The properties whose text the cloud only stores, so that a placeholder there causes no failure.
+_FREE_TEXT = ("user_data", "UserData", "description", "admin_pass")
+
+
+def _without_free_text(given: ResourceInputs) -> Value:
+    return {
+        name: value
+        for name, value in given.properties.items()
+        if name not in _FREE_TEXT and not (name == "metadata" and isinstance(value, dict))
+    }
+
 
 def _with_placeholders(value: Value) -> Value:
     if isinstance(value, Unknown):
@@ -92,8 +103,11 @@ class DryConverger(Converger):
 
     async def _plan(self, node: Node, given: ResourceInputs, record: Record | None) -> ResourcePlan:
         run = self._dry_run
-        if run.filter.uses_cloud(node.type) and (found := unknowns_in(given.properties)):
-            run.placeholders[node.path] = found[0].origin or "another resource"
+        if run.filter.uses_cloud(node.type) and has_unknown(given.properties):
+            # For a resource that exists, even free text may decide whether it is replaced.
+            decisive = given.properties if record and record.built else _without_free_text(given)
+            if found := unknowns_in(decisive):
+                run.placeholders[node.path] = found[0].origin or "another resource"
             given = replace(given, properties=_with_placeholders(given.properties))
         return await super()._plan(node, given, record)
 

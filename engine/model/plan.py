@@ -6,7 +6,7 @@ from typing import Any, Literal, TypeAlias
 
 from .cloud_binding import CloudBinding
 from .definition import Definition
-from .errors import NoFit, Problem, Refused, join_names
+from .errors import Location, NoFit, Problem, Refused, join_names
 from .host_claims import HostClaim
 from .stack_kinds import StackKind, stack_kind
 
@@ -69,6 +69,8 @@ class Change:
     note: str = ""
     # The volumes and disks, other than the resource itself, whose data it destroys.
     losses: tuple[str, ...] = ()
+    # Where its template defines it.
+    location: Location = field(default=Location(), compare=False)
 
 
 @dataclass(frozen=True, slots=True)
@@ -285,6 +287,9 @@ class PlanInputs:
     placements: dict[str, Placement] = field(default_factory=dict)
     # By path: the resources, beyond its dependencies, whose steps must finish first.
     awaited_steps: dict[str, list[str]] = field(default_factory=dict)
+    # By the path that takes it: each holder's token and claim, for the handovers that the
+    # properties do not tell, such as that of an address which the cloud chose.
+    implied_handovers: dict[str, list[tuple[str, str]]] = field(default_factory=dict)
     # By a kept server's path: the steps that the plan shows as changing its addresses.
     address_sources: dict[str, list[str]] = field(default_factory=dict)
     # The version of the cloud's capacity that the fit was checked against, or "" if the plan takes
@@ -370,6 +375,16 @@ class Plan:
     def loses_data(self) -> bool:
         return any("data-loss" in change.effects for change in self.changes)
 
+    def location_of(self, reason: FitReason) -> Location:
+        """Return the file and line of the first resource that a reason of the fit is about."""
+        found = (change.location for change in self.changes if change.resource in reason.paths[:1])
+        return next(found, Location())
+
+    def located_reasons(self) -> list[str]:
+        """Return the fit's reasons, each followed by its file and line if it has them."""
+        places = ((reason, str(self.location_of(reason))) for reason in self.fit.reason_parts)
+        return [f"{reason} ({place})" if place else str(reason) for reason, place in places]
+
     def warnings_for(self, rollback: bool) -> tuple[Problem, ...]:
         """Return the warnings that bear on an apply with, or without, a rollback."""
         return tuple(w for w in self.warnings if rollback or w.code != "only-with-rollback")
@@ -426,7 +441,7 @@ def check_applicable(plan: Plan, force: bool) -> None:
     if plan.refusals:
         raise Refused("\n".join(plan.refusals))
     if plan.fit.verdict == "no-fit" and not force:
-        raise NoFit("\n".join(("it does not fit:", *plan.fit.reasons)))
+        raise NoFit("\n".join(("it does not fit:", *plan.located_reasons())))
 
 
 def _change_json(change: Change) -> dict[str, Any]:

@@ -4,7 +4,9 @@ import hashlib
 import json
 from base64 import b64encode
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
+from ipaddress import ip_network
 from typing import Any, TypeAlias
 from urllib.parse import quote, quote_plus
 
@@ -15,6 +17,8 @@ MASK = "******"
 _SHORTEST_SCRUBBED = 4
 # A shorter part of a secret, such as a line that is only a brace, would turn up in any text.
 _SHORTEST_PART = 8
+# The most characters in which an IPv6 range can be written.
+_LONGEST_RANGE = 49
 _HTML = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;", "'": "&#x27;"})
 
 
@@ -160,6 +164,10 @@ def _encoded_forms(text: str) -> set[str]:
         found |= {*quoted, *(json.dumps(once)[1:-1] for once in quoted), " ".join(text.split())}
         found |= {quote(data), quote(data, safe=""), quote_plus(data), text.translate(_HTML)}
         parts += map(str.strip, text.splitlines())
+        if len(text) <= _LONGEST_RANGE and (":" in text or "/" in text):
+            with suppress(ValueError):  # A cloud rewrites an address or a range in canonical form.
+                block = ip_network(text.strip(), strict=False)
+                found.add(str(block[0] if block.num_addresses == 1 else block))
     found |= {part for part in parts if len(part) >= _SHORTEST_PART}
     return {spelling for spelling in found if len(spelling) >= _SHORTEST_SCRUBBED}
 

@@ -4,7 +4,7 @@ import uuid
 from collections.abc import Sequence
 from dataclasses import replace
 
-from ..model.errors import Problem
+from ..model.errors import Location, Problem
 from ..model.plan import (
     Action,
     Cause,
@@ -120,6 +120,7 @@ class PlanBuilder:
                 node.container,
                 deletion_policy=record.deletion_policy if record and action == "replace" else None,
                 note=self._note(planned),
+                location=Location(node.spec.location.file, node.spec.location.line),
             )
         )
         return index
@@ -301,5 +302,11 @@ class PlanBuilder:
 def change_of_record(r: Record, action: Action) -> Change:
     """Return a change that describes a resource from its record, and not from a template."""
     return Change(
-        r.path, r.label, action, requires=tuple(r.requires), container=r.container, note=r.summary
+        r.path,
+        r.label,
+        action,
+        requires=tuple(r.requires),
+        container=r.container,
+        note=r.summary,
+        location=Location(r.file, r.line),
     )

@@ -50,7 +50,8 @@ class ExclusiveHoldings:
             renamed = record.path in renames and kind.keeps_data(properties)
             stays = renamed or record.deletion_policy == "Retain"
             claims = () if stays else kind.claims(properties, record.id, as_given)
-            for held in sorted({*kind.holds(properties)} - {claim.what for claim in claims}):
+            movable = {claim.what for claim in claims if not claim.rollback_only}
+            for held in sorted({*kind.holds(properties)} - movable):
                 if node := self._holders.get(held):
                     advice = f"remove {record.path} in an update of its own first"
                     message = (

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from ..model.errors import CloudError, Problem
 from ..model.plan import Plan
@@ -20,14 +20,33 @@ from .resource_plan import ResourcePlan
 DELETED_EARLY = "DELETE_COMPLETE"
 
 
-def held_by(record: Record, types: TypeRegistry, id_of: IdOf) -> set[Claim]:
-    """Return what a recorded resource may hold, counting an update that did not complete."""
-    kind = types.implemented(record.type)
+def _holding_type(record: Record, types: TypeRegistry) -> ResourceType | None:
+    """Return a record's type, or None if the record has no object that could hold anything."""
     unused = record.external or record.hollow or record.is_placeholder or record.container
-    if kind is None or unused or record.status == DELETED_EARLY:
+    return None if unused or record.status == DELETED_EARLY else types.implemented(record.type)
+
+
+def held_by(record: Record, types: TypeRegistry, id_of: IdOf, undoing: bool = False) -> set[Claim]:
+    """Return what a recorded resource may hand over, counting an update that did not complete."""
+    kind = _holding_type(record, types)
+    if kind is None:
         return set()
     versions = filter(None, (record.properties, record.attempted))
-    return {claim for given in versions for claim in kind.claims(reveal(given), record.id, id_of)}
+    found = (claim for given in versions for claim in kind.claims(reveal(given), record.id, id_of))
+    return {claim for claim in found if undoing or not claim.rollback_only}
+
+
+def _chosen_for(
+    record: Record, successor: ResourcePlan | None, context: CloudPlanContext, types: TypeRegistry
+) -> set[Claim]:
+    """Return what the cloud chose for a resource, and its deletion or its `successor` frees."""
+    kind = _holding_type(record, types)
+    if kind is None or not record.built:
+        return set()
+    after = None
+    if successor and not (successor.decision.action == "replace" and successor.decision.certain):
+        after = reveal(successor.desired.properties)
+    return {*kind.chosen_claims(context.existing(record), reveal(record.attributes), after)}
 
 
 def needed_by(kind: ResourceType, properties: Properties, id: Value, id_of: IdOf) -> set[str]:
@@ -65,6 +84,18 @@ class _Handover:
     holder: Record
     claim: Claim
     taker: ResourcePlan
+    # The properties do not tell of it: the cloud chose the thing, for the holder or for the taker.
+    implied: bool
+
+
+@dataclass(slots=True)
+class HandoverFindings:
+    """What `show_handovers` found. The problems are about resources that must be deleted early."""
+
+    errors: list[Problem] = field(default_factory=list)
+    warnings: list[Problem] = field(default_factory=list)
+    # As in `PlanInputs.implied_handovers`.
+    implied: dict[str, list[tuple[str, str]]] = field(default_factory=dict)
 
 
 def show_handovers(
@@ -74,35 +105,34 @@ def show_handovers(
     context: CloudPlanContext,
     types: TypeRegistry,
     id_of: IdOf,
-) -> tuple[list[Problem], list[Problem]]:
-    """Show downtime for each resource that gives something up early, which lets the runner do so.
-
-    Returns the errors and the warnings about those that would have to be deleted early.
-    """
-    errors: list[Problem] = []
-    warnings: list[Problem] = []
-    records = context.prior.records
+) -> HandoverFindings:
+    """Show downtime for each resource that gives something up early, so that the runner may."""
+    findings, records = HandoverFindings(), context.prior.records
     deleted = {r.token: r for r in records if r.token in plan.inputs.deletable_records}
     if plan.in_heat:
         # Heat hands nothing over, so only what a replaced server holds for life matters.
         changing = [p for p in changing if p.record and p.desired.kind.has_collateral]
         records = [p.record for p in changing if p.record and p.record.token in deleted]
-    for found in _find_handovers(changing, records, deleted, types, id_of):
+    for found in _find_handovers(plan, changing, records, context, types, id_of):
         holder, node = found.holder, found.taker.node
         policy = deletion_policy(holder, deleted) if holder.token in deleted else "Delete"
-        if not found.claim.for_life:
+        if found.claim.rollback_only or not found.claim.for_life:
             if policy != "Retain" and not plan.in_heat:
                 editor.edit(holder, effect="downtime", note=f"hands over to {node.path}")
+                if found.implied:
+                    entry = holder.token, found.claim.what
+                    findings.implied.setdefault(node.path, []).append(entry)
         elif refusal := early_deletion_refusal(holder, found.claim, deleted, plan):
             if holder is found.taker.record and not found.taker.decision.certain:
                 editor.edit(holder, note="it cannot be replaced, so the update stops if it must be")
             else:
-                errors.append(node.spec.location.problem(refusal))
+                findings.errors.append(node.spec.location.problem(refusal))
         elif holder.built:
             note = "the old server is shut down and deleted first, and its boot volume is kept"
             editor.edit(holder, effect="downtime", note=note)
-            warnings += map(node.spec.location.problem, _lost_for_good(holder, context, types))
-    return errors, warnings
+            lost = _lost_for_good(holder, context, types)
+            findings.warnings += map(node.spec.location.problem, lost)
+    return findings
 
 
 def _lost_for_good(holder: Record, context: CloudPlanContext, types: TypeRegistry) -> Iterator[str]:
@@ -118,33 +148,46 @@ def _lost_for_good(holder: Record, context: CloudPlanContext, types: TypeRegistr
                 )
 
 
+def _needs(planned: ResourcePlan, undone: int | None, id_of: IdOf) -> dict[str, bool]:
+    """Return the words for what a step needs, and for each whether its properties ask for it.
+
+    In the rollback of the operation `undone`, it also needs what it had before.
+    """
+    kind, record = planned.desired.kind, planned.record
+    former = kind.former_claims(record.data, undone, id_of) if record and undone else ()
+    asked = needed_by(kind, reveal(planned.desired.properties), planned.node.id, id_of)
+    return {claim.what: False for claim in former} | dict.fromkeys(asked, True)
+
+
 def _find_handovers(
+    plan: Plan,
     changing: Sequence[ResourcePlan],
     records: Collection[Record],
-    deleted: Collection[str],
+    context: CloudPlanContext,
     types: TypeRegistry,
     id_of: IdOf,
 ) -> Iterator[_Handover]:
     """Yield each claim that a changed or deleted resource has, and another step needs."""
     successors = {planned.record.token: planned for planned in changing if planned.record}
-    holders: dict[str, list[tuple[Record, Claim]]] = {}
+    # By a claim's words: each holder, its claim, and whether its properties asked for that.
+    holders: dict[str, list[tuple[Record, Claim, bool]]] = {}
     for record in records if changing else ():
-        if record.token in deleted or record.token in successors:
-            for claim in held_by(record, types, id_of):
-                holders.setdefault(claim.what, []).append((record, claim))
+        if record.token in plan.inputs.deletable_records or record.token in successors:
+            asked = held_by(record, types, id_of, plan.inputs.is_rollback)
+            for claim in asked | _chosen_for(record, successors.get(record.token), context, types):
+                holders.setdefault(claim.what, []).append((record, claim, claim in asked))
     needs = {
-        planned.node.path: needed_by(
-            planned.desired.kind, reveal(planned.desired.properties), planned.node.id, id_of
-        )
+        planned.node.path: _needs(planned, plan.inputs.rollback_of, id_of)
         for planned in (changing if holders else ())
         if not (planned.uses_existing_object or planned.node.container)
     }
     for taker in changing:
         path = taker.node.path
-        for what in sorted(needs.get(path, ())):
-            for holder, claim in holders.get(what, ()):
+        for what, is_asked in sorted(needs.get(path, {}).items()):
+            for holder, claim, was_asked in holders.get(what, ()):
                 shared = holder.token in successors and what in needs.get(holder.path, ())
                 if holder is taker.continued_record or (shared and holder.path != path):
                     continue
-                if not left_to_release(holder, claim, path, taker.node.type):
-                    yield _Handover(holder, claim, taker)
+                implied = not (is_asked and was_asked)
+                if implied or not left_to_release(holder, claim, path, taker.node.type):
+                    yield _Handover(holder, claim, taker, implied)

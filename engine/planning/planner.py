@@ -154,20 +154,24 @@ class _Planner:
         for planned in changing:
             if planned.record and planned.decision.note:
                 editor.edit(planned.record, note=planned.decision.note)
-        errors, losses = show_handovers(plan, editor, changing, self._context, types, self._id_of)
-        self._problems.report(errors)
+        handovers = show_handovers(plan, editor, changing, self._context, types, self._id_of)
+        self._problems.report(handovers.errors)
         self._problems.raise_errors()
         names, deleted = GivenNames(changing), plan.inputs.deletable_records
         if not plan.in_heat:
             names.order_users(graph)
             order_races(graph, changing, self._samples, self._context)
-        warnings = [*plan.warnings, *losses]
+        warnings = [*plan.warnings, *handovers.warnings]
         warnings += names.ambiguity_warnings(records, deleted, types, self._context)
         warnings += outage_warnings(editor.changes, scopes, records, types, graph)
         if not plan.in_heat:
             warnings += growth_warnings(changing, self._context)
-        sources = self._addresses.shown_sources
-        inputs = replace(plan.inputs, awaited_steps=graph.waits, address_sources=sources)
+        inputs = replace(
+            plan.inputs,
+            awaited_steps=graph.waits,
+            address_sources=self._addresses.shown_sources,
+            implied_handovers=handovers.implied,
+        )
         return replace(plan, changes=tuple(editor.changes), warnings=tuple(warnings), inputs=inputs)
 
     def _plan_root(self, root: ResourceScope) -> None:

@@ -288,12 +288,19 @@ class ResourceType:
         """
         return ()
 
-    def assigned_claims(self, attributes: Properties) -> Iterable[Claim]:
-        """Return what the cloud chose for the resource, and it can `give_up` in a rollback."""
+    def chosen_claims(
+        self, existing: Existing, attributes: Properties, successor: Properties | None
+    ) -> Iterable[Claim]:
+        """Return what the cloud chose for the resource, such as an address, that it can `give_up`.
+
+        `successor` has the properties of an update. Leave out what that update may keep.
+        """
         return ()
 
-    def former_claims(self, data: Mapping[str, Value], operation: int) -> Iterable[Claim]:
-        """Return what the resource had before this operation, and wants back in its rollback."""
+    def former_claims(
+        self, data: Mapping[str, Value], operation: int, id_of: IdOf
+    ) -> Iterable[Claim]:
+        """Return what the resource had before an operation, and takes back in its rollback."""
         return ()
 
     def turns(self, properties: Properties, context: PlanContext) -> Iterable[Turn]:

@@ -32,6 +32,8 @@ class Claim:
     for_life: bool = False
     # Why a rollback could not make the resource again after that deletion, if it could not.
     irreversible: str = field(default="", compare=False)
+    # Only a rollback deletes the resource for it, as it does a new load balancer for its address.
+    rollback_only: bool = False
 
 
 class Rank(IntEnum):

@@ -3,7 +3,7 @@
 import asyncio
 from collections import defaultdict
 from collections.abc import Collection
-from functools import cache, cached_property, partial
+from functools import cache, partial
 
 from ..model.errors import ResourceError
 from ..model.plan import Plan
@@ -59,8 +59,9 @@ class Handovers:
 
     def _find_holders(self) -> dict[str, list[tuple[Record, Claim]]]:
         found: dict[str, list[tuple[Record, Claim]]] = {}
+        undoing = self._plan.inputs.is_rollback
         for record in self._candidates:
-            for claim in held_by(record, self._run.types, self._id_of):
+            for claim in held_by(record, self._run.types, self._id_of, undoing):
                 found.setdefault(claim.what, []).append((record, claim))
         return found
 
@@ -103,14 +104,13 @@ class Handovers:
 
     async def free_for(self, planned: ResourcePlan, record: Record) -> bool:
         """Free all that a planned resource needs. `record` is the one that it will have."""
-        if self._run.inputs.is_rollback and not await self._take_back(planned):
-            return False
         if not self._candidates or planned.desired.kind.pure or planned.uses_existing_object:
             return True
         self._index = self._index or asyncio.ensure_future(asyncio.to_thread(self._find_holders))
-        if not (holders := await self._index):
+        holders, desired, path = await self._index, planned.desired, record.path
+        implied = self._plan.inputs.implied_handovers.get(path, ())
+        if not (holders or implied):
             return True
-        desired, path = planned.desired, record.path
 
         def find() -> dict[Record, set[Claim]]:
             wanted: dict[Record, set[Claim]] = {}
@@ -120,30 +120,14 @@ class Handovers:
                         continue
                     if holder.path == path or not self._stays_at_its_path(holder, claim):
                         wanted.setdefault(holder, set()).add(claim)
+            for token, what in implied:
+                if (giver := self._run.writer.records.get(token)) and giver is not record:
+                    known = (claim for other, claim in holders.get(what, ()) if other is giver)
+                    wanted.setdefault(giver, set()).add(next(known, Claim(what)))
             return wanted
 
         for holder, claims in (await asyncio.to_thread(find)).items():
             if not await self._take(holder, claims, path):
-                return False
-        return True
-
-    @cached_property
-    def _assigned(self) -> dict[Claim, dict[Record, None]]:
-        """Return, by what the cloud chose for them, the resources that a rollback deletes."""
-        found: dict[Claim, dict[Record, None]] = {}
-        for record in self._deleted.values():
-            kind = self._run.types.implemented(record.type)
-            if kind and record.built and self._may_give(record):
-                for claim in kind.assigned_claims(reveal(record.attributes)):
-                    found.setdefault(claim, {})[record] = None
-        return found
-
-    async def _take_back(self, planned: ResourcePlan) -> bool:
-        """In a rollback, free what a resource had before and a new one has been given."""
-        data = planned.record.data if planned.record else {}
-        claims = list(planned.desired.kind.former_claims(data, self._run.number))
-        for holder in {holder: None for c in claims for holder in self._assigned.get(c, ())}:
-            if not await self._take(holder, claims, planned.node.path):
                 return False
         return True
 

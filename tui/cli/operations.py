@@ -104,13 +104,13 @@ def confirm_and_apply(
         print_lines([*plan_lines(plan, explain_refusal=False), ""], err=as_json)
     warn(plan.warnings_for(rollback))
     if force and plan.fit.verdict == "no-fit":
-        warn(plan.fit.reasons)
+        warn(plan.located_reasons())
     # With --yes the engine itself refuses, based on the capacity at that moment.
     if not (yes or engine.read_only):
         if plan.refusals:
             raise Refused("\n".join(plan.refusals))
         if no_fit:
-            raise NoFit("\n".join(("it does not fit:", *plan.fit.reasons, _FORCE_HINT)))
+            raise NoFit("\n".join(("it does not fit:", *plan.located_reasons(), _FORCE_HINT)))
         _confirm_plan(plan)
 
     def start() -> "Operation":

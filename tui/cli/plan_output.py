@@ -64,6 +64,8 @@ def plan_lines(plan: Plan, *, explain_refusal: bool = True) -> Iterator[Line]:
     if explain_refusal or plan.fit.verdict != "no-fit":
         for reason in plan.fit.reason_parts:
             yield from _reason_lines(reason)
+            if place := str(plan.location_of(reason)):
+                yield Styled(f"{_INDENT}at {clean(place)}", "dim")
     if explain_refusal and plan.refusals:
         yield Styled("✖ It cannot be applied.", "bold red")
         for refusal in plan.refusals:

@@ -98,7 +98,10 @@ def obstacle_lines(plan: Plan) -> Iterator[Text]:
     """Yield the reasons why a plan does not fit, each after the resources that it is about."""
     for reason in plan.fit.reason_parts:
         subject, cause = clean(reason.subject), " " * bool(reason.paths) + clean(reason.cause)
-        yield LabelledLine(Text("✖ ", "bad"), Text.assemble((subject, "bad.bold"), cause))
+        place = plan.location_of(reason)
+        where = f"  {render.location(place.file, place.line)}".rstrip()
+        words = Text.assemble((subject, "bad.bold"), cause, (where, "muted"))
+        yield LabelledLine(Text("✖ ", "bad"), words)
 
 
 def verdict_lines(plan: Plan, status: Text | None = None) -> Iterator[Text]:

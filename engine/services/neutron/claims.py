@@ -1,10 +1,10 @@
 """Describes ports, addresses and floating IPs in the same words for all types that use them."""
 
-from collections.abc import Hashable, Iterable, Iterator, Mapping
+from collections.abc import Hashable, Iterator, Mapping
 
 from ...clouds import CloudObject
 from ...model.errors import CloudError
-from ...model.values import Value
+from ...model.values import Value, reveal
 from ...resources.contract import PlanContext
 from ...resources.interactions import Claim, IdOf, Rank, Turn, as_given
 from ...resources.normalising import canonical_address
@@ -35,6 +35,22 @@ def on_address(network: Value, subnet: Value, address: Value, id_of: IdOf) -> It
     for kind, given in (("network", network), ("subnet", subnet)):
         if is_text(address) and is_text(given):
             yield Claim(f"the address {canonical_address(address)} on {kind} {id_of(kind, given)}")
+
+
+def on_address_for_life(
+    network: Value, subnet: Value, address: Value, id_of: IdOf
+) -> Iterator[Claim]:
+    """Yield the claims on an address that an object keeps as long as it exists."""
+    for claim in on_address(network, subnet, address, id_of):
+        yield Claim(claim.what, for_life=True, rollback_only=True)
+
+
+def on_former_addresses(data: Mapping[str, Value], operation: int, id_of: IdOf) -> Iterator[Claim]:
+    """Yield the claims on the addresses that `remember_addresses` noted during an operation."""
+    former = reveal(data.get(_FORMER, {}))
+    for held in former["ports"].values() if former.get("operation") == operation else ():
+        for entry in held:
+            yield from on_address(None, entry["subnet_id"], entry["ip_address"], id_of)
 
 
 def is_wanted(port: CloudObject, entry: CloudObject, wanted: set[str]) -> bool:
@@ -83,19 +99,6 @@ def remember_addresses(step: Step, part: str, port: CloudObject) -> None:
         step.data[_FORMER] = {"operation": step.runtime.number, "ports": {}}
     held = [{key: ip[key] for key in ("subnet_id", "ip_address")} for ip in port["fixed_ips"]]
     step.data[_FORMER]["ports"].setdefault(part, held)
-
-
-def on_fixed_ips(entries: Iterable[CloudObject]) -> Iterator[Claim]:
-    """Yield the claims on addresses that are given as in a port's `fixed_ips`."""
-    for entry in entries:
-        yield from on_address(None, entry["subnet_id"], entry["ip_address"], as_given)
-
-
-def on_former_addresses(data: Mapping[str, Value], operation: int) -> Iterator[Claim]:
-    """Yield the claims on the addresses that `remember_addresses` noted in this operation."""
-    former = data.get(_FORMER, {})
-    for entries in former["ports"].values() if former.get("operation") == operation else ():
-        yield from on_fixed_ips(entries)
 
 
 def former_addresses(step: Step, part: str) -> list[CloudObject]:

@@ -181,6 +181,19 @@ class FloatingIP(FloatingIPBase):
             address = properties.get("fixed_ip_address", "the address")
             yield f"the binding of {address} of port {port} to network {network}"
 
+    def claims(self, properties: Properties, id: Value, id_of: IdOf) -> Iterable[Claim]:
+        yield from super().claims(properties, id, id_of)
+        network, address = properties["floating_network"], properties.get("floating_ip_address")
+        yield from claims.on_address_for_life(network, None, address, id_of)
+
+    async def give_up(self, step: Step, wanted: Collection[str]) -> None:
+        item = await step.call(self.read_own, step) or {}
+        network, address = item.get("floating_network_id"), item.get("floating_ip_address")
+        if any(c.what in wanted for c in claims.on_address(network, None, address, as_given)):
+            await self.delete(step)
+        else:
+            await super().give_up(step, wanted)
+
     def target(self, existing: Existing) -> tuple[str | None, str | None]:
         given = existing.properties
         port = existing.id_of("port", given["port_id"]) if given.get("port_id") else None

@@ -8,7 +8,7 @@ from ...clouds.assumptions import assumed_id
 from ...model.errors import CloudError
 from ...model.values import Value, has_unknown, reveal
 from ...resources.contract import Consequence, PlanContext, Properties, PropertyError
-from ...resources.interactions import AddressChange, Claim, IdOf, Turn
+from ...resources.interactions import AddressChange, Claim, IdOf, Turn, as_given
 from ...resources.normalising import canonical_address, normalise
 from ...resources.object_type import ObjectType
 from ...resources.property_values import is_text, map_entries
@@ -113,11 +113,21 @@ class Port(ObjectType):
             request = properties["network"], entry.get("subnet"), entry.get("ip_address")
             yield from claims.on_address(*request, id_of)
 
-    def assigned_claims(self, attributes: Properties) -> Iterable[Claim]:
-        return claims.on_fixed_ips(attributes.get("fixed_ips") or ())
+    def chosen_claims(
+        self, existing: Existing, attributes: Properties, successor: Properties | None
+    ) -> Iterable[Claim]:
+        if successor is not None and successor.get("no_fixed_ips") is not True:
+            requests = map_entries(successor.get("fixed_ips")) or [{}]
+            if not all(is_text(request.get("ip_address")) for request in requests):
+                return
+        for entry in map_entries(attributes.get("fixed_ips")):
+            address = entry.get("ip_address")
+            yield from claims.on_address(attributes.get("network_id"), None, address, as_given)
 
-    def former_claims(self, data: Mapping[str, Value], operation: int) -> Iterable[Claim]:
-        return claims.on_former_addresses(data, operation)
+    def former_claims(
+        self, data: Mapping[str, Value], operation: int, id_of: IdOf
+    ) -> Iterable[Claim]:
+        return claims.on_former_addresses(data, operation, id_of)
 
     def turns(self, properties: Properties, context: PlanContext) -> Iterable[Turn]:
         if properties.get("no_fixed_ips") is not True:

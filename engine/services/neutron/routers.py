@@ -1,6 +1,6 @@
 """Routers, and their interfaces, gateways and routes."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
 from functools import partial
 from ipaddress import ip_address, ip_network
@@ -11,14 +11,14 @@ from ...model.formats import has_format
 from ...model.values import Value, reveal
 from ...resources.association_type import AssociationType, Ends, is_claimed, retry_on_conflict
 from ...resources.contract import Consequence, Demand, PlanContext, Properties, PropertyError
-from ...resources.interactions import Turn
+from ...resources.interactions import Claim, IdOf, Turn
 from ...resources.normalising import canonical_address
 from ...resources.object_type import ObjectType
 from ...resources.property_values import is_text, map_entries
 from ...resources.spec import Example, ResourceSpec
 from ...resources.step import Existing, Step
 from . import floating_ip_binding, subnet_choice
-from .claims import address_turn
+from .claims import address_turn, on_address
 from .examples import INTERFACE, NETWORK, ROUTER, SUBNET
 from .networks import interface_id
 from .ports import fixed_ip_request
@@ -38,7 +38,7 @@ async def _set_gateway(step: Step, router: str, gateway: Fields) -> None:
 
 
 class Router(ObjectType):
-    """`OS::Neutron::Router`. It gives up its fixed gateway addresses to a replacement."""
+    """`OS::Neutron::Router`. It gives up its fixed gateway addresses to another resource."""
 
     name = "OS::Neutron::Router"
     kind = ObjectKind(
@@ -69,6 +69,10 @@ class Router(ObjectType):
 
     def holds(self, properties: Properties) -> Iterable[str]:
         return (f"the external address {a}" for a in _gateway_addresses(properties))
+
+    def claims(self, properties: Properties, id: Value, id_of: IdOf) -> Iterable[Claim]:
+        for address in _gateway_addresses(properties):
+            yield from on_address(properties[_GATEWAY].get("network"), None, address, id_of)
 
     def turns(self, properties: Properties, context: PlanContext) -> Iterable[Turn]:
         if isinstance(gateway := properties.get(_GATEWAY), dict) and gateway.get("network"):
@@ -121,9 +125,12 @@ class Router(ObjectType):
     async def release(self, step: Step, successor: Properties) -> bool:
         if not _gateway_addresses(step.properties) & _gateway_addresses(successor):
             return False
+        await self.give_up(step, ())
+        return True
+
+    async def give_up(self, step: Step, wanted: Collection[str]) -> None:
         if item := await step.call(self.read_own, step):
             await _set_gateway(step, item["id"], {})
-        return True
 
     async def restore(self, step: Step) -> None:
         fields = await step.call(self.to_fields, step, [_GATEWAY])

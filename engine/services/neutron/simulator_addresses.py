@@ -3,9 +3,11 @@
 No error quotes a subnet's range or pools, since they may come from another stack's secret.
 """
 
+import re
 from collections.abc import Sequence
 
 from ...clouds import ASSUMED, CloudObject, Fields, describe
+from ...clouds.simulated.checks import refuse_if_real
 from ...clouds.simulated.objects import ObjectStore
 from ...model.errors import CloudError
 from .subnet_ranges import contains, parse_address, pool_size
@@ -33,6 +35,19 @@ def _exhausted_error(store: ObjectStore, subnets: Sequence[CloudObject]) -> Clou
         f"no address is left in {where}: {why}",
         holders=[port for subnet in subnets for port in store.address_holders(subnet["id"])],
     )
+
+
+def _check_self_assigned(
+    store: ObjectStore, port: CloudObject, subnet: CloudObject, address: str
+) -> None:
+    """Refuse an address on a SLAAC subnet, unless it is the one that the port's MAC gives."""
+    modes = {subnet.get("ipv6_address_mode"), subnet.get("ipv6_ra_mode")}
+    if modes & {"slaac", "dhcpv6-stateless"} and not port["device_owner"].startswith("network:"):
+        mac = re.sub("[^0-9a-f]", "", (port["mac_address"] or "").lower())
+        interface = int(f"{mac[:6]}fffe{mac[6:]}", 16) ^ (1 << 57)
+        if int(parse_address(address)) % (1 << 64) != interface:
+            why = f"{describe(subnet)} derives addresses from MAC addresses"
+            refuse_if_real(store, f"{address} cannot be asked for, since {why}")
 
 
 def _allocate(
@@ -80,6 +95,9 @@ def assign_addresses(
     named = {request.get("ip_address") for request in requested or ()}
     for request in requested or ():
         subnet_id, address = request.get("subnet_id"), request.get("ip_address")
+        candidates = _candidates(store, port, subnets, subnet_id, address)
+        if address and all(h["ip_address"] != str(parse_address(address)) for h in held):
+            _check_self_assigned(store, port, candidates[0], address)
         if subnet_id and not address:
             # As in Neutron, a port that stays on a subnet keeps its address there.
             kept = next(
@@ -89,7 +107,7 @@ def assign_addresses(
             if kept:
                 held.remove(kept)
                 address = kept["ip_address"]
-        requests.append((_candidates(store, port, subnets, subnet_id, address), address))
+        requests.append((candidates, address))
 
     given: dict[int, dict[str, str]] = {}
     # Named addresses first, so that an automatic choice cannot take one of them.

@@ -193,16 +193,18 @@ def _ports_from_gateway(store: ObjectStore, subnet: CloudObject) -> Iterator[Clo
 def _router_between(store: ObjectStore, subnet: CloudObject, network: CloudObject) -> str | None:
     """Return the id of the router that joins a subnet to an external network.
 
-    Return None if no router is needed, because the cloud file declares the subnet `routed`, or the
-    subnet or the network is only assumed. Otherwise raise `CloudError` if there is no router.
+    Return None if no router is needed, because the subnet is declared `routed` or is only assumed,
+    or if a router's gateway may be on a network that is assumed. Otherwise raise `CloudError`.
     """
+    may_reach = bool(subnet.get("routed") or subnet.get(ASSUMED))
     for port in _ports_from_gateway(store, subnet):
         router = port["device_owner"] == INTERFACE_OWNER and store.get("router", port["device_id"])
         gateway = router and ((router[_GATEWAY] or {}).get("network_id") or "")
         assumed = router and (router.get(ASSUMED) or assumed_object("network", gateway or ""))
         if router and (assumed or gateway == network["id"]):
             return str(router["id"])
-    if subnet.get("routed") or subnet.get(ASSUMED) or network.get(ASSUMED):
+        may_reach |= bool(gateway and network.get(ASSUMED))
+    if may_reach:
         return None
     raise NotYetPossible(
         f"{describe(network)} is not reachable from {describe(subnet)}: a floating IP needs a "

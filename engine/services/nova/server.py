@@ -189,11 +189,16 @@ class Server(ObjectType):
     def claims(self, properties: Properties, id: Value, id_of: IdOf) -> Iterable[Claim]:
         return server_handovers.server_claims(properties, id, id_of)
 
-    def assigned_claims(self, attributes: Properties) -> Iterable[Claim]:
-        return server_handovers.address_claims(attributes.get("addresses") or {})
+    def chosen_claims(
+        self, existing: Existing, attributes: Properties, successor: Properties | None
+    ) -> Iterable[Claim]:
+        addresses = attributes.get("addresses") or {}
+        return server_handovers.chosen_claims(existing, addresses, successor)
 
-    def former_claims(self, data: Mapping[str, Value], operation: int) -> Iterable[Claim]:
-        return on_former_addresses(data, operation)
+    def former_claims(
+        self, data: Mapping[str, Value], operation: int, id_of: IdOf
+    ) -> Iterable[Claim]:
+        return on_former_addresses(data, operation, id_of)
 
     def turns(self, properties: Properties, context: PlanContext) -> Iterable[Turn]:
         for entry in map_entries(properties.get("networks")) or [{}]:

@@ -7,10 +7,10 @@ from ...model.errors import CloudError, NotYetPossible
 from ...model.values import Value
 from ...resources.association_type import retry_on_conflict
 from ...resources.contract import Properties
-from ...resources.interactions import Claim, IdOf
+from ...resources.interactions import Claim, IdOf, as_given
 from ...resources.object_type import ObjectType
-from ...resources.property_values import is_text, map_entries
-from ...resources.step import Step
+from ...resources.property_values import is_text, map_entries, may_equal
+from ...resources.step import Existing, Step
 from ..neutron import claims
 from . import features, server_ports, server_volumes
 from .server_volumes import attached_volumes, boot_volumes, existing_volumes, on_volume
@@ -39,11 +39,31 @@ def server_claims(properties: Properties, id: Value, id_of: IdOf) -> Iterator[Cl
         yield Claim(claim.what, for_life=True, irreversible=why) if volume in boot else claim
 
 
-def address_claims(addresses: Properties) -> Iterator[Claim]:
-    """Yield the claims on the addresses in a server's `addresses` attribute."""
-    for entry in (entry for entries in addresses.values() for entry in entries):
-        ids = (subnet["id"] for subnet in entry.get("subnets", ()) if subnet)
-        yield from claims.on_fixed_ips({"subnet_id": id, "ip_address": entry["addr"]} for id in ids)
+def _may_keep_port(entry: Properties, successor: Properties) -> bool:
+    """Say whether an update may keep the port that was made for an entry of `networks`."""
+    listed = successor.get("networks") or []
+    return not isinstance(listed, list) or any(
+        not isinstance(other, dict)
+        or all(may_equal(entry.get(key), other.get(key)) for key in ("port", "fixed_ip"))
+        for other in listed
+    )
+
+
+def chosen_claims(
+    existing: Existing, addresses: Properties, successor: Properties | None
+) -> Iterator[Claim]:
+    """Yield the claims on the addresses of the ports that were made for a server, and that go."""
+    entries = map_entries(existing.properties.get("networks"))
+    leaving = {
+        port
+        for entry, port in zip(entries, existing.data.get("attached", ()), strict=False)
+        if not (entry.get("port") or entry.get("allocate_network"))
+        if successor is None or not _may_keep_port(entry, successor)
+    }
+    for held in (each for listed in addresses.values() for each in listed):
+        if held.get("port") in leaving and held.get("OS-EXT-IPS:type") == "fixed":
+            network = (held.get("network") or {}).get("id")
+            yield from claims.on_address(network, None, held["addr"], as_given)
 
 
 async def give_up(server: ObjectType, step: Step, wanted: set[str]) -> None:

@@ -162,7 +162,10 @@ async def give_up_addresses(step: Step, wanted: set[str]) -> None:
     keep = []
     for part in step.data.get("own_ports", ()):
         port = await step.call(step.find_part, "port", part)
-        if not (port and any(claims.is_wanted(port, ip, wanted) for ip in port["fixed_ips"])):
+        if port and any(claims.is_wanted(port, ip, wanted) for ip in port["fixed_ips"]):
+            claims.remember_addresses(step, part, port)
+            await step.save()
+        else:
             keep.append(part)
     await delete_own_ports(step, keep)
 

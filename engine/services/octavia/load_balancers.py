@@ -1,21 +1,21 @@
 """Load balancers, with their listeners, pools, members and health monitors."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 
 from ...clouds import CloudObject, InTags, ObjectKind, Rest
 from ...model.values import Value, reveal
 from ...resources.contract import Consequence, Demand, PlanContext, Properties, PropertyError
-from ...resources.interactions import Turn
+from ...resources.interactions import Claim, IdOf, Turn
 from ...resources.normalising import canonical_address
 from ...resources.object_type import refuse_replacement
 from ...resources.property_values import is_text, may_equal
 from ...resources.spec import Example, ResourceSpec
 from ...resources.step import Existing, Step
 from ...resources.unique_types import DeleteFirstType
-from ..neutron.claims import address_turn
-from .life_cycle import BALANCER, STATUS, KindAndId, OctaviaType, find_balancer
+from ..neutron.claims import address_turn, on_address_for_life
+from .life_cycle import BALANCER, CASCADE, STATUS, KindAndId, OctaviaType, find_balancer
 
 _FLAVORS = Rest("/lbaas/flavors", key="flavor")
 _ZONES = Rest("/lbaas/availabilityzones", key="availability_zone")
@@ -44,6 +44,17 @@ class LoadBalancer(OctaviaType):
         address, subnet = properties.get("vip_address"), properties["vip_subnet"]
         if is_text(address) and isinstance(subnet, str):
             yield f"the address {canonical_address(address)} on subnet {subnet}"
+
+    def claims(self, properties: Properties, id: Value, id_of: IdOf) -> Iterable[Claim]:
+        request = properties.get("vip_subnet"), properties.get("vip_address")
+        return on_address_for_life(None, *request, id_of)
+
+    async def give_up(self, step: Step, wanted: Collection[str]) -> None:
+        """Delete a balancer that is being rolled back, with the listeners and pools in it."""
+        if item := await step.call(self.read_own, step):
+            remove = partial(step.call, step.cloud.act, BALANCER, item["id"], CASCADE, {})
+            await self.change_when_idle(step, item, remove, deleting=True)
+            await self._require_status(step, item["id"], "DELETED")
 
     def turns(self, properties: Properties, context: PlanContext) -> Iterable[Turn]:
         request = properties.get("vip_subnet"), properties.get("vip_address")
@@ -185,6 +196,11 @@ class _PoolChild(DeleteFirstType, OctaviaType):
         pool = own or existing.id_of("pool", existing.properties["pool"])
         return [*find_balancer(existing, "pool", pool), ("pool", pool)]
 
+    def claims(self, properties: Properties, id: Value, id_of: IdOf) -> Iterable[Claim]:
+        pool = properties["pool"]
+        by_id = properties | {"pool": id_of("pool", pool)} if is_text(pool) else properties
+        return map(Claim, self.holds(by_id))
+
 
 class PoolMember(_PoolChild):
     """A member of a pool. No two members of one pool have the same address and port."""
@@ -195,7 +211,7 @@ class PoolMember(_PoolChild):
     def holds(self, properties: Properties) -> Iterable[str]:
         pool, address, port = (properties[name] for name in ("pool", "address", "protocol_port"))
         if isinstance(pool, str) and isinstance(address, str):
-            yield f"the place of {address} port {port} in pool {pool}"
+            yield f"the place of {canonical_address(address)} port {port} in pool {pool}"
 
     def pool_member(self, properties: Properties) -> Sequence[Value]:
         return properties.get("pool"), properties.get("address")

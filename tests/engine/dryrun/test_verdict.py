@@ -196,6 +196,66 @@ def test_a_step_that_needs_a_value_that_is_left_out_is_unknown(bench):
     port = resource("Neutron::Port", network=attr("wait", "data"))
     fit = bench.preview(hot({"handle": handle, "wait": wait, "port": port})).fit
     assert fit.verdict == "unknown" and "port: it needs a value of wait" in fit.reasons[0]
+    # Such a value in mere text hides no other mistake.
+    networks = [{"network": "private", "fixed_ip": "10.9.0.4"}]
+    late = {"user_data": attr("wait", "data"), "metadata": {"token": attr("wait", "data")}}
+    for given, verdict in (({"networks": networks}, "no-fit"), ({}, "fits")):
+        resources = {"handle": handle, "wait": wait, "web": server(**given, **late)}
+        assert bench.preview(hot(resources)).fit.verdict == verdict
+
+
+def own_network(cidr, address, **more):
+    """Return the resources of a network, its subnet and a port."""
+    return {
+        "net": resource("Neutron::Net"),
+        "subnet": resource("Neutron::Subnet", network=ref("net"), cidr=cidr, **more),
+        "port": resource(
+            "Neutron::Port",
+            network=ref("net"),
+            fixed_ips=[{"subnet": ref("subnet"), "ip_address": address}],
+            mac_address="fa:16:3e:00:00:01",
+        ),
+    }
+
+
+def test_a_reason_gives_its_resource_s_place_but_not_in_json(bench):
+    plan = bench.preview(hot(own_network("10.1.0.0/24", "10.9.0.4")))
+    lines = (bench.folder / "main.yaml").read_text().splitlines()
+    place = f"main.yaml:{lines.index('  port:') + 1}"
+    with pytest.raises(NoFit, match=place):
+        bench.engine.apply(plan)
+    assert "main.yaml" not in str(plan.to_json())
+
+
+def test_a_hidden_address_is_masked_however_the_cloud_spells_it(bench):
+    hidden = {"ip": {"type": "string", "hidden": True, "default": "FD00:0:0::0BAD"}}
+    outputs = {"ip": {"value": attr("port", "fixed_ips", 0, "ip_address")}}
+    wrong, right = (
+        hot(
+            own_network(cidr, {"get_param": "ip"}, ip_version=6), parameters=hidden, outputs=outputs
+        )
+        for cidr in ("fd01::/64", "fd00::/64")
+    )
+    (reason,) = bench.preview(wrong).fit.reasons
+    assert "****** is not an address" in reason
+    assert bench.apply(right).outputs == {"ip": "******"}
+
+
+def test_a_slaac_subnet_gives_only_the_address_that_follows_from_the_mac(bench):
+    slaac = {"ip_version": 6, "ipv6_address_mode": "slaac", "ipv6_ra_mode": "slaac"}
+    for address, refused in (("fd00::5", True), ("fd00::f816:3eff:fe00:1", False)):
+        plan = bench.preview(hot(own_network("fd00::/64", address, **slaac)))
+        assert any("a real cloud would refuse" in w.message for w in plan.warnings) == refused
+
+
+def test_a_rehearsed_floating_ip_still_needs_a_router(bench):
+    floating = resource("Neutron::FloatingIP", floating_network="ext", port_id=ref("port"))
+    resources = own_network("10.1.0.0/24", "10.1.0.4") | {"floating": floating}
+    assert "is not reachable" in bench.preview(hot(resources), rehearse=True).fit.reasons[0]
+    resources["router"] = resource("Neutron::Router", external_gateway_info={"network": "public"})
+    ends = {"router": ref("router"), "subnet": ref("subnet")}
+    resources["link"] = resource("Neutron::RouterInterface", **ends)
+    assert bench.preview(hot(resources), rehearse=True).fit.verdict == "fits"
 
 
 @pytest.mark.parametrize("how", ["other stack", "protected", "retained"])

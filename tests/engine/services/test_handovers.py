@@ -96,24 +96,97 @@ BOTH_WAYS = [
     for way in ((1,) if name.endswith(("swapped", "boot volume")) else (1, -1))
 ]
 
+BALANCER = resource("Octavia::LoadBalancer", vip_subnet="private-subnet", vip_address="10.0.0.50")
+POOL = {
+    "lb": BALANCER,
+    "pool": resource(
+        "Octavia::Pool", loadbalancer=ref("lb"), protocol="HTTP", lb_algorithm="ROUND_ROBIN"
+    ),
+}
+
+
+def members(*hosts):
+    given = {"pool": ref("pool"), "protocol_port": 80}
+    return POOL | {
+        f"m{n}": resource("Octavia::PoolMember", address=f"10.0.0.{host}", **given)
+        for n, host in enumerate(hosts)
+    }
+
+
+def gateway(host):
+    given = {"network": "public", "external_fixed_ips": [{"ip_address": f"203.0.113.{host}"}]}
+    return resource("Neutron::Router", external_gateway_info=given)
+
+
+def on_private(*others, user_data="a", **entry):
+    networks = [{"network": "private", **entry}, *others]
+    return server(flavor="m1.tiny", networks=networks, user_data=user_data)
+
+
+# The address that the local cloud chooses first.
+CHOSEN = "10.0.0.2"
+ONE_WAY_MOVES = {
+    "port to balancer": ({"p": fixed("10.0.0.50")}, POOL),
+    "gateway to floating IP": (
+        {"r": gateway(50)},
+        {"f": floating(floating_ip_address="203.0.113.50"), "r": gateway(51)},
+    ),
+    "gateways swapped": (
+        {"a": gateway(50), "b": gateway(51)},
+        {"a": gateway(51), "b": gateway(50)},
+    ),
+    "members shifted": (members(5, 6, 7), members(6, 7)),
+    "chosen for a port": ({"a": PORT}, {"a": fixed("10.0.0.9"), "b": fixed(CHOSEN)}),
+    "chosen for a server": (
+        {"srv": on_private()},
+        {"p": fixed(CHOSEN), "srv": on_port("p", user_data="a")},
+    ),
+    "pinned in a replacement": (
+        {"srv": on_private()},
+        {"srv": on_private(user_data="b", fixed_ip=CHOSEN)},
+    ),
+}
+
 
 def assert_matches(bench, resources):
     assert bench.run_check().succeeded
     assert actions(bench.preview(hot(resources), refresh=True)) == {}
 
 
-@pytest.mark.parametrize(("first", "second"), BOTH_WAYS)
+def addresses_in_use(bench):
+    ports = bench.behind_its_back.search("port")
+    return sorted(entry["ip_address"] for port in ports for entry in port["fixed_ips"])
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [*BOTH_WAYS, *(pytest.param(*pair, id=name) for name, pair in ONE_WAY_MOVES.items())],
+)
 def test_a_move_is_rolled_back_and_then_made(local, first, second):
     local.apply(hot(first))
-    before, counts = local.ids(), count_by_kind(local)
+    before, counts, addresses = local.ids(), count_by_kind(local), addresses_in_use(local)
     failing = second | {"last": probe(fail=True, _depends_on=list(second))}
     local.run(local.preview(hot(failing)), rollback=True)
     stack = local.engine.show("s")
     assert stack.status == "ROLLBACK_COMPLETE", stack.reason
-    assert count_by_kind(local) == counts
+    assert (count_by_kind(local), addresses_in_use(local)) == (counts, addresses)
     assert_matches(local, first)
     apply_and_check(local, hot(second))
     assert all(local.ids()[name] == before[name] for name in before.keys() & {"data", "root"})
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        (PORT, resource("Neutron::Port", network="private", name="renamed")),
+        (on_private(), on_private({"subnet": "private-subnet"})),
+    ],
+    ids=["port", "server"],
+)
+def test_an_update_that_keeps_its_chosen_address_does_not_hand_it_over(local, first, second):
+    local.apply(hot({"a": first}))
+    fit = local.preview(hot({"a": second, "b": fixed(CHOSEN)})).fit
+    assert fit.verdict == "no-fit" and "held by a of stack 's'" in fit.reasons[0]
 
 
 @pytest.mark.parametrize(("first", "second"), BOTH_WAYS)
