@@ -282,10 +282,16 @@ class Engine:
         saved_plans.save(self._wiring.store, plan, file)
 
     def load_plan(self, file: Path) -> Plan:
-        """Return the plan that a saved file names. An edited file or a stale plan is refused."""
+        """Return the plan that a saved file names. An edited file or a stale plan is refused.
+
+        The plan is tried again on a copy of the cloud, which may have changed since it was saved.
+        """
         from .store import saved_plans
 
-        return saved_plans.load(self._wiring.store, file)
+        plan = saved_plans.load(self._wiring.store, file)
+        if plan.refusals or plan.is_manifest or not plan.changes_something:
+            return plan
+        return self._wiring.backends.for_plan(plan).recheck_saved(plan)
 
     # Operations
 

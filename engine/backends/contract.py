@@ -122,6 +122,10 @@ class StackBackend(ABC, Generic[Source]):
         """
         return plan
 
+    def recheck_saved(self, plan: Plan) -> Plan:
+        """Return a saved plan with the obstacles that the cloud has gained since its dry run."""
+        return plan
+
     def load(self, inputs: Inputs) -> Definition:
         """Read a template's files. With `inputs.existing`, they override the stack's own."""
         self.refuse("a template")

@@ -237,6 +237,14 @@ class TemplateBackend(StoredBackend[Inputs]):
         prior, cloud = previews.starting_state(plan), self.clouds.get(inputs.cloud, inputs.rehearse)
         return add_verdict(plan, prior, previews.types, cloud, self.store, previews.replan)
 
+    def recheck_saved(self, plan: Plan) -> Plan:
+        from ..dryrun.verdict import add_new_obstacles
+
+        previews, inputs = self.previews(), plan.inputs
+        placed, prior = previews.recheck_fit(plan), previews.starting_state(plan)
+        cloud = self.clouds.get(inputs.cloud, inputs.rehearse)
+        return add_new_obstacles(plan, placed, prior, previews.types, cloud, self.store)
+
     def load(self, inputs: Inputs, in_use: list[Definition] | None = None) -> Definition:
         if self.row is None:
             return self.sources.load(inputs)

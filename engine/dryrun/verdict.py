@@ -7,7 +7,7 @@ from functools import partial
 from ..clouds import Cloud
 from ..clouds.simulated.cloud import LocalCloud
 from ..clouds.simulated.copies import CloudCopy
-from ..model.errors import CloudError, StateError
+from ..model.errors import CloudError, StateError, join_names
 from ..model.plan import Plan
 from ..model.time_limit import no_time_limit
 from ..placement.gc_pause import gc_paused
@@ -20,7 +20,7 @@ from ..store import Store
 from .aftermath import Aftermath, reads_outputs
 from .converge import DryConverger
 from .event_loop import Stalled, run_instantly
-from .findings import Findings
+from .findings import Findings, merge
 from .naming import Namer
 from .readers import plan_readers
 from .run import DryRun
@@ -42,6 +42,26 @@ def add_verdict(
     """
     attempt = partial(_try_on_copy, prior=prior, types=types, cloud=cloud, store=store)
     return plan_readers(plan, attempt, replan)
+
+
+def add_new_obstacles(
+    plan: Plan, placed: Plan, prior: PriorState, types: TypeRegistry, cloud: Cloud, store: Store
+) -> Plan:
+    """Try a saved plan again, and return it with what has come to stand in its way since.
+
+    `placed` is the same plan with its placements brought up to date.
+    """
+    found = _try_on_copy(placed, prior, types, cloud, store)
+    shown = {change.resource for change in plan.changes if "data-loss" in change.effects}
+    refusals = found.refusals + [
+        (path, f"it would now destroy the data of {join_names(lost)}; preview again")
+        for path, lost in found.losses.items()
+        if path not in shown and "data-loss" in found.effects[path]
+    ]
+    obstacles = [] if plan.fit.verdict == "no-fit" else found.obstacles
+    if not (refusals or obstacles):
+        return plan
+    return merge(plan, Findings(obstacles=obstacles, refusals=refusals))
 
 
 def _try_on_copy(

@@ -152,6 +152,21 @@ def test_no_fit_outlasts_a_change_of_capacity_and_a_saved_plan(bench):
         bench.engine.apply(bench.engine.load_plan(bench.folder / "plan.json"))
 
 
+def test_a_saved_plan_is_tried_again_when_it_is_loaded(bench):
+    file, engine = bench.folder / "plan.json", bench.engine
+    port = resource("Neutron::Port", network="private", fixed_ips=[{"ip_address": "10.0.0.9"}])
+    bench.apply(hot({"group": resource("Neutron::SecurityGroup", name="shared")}))
+    engine.save_plan(bench.preview(hot({"port": port}), name="new"), file)
+    assert engine.load_plan(file).fit.verdict == "fits"
+    engine.save_plan(engine.preview_delete("s"), bench.folder / "delete.json")
+    bench.apply(hot({"ssh": rule("shared"), "port": port}), name="other")
+    engine.protect("other", "ssh")
+    with pytest.raises(NoFit, match="held by port of stack 'other'"):
+        engine.apply(engine.load_plan(file))
+    with pytest.raises(Refused, match="stackview unprotect other ssh"):
+        engine.apply(engine.load_plan(bench.folder / "delete.json"), force=True)
+
+
 def test_a_plan_whose_verdict_is_pending_cannot_be_applied_or_saved(bench):
     early = bench.engine.preview("s", bench.inputs(crowded(7)), wait=False)
     assert early.verdict_pending and early.changes
