@@ -177,6 +177,8 @@ def _consumer(info: ConsumerInfo, flavors: Mapping[str, Any]) -> dict[str, Any]:
         entry |= {"image": dict(guest.image), "ports": list(map(_port, guest.ports))}
         entry["unknown"] = list(guest.unknown)
     entry |= {"group": info.group, "group_policy": info.group_policy}
+    if info.max_server_per_host > 1:
+        entry["max_server_per_host"] = info.max_server_per_host
     return {key: value for key, value in entry.items() if value}
 
 

@@ -216,7 +216,7 @@ class FleetBuilder:
         groups, consumers = value("groups") or {}, {}
         for id in (*self._allocations, *(id for id, sure in self._unallocated.items() if sure)):
             server = value("server", id) or NovaConsumer(id, "consumer")
-            owner, group = owners.get(id, (None, None)), groups.get(id, (None, None))
+            owner, group = owners.get(id, (None, None)), groups.get(id, ())
             guest = self._needs.guest(id, server)
             consumers[id] = ConsumerInfo(id, server.name, server.kind, *owner, guest, *group)
         return consumers

@@ -15,7 +15,7 @@ from ..clouds.openstack.quotas import read_quotas
 from ..clouds.openstack.shared_call import SharedCall
 from ..model import limits
 from ..model.errors import CloudError
-from ..placement import Flavor, Guest, check_flavor
+from ..placement import Flavor, Guest, check_flavor, server_requests
 from ..placement.consumers import GONE
 from ..placement.names import DISK, MEMORY, PCPU, VCPU
 from ..placement.server_requests import parse_flavor
@@ -178,13 +178,17 @@ class CapacitySources:
                 held.setdefault(node["host_node"], Counter()).update(amounts)
         return {cell: dict(+amounts) for cell, amounts in held.items()}
 
-    def groups(self) -> dict[str, tuple[str, str]]:
-        """Return the id and the policy of each server's group, by server id."""
+    def groups(self) -> dict[str, tuple[str, str, int]]:
+        """Return by server id its group's id, policy and limit of servers on one host."""
         listed = self._nova.list_by_offset(
             "/os-server-groups", "server_groups", all_projects="True"
         )
         return {
-            member: (group["id"], group.get("policy") or group["policies"][0])
+            member: (
+                group["id"],
+                group.get("policy") or group["policies"][0],
+                server_requests.max_per_host(group),
+            )
             for group in listed
             for member in group["members"]
         }

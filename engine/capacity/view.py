@@ -352,7 +352,9 @@ class FleetView:
         guests = [Guest(flavor, zone, image=properties, ports=plugged) for flavor in chosen]
         for name, guest in zip(flavors if refuse else (), guests, strict=False):
             wrong = check_guest(guest, self.fleet.config)
-            if wrong := wrong or unregistered_specs(guest.flavor) * self.flavors_are_drafts:
+            if not wrong and self.flavors_are_drafts:
+                wrong = unregistered_specs(guest.flavor)
+            if wrong:
                 paired = f" with the image {image}" * bool(properties)
                 raise Refused(f"Nova refuses the flavor {name}{paired}: {'; '.join(wrong)}")
         return guests

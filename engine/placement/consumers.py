@@ -8,6 +8,7 @@ from .devices import GuestPort
 from .flavors import Flavor
 from .fleet import Fleet
 from .guests import Guest, scheduling_properties
+from .host_usage import claim_conflicts
 
 DECLARED = "declared"
 """The kind of a consumer that is known only from a fleet file or a command."""
@@ -30,6 +31,8 @@ class ConsumerInfo:
     guest: Guest | None = None
     group: str | None = None
     group_policy: str | None = None
+    max_server_per_host: int = 1
+    """How many servers of its anti-affinity group may share a host."""
 
     @property
     def label(self) -> str:
@@ -50,15 +53,15 @@ def declared_consumer(id: str, entry: Mapping[str, Any] | None) -> ConsumerInfo:
             ports=tuple(GuestPort(**port) for port in entry.get("ports") or ()),
             unknown=tuple(entry.get("unknown") or ()),
         )
-    group, policy = entry.get("group"), entry.get("group_policy")
-    return ConsumerInfo(id, entry.get("name") or id, DECLARED, None, None, guest, group, policy)
+    group = entry.get("group"), entry.get("group_policy"), entry.get("max_server_per_host", 1)
+    return ConsumerInfo(id, entry.get("name") or id, DECLARED, None, None, guest, *group)
 
 
 @dataclass(frozen=True, slots=True)
 class AuditFinding:
     """One inconsistency that an audit found, in the consumer or provider named by `subject`.
 
-    `kind` is `orphan`, `unallocated`, `over-capacity`, `unit-rules` or `split`.
+    `kind` is `orphan`, `unallocated`, `over-capacity`, `unit-rules`, `split` or `claim`.
     """
 
     kind: str
@@ -88,6 +91,11 @@ def audit(fleet: Fleet, consumers: Mapping[str, ConsumerInfo]) -> list[AuditFind
         for info in consumers.values()
         if info.guest and info.id not in fleet.allocations
     ]
+    for name, tree in hosts.items():
+        claims = fleet.claims_on(name)
+        for at, (consumer, claim) in enumerate(claims.items()):
+            conflicts = claim_conflicts(claim, tree, list(claims.values())[:at])
+            findings += (AuditFinding("claim", consumer, conflict) for conflict in conflicts)
     for name, room in fleet.available.items():
         for cls, free in room.items():
             if free < 0:

@@ -9,13 +9,19 @@ from ..model import limits
 CpuMask: TypeAlias = int
 """A set of CPUs, in which bit N stands for CPU N."""
 
+HOST_CPUS = 8192
+"""The most CPUs that Linux supports. A mask grows with its highest number, so that is limited."""
+
 _CPU_RANGE = re.compile(r"(\^?)\s*([0-9]{1,5})(?:\s*-\s*([0-9]{1,5}))?")
 _RUN_OF_BITS = re.compile("1+")
 
 
 def cpu_mask(cpus: Iterable[int]) -> CpuMask:
+    """Return the mask of these CPUs, or raise `ValueError` for a number that no host has."""
     mask = 0
     for cpu in cpus:
+        if not 0 <= cpu < HOST_CPUS:
+            raise ValueError(f"a host's CPUs are numbered from 0 to {HOST_CPUS - 1} at most")
         mask |= 1 << cpu
     return mask
 

@@ -59,8 +59,11 @@ class DeviceRequest:
 
     def may_take(self, pool: DevicePool) -> bool:
         """Say whether a matching pool may be used. Special devices go only to those who ask."""
-        special = [("device_type", pool.type.lower())] * (pool.type in (PHYSICAL_FUNCTION, VDPA))
-        special += [("remote_managed", "true")] * (_property(pool, "remote_managed") == "true")
+        special = []
+        if pool.type in (PHYSICAL_FUNCTION, VDPA):
+            special.append(("device_type", pool.type.lower()))
+        if _property(pool, "remote_managed") == "true":
+            special.append(("remote_managed", "true"))
         return all(any(pair in spec for spec in self.specs) for pair in special)
 
 

@@ -11,7 +11,7 @@ from xml.parsers.expat import ErrorString
 from ..model import limits
 from ..model.errors import InvalidInput, Problem
 from .cells import SMALL_PAGE_KIB, Cell, PagePool, with_small_pages
-from .cpu_sets import cpu_mask, parse_cpu_set
+from .cpu_sets import HOST_CPUS, cpu_mask, parse_cpu_set
 from .names import CELL_TRAIT, DISK, HUGE_PAGES, MEMORY, PCPU, THREADS_TRAIT, VCPU
 from .topology_file import cell_document
 
@@ -186,6 +186,8 @@ def host_entry(
         raise InvalidInput(Problem(f"dedicated CPUs are listed as in 4-15,^8, not '{dedicated}'"))
     if absent := pinned.difference(*(node.cpus for node in topology.nodes)):
         raise InvalidInput(Problem(f"{name} has no CPU {min(absent)} to dedicate"))
+    if any(cpu >= HOST_CPUS for node in topology.nodes for cpu in node.cpus):
+        raise InvalidInput(Problem(f"{name} has a CPU with a number above {HOST_CPUS - 1}"))
     own = {DISK: disk_gb} if disk_gb else {}
     children = []
     for node in topology.nodes:

@@ -1,6 +1,6 @@
 """Working out where the servers and volumes of some hosts could go if those hosts were emptied."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -158,12 +158,12 @@ class _Evacuation:
         self._before, self._drained = fleet, drained
         self._scheduler = Scheduler(fleet.copy(), policy)
         self._reasons_left = 1 + _HOST_CHECKS_FOR_REASONS // (len(fleet.layout.hosts) or 1)
-        self._group_hosts: dict[str | None, set[str]] = defaultdict(set)
+        self._group_hosts: dict[str | None, Counter[str]] = defaultdict(Counter)
         for info in consumers.values():
             if info.group and info.id in fleet.allocations:
                 host, _ = fleet.location(info.id)
                 if host and host not in drained:
-                    self._group_hosts[info.group].add(host)
+                    self._group_hosts[info.group][host] += 1
 
     def run(self, evacuees: Sequence[_Evacuee]) -> list[DrainMove]:
         batches: dict[object, list[_Evacuee]] = defaultdict(list)
@@ -174,7 +174,9 @@ class _Evacuation:
 
     def apply_group_policy(self, evacuee: _Evacuee, guest: Guest) -> Guest:
         info = evacuee.info
-        return guest.with_group_policy(info.group_policy, self._group_hosts[info.group])
+        members = self._group_hosts[info.group]
+        full = [host for host, count in members.items() if count >= info.max_server_per_host]
+        return guest.with_group_policy(info.group_policy, full)
 
     def _move_together(self, batch: Sequence[_Evacuee]) -> list[DrainMove]:
         """Move a single evacuee, or all of an affinity group to one host that has room for them."""
@@ -190,7 +192,7 @@ class _Evacuation:
                 self._restore_allocation(evacuee)
             if not (tried := self._group_hosts.pop(group, None)):
                 break
-            too_small |= tried
+            too_small = too_small.union(tried)
         reason = f"no host has room for all {len(batch)} servers of its affinity group"
         return [
             replace(move, target=None, cells=(), allocation={}, claim=None, reason=reason)
@@ -217,7 +219,7 @@ class _Evacuation:
         if isinstance(result, HostFit):
             scheduler.claim(consumer, result.allocation, result.claim)
             if evacuee.info.group:
-                self._group_hosts[evacuee.info.group].add(result.host)
+                self._group_hosts[evacuee.info.group][result.host] += 1
         else:
             self._restore_allocation(evacuee)
         return evacuee.to_move(result)
@@ -268,14 +270,17 @@ def _search_further(
     guests = [start.apply_group_policy(e, e.guest) for e in known if e.guest]
     apart: dict[str | None, list[int]] = defaultdict(list)
     for index, evacuee in enumerate(known):
-        if evacuee.info.group_policy == "anti-affinity":
+        if evacuee.info.group_policy == "anti-affinity" and evacuee.info.max_server_per_host == 1:
             apart[evacuee.info.group].append(index)
     if could_pack(emptied, guests, list(apart.values())) is False:
         return "no-fit", []
     if len(known) < len(evacuees):
         lone = [attempt("pack").run([e]) for e in evacuees if not e.guest]
         return "no-fit" if any(map(_count_unplaced, lone)) else "unknown", []
-    together = any(e.info.group_policy == "affinity" for e in evacuees)
-    if not together and (found := exact_packing(emptied, guests, list(apart.values()))):
+    # The exact search knows only of groups that have one server on each host.
+    sharing = any(
+        e.info.group_policy == "affinity" or e.info.max_server_per_host > 1 for e in known
+    )
+    if not sharing and (found := exact_packing(emptied, guests, list(apart.values()))):
         return "fits", [known[index].to_move(placed) for index, placed in found.items()]
     return "unknown", []

@@ -139,7 +139,7 @@ class HostFilters:
     def _host_capabilities(self, tree: HostTree) -> Iterator[Finding]:
         known = tree.facts.capabilities
         for key, wanted in self._capabilities.items():
-            path = key.split(":")[":" in key :]
+            path = key.removeprefix("capabilities:").split(":")
             if ":" not in key and key not in (_FIXED_CAPABILITIES if known is None else known):
                 continue
             if known is None or path[0] not in known:

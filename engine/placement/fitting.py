@@ -19,6 +19,7 @@ from .cells import CellClaim, CellState, HostClaim
 from .devices import DevicePicker, DeviceShortage
 from .filters import NUMA_FILTER, HostFilters, is_enabled
 from .fleet import Fleet
+from .host_doubts import cell_doubts, size_doubts
 from .layout import HostTree
 from .names import HUGE_PAGES, MEMORY, PCPU, VCPU
 from .provider_fit import (
@@ -157,6 +158,10 @@ class HostFitter:
                 doubts.append(CELLS_UNKNOWN + why)
             elif self._unpaged:
                 doubts.append("its memory was checked, but no pools of huge pages are known")
+        if request.topology and tree.cells and not why:
+            doubts += cell_doubts(self.fleet, tree, request.topology)
+        elif not request.topology:
+            doubts += size_doubts(tree, request)
         return (*self.unknown, *dict.fromkeys(doubts)) if doubts else self.unknown
 
     def device_picker(self, tree: HostTree) -> DevicePicker:
@@ -277,7 +282,8 @@ class HostFitter:
             )
             claim = None
             if devices or tree.is_described:
-                claim = HostClaim(host, taken * tree.is_described, devices, topology.thread_policy)
+                listed = taken if tree.is_described else ()
+                claim = HostClaim(host, listed, devices, topology.thread_policy)
             for allocation in [whole] if whole else self._on_cells(tree, request, taken):
                 yield HostFit(allocation, host, numbers, claim, doubts)
 

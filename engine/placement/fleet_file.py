@@ -14,7 +14,14 @@ from .gc_pause import gc_paused
 from .host_usage import claim_conflicts
 from .names import CELL_CLASSES, CELL_TRAIT, MEMORY, PCPU, VCPU
 from .providers import MAX_AMOUNT, Allocation, Inventory, Provider
-from .topology_file import CellEntry, ClaimEntry, ConfigEntry, HostEntry, StrictEntry
+from .topology_file import (
+    CellEntry,
+    ClaimEntry,
+    ConfigEntry,
+    HostEntry,
+    StrictEntry,
+    boolean_as_text,
+)
 from .validation import (
     MAX_DEPTH,
     check_aggregates,
@@ -37,17 +44,13 @@ _EXPECTED = {
 }
 
 
-def _boolean_as_text(value: Value) -> Value:
-    return str(value).lower() if isinstance(value, bool) else value
-
-
-_Integer = Annotated[int, BeforeValidator(_boolean_as_text)]
+_Integer = Annotated[int, BeforeValidator(boolean_as_text)]
 
 
 class _InventoryEntry(StrictEntry):
     total: _Integer
     reserved: _Integer = 0
-    allocation_ratio: Annotated[float, BeforeValidator(_boolean_as_text)] = 1.0
+    allocation_ratio: Annotated[float, BeforeValidator(boolean_as_text)] = 1.0
     min_unit: _Integer = 1
     max_unit: _Integer = MAX_AMOUNT
     step_size: _Integer = 1

@@ -141,3 +141,7 @@ class GuestSettings:
         elif len({value in _TRUE for value in given}) > 1:
             self.conflict(key)
         return any(value in _TRUE for value in given)
+
+    def image_switches_on(self, name: str) -> bool:
+        """Say whether the image turns on something for which there is no extra spec."""
+        return self.image.get(name, "").lower() in _TRUE

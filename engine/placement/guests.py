@@ -20,7 +20,7 @@ _OLDER_NAMES = {
     "hypervisor_version_requires": "img_hv_requested_version",
     "vm_mode": "hw_vm_mode",
 }
-_SCHEDULING_PREFIXES = ("hw_", "img_hv_", "trait:", "os_secure_boot")
+_SCHEDULING_PREFIXES = ("hw_", "img_hv_", "trait:", "os_secure_boot", "os_distro", "os_type")
 
 
 def scheduling_properties(image: Mapping[str, Any]) -> dict[str, str]:

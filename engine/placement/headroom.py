@@ -10,6 +10,7 @@ from .fitting import CELLS_UNKNOWN, HostFitter
 from .flavors import FlavorError
 from .fleet import Fleet
 from .guests import Guest
+from .host_doubts import size_limit
 from .layout import HostTree
 from .names import CELL_CLASSES, DISABLED_TRAIT, MEMORY, PCPU, VCPU, VOLUME_TRAIT
 from .provider_fit import Policy, total_free
@@ -136,7 +137,10 @@ def largest_guests(fleet: Fleet, zone: str | None = None) -> list[LargestGuest]:
     for tree in _hosts_in(fleet, zone):
         if DISABLED_TRAIT in tree.root.traits:
             continue
-        whole = {cls: _largest_amount(fleet.available, tree.members, cls) for cls in CELL_CLASSES}
+        whole = {
+            cls: min(_largest_amount(fleet.available, tree.members, cls), size_limit(tree, cls))
+            for cls in CELL_CLASSES
+        }
         places: list[tuple[int | None, dict[str, int]]] = [*_largest_in_cells(fleet, tree, whole)]
         # Pinned CPUs are never spread over a host as a whole, unless the file has it so.
         places.append((None, whole | {PCPU: 0} if tree.has_nova_record else whole))

@@ -11,10 +11,12 @@ from .fleet import Fleet
 from .guest_settings import GuestSettings
 from .guests import Guest
 from .names import CELL_CLASSES, DISK, MEMORY, PCPU, VCPU, page_size_of
+from .providers import Allocation
 from .requests import HostRequest
 from .topology import GuestCell, GuestTopology
 
 _NEEDS_UNKNOWN = "its flavor, image and ports are not known"
+_AFFINITY_STAYS = "Nova moves no server of an affinity group off its host unless it is forced to"
 
 
 def guest_to_move(fleet: Fleet, info: ConsumerInfo) -> Guest:
@@ -29,6 +31,11 @@ def guest_to_move(fleet: Fleet, info: ConsumerInfo) -> Guest:
     if claim := fleet.claims.get(info.id):
         request = _with_cells(request, claim) if claim.cells else request
         request = _with_devices(fleet, guest, request, claim)
+    if info.guest:
+        request = _with_other_classes(request, fleet.allocations[info.id])
+    tree = fleet.layout.hosts.get(fleet.location(info.id)[0] or "")
+    if info.group_policy == "affinity" and tree and tree.has_nova_record:
+        request = replace(request, unknown=(*request.unknown, _AFFINITY_STAYS))
     return replace(guest, shape=request)
 
 
@@ -61,6 +68,25 @@ def _guest_from_allocation(fleet: Fleet, info: ConsumerInfo, doubt: str = "") ->
     shape = HostRequest(tuple(amounts), tuple(anywhere.items()), topology=topology, unknown=unknown)
     flavor = Flavor(info.name, totals[VCPU] + totals[PCPU], totals[MEMORY], totals[DISK])
     return Guest(flavor, tree.zone if tree else None, shape=shape, unknown=unknown)
+
+
+def _with_other_classes(request: HostRequest, allocation: Allocation) -> HostRequest:
+    """Add to a request the classes that its guest holds and does not ask for, such as bandwidth.
+
+    What else goes with them, such as a trait or a cell, is not known.
+    """
+    explained = {VCPU, MEMORY, DISK, *request.totals}
+    has_pages = request.topology and request.topology.cells[0].pages
+    others: Counter[str] = Counter()
+    for held in allocation.values():
+        for cls, amount in held.items():
+            if cls not in explained and not (has_pages and page_size_of(cls)):
+                others[cls] += amount
+    if not others:
+        return request
+    doubt = f"it holds {', '.join(others)}, which its flavor does not ask for"
+    more = tuple((cls, n) for cls, n in others.items() if cls != PCPU and not page_size_of(cls))
+    return replace(request, anywhere=request.anywhere + more, unknown=(*request.unknown, doubt))
 
 
 def _cpu_policy(cells: list[GuestCell]) -> str:

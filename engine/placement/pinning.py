@@ -31,7 +31,8 @@ def choose_pins(state: CellState, wanted: GuestCell, policy: str | None) -> Pins
         return _isolated_pins(state, cores, count, emulator)
     sizes = list(map(int.bit_count, cores))
     pinned = 0
-    for threads in range(max(sizes, default=0), int(policy == "require"), -1):
+    fewest = 2 if policy == "require" else 1
+    for threads in range(max(sizes, default=0), fewest - 1, -1):
         roomy = [core for core, size in zip(cores, sizes, strict=True) if size >= threads]
         if threads * len(roomy) >= count:
             pinned = _take(roomy, threads, count)

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from math import prod
 
 from ..model import limits
 from .devices import DeviceRequest, GuestPort, alias_requests, port_requests
@@ -30,7 +31,6 @@ _TRAITS_BY_VALUE = {
 _TRAITS_BY_SWITCH = {
     "hw:virtio_packed_ring": "COMPUTE_NET_VIRTIO_PACKED",
     "hw:ephemeral_encryption": "COMPUTE_EPHEMERAL_ENCRYPTION",
-    "hw:firmware_stateless": "COMPUTE_SECURITY_STATELESS_FIRMWARE",
 }
 
 
@@ -111,8 +111,7 @@ def build_request(
         anywhere[DISK] = root_disk + flavor.ephemeral + -(-flavor.swap // 1024)
     if _encrypts_memory(settings):
         anywhere["MEM_ENCRYPTION_CONTEXT"] = 1
-    for key in ("hw:pmu", "hw:vif_multiqueue_enabled")[: flavor.vcpus]:
-        settings.switched_on(key)  # These decide nothing here, but a conflict is refused.
+    _check_virtual_hardware(settings)
     policy = settings.agreed("hw:pci_numa_affinity_policy")
     devices = (
         *alias_requests(settings, config, policy),
@@ -184,6 +183,34 @@ def _cpus_and_memory(
     return cells, anywhere
 
 
+def _check_virtual_hardware(settings: GuestSettings) -> None:
+    """Note what Nova refuses among the settings that have no bearing on the choice of a host."""
+    vcpus = settings.flavor.vcpus
+    settings.switched_on("hw:pmu")
+    if vcpus > 1:
+        settings.switched_on("hw:vif_multiqueue_enabled")
+    most = []
+    for part in ("sockets", "cores", "threads"):
+        key = f"hw:cpu_max_{part}"
+        own, theirs, preferred = (
+            settings.integer(name, value or "0", least=0)
+            for name, value in (
+                (key, settings.specs.get(key)),
+                (f"hw_cpu_max_{part}", settings.from_image(key)),
+                (f"hw_cpu_{part}", settings.from_image(f"hw:cpu_{part}")),
+            )
+        )
+        if 0 < own < theirs:
+            settings.conflict(key)
+        if 0 < (limit := theirs or own) < preferred:
+            settings.refusals.append(f"the image's hw_cpu_{part} is over the limit of {limit}")
+        most.append(limit or vcpus)
+    if prod(most) < vcpus:
+        settings.refusals.append(
+            f"the limits on its sockets, cores and threads allow {prod(most)} of its {vcpus} CPUs"
+        )
+
+
 def _encrypts_memory(settings: GuestSettings) -> bool:
     if not settings.switched_on("hw:mem_encryption"):
         return False
@@ -210,6 +237,10 @@ def _implied_traits(settings: GuestSettings, ports: Sequence[GuestPort]) -> Iter
     form = settings.agreed("hw:ephemeral_encryption_format")
     if form and settings.switched_on("hw:ephemeral_encryption"):
         yield f"COMPUTE_EPHEMERAL_ENCRYPTION_{form.upper()}"
+    if settings.image_switches_on("hw_firmware_stateless"):
+        if settings.image.get("hw_firmware_type") != "uefi":
+            settings.refusals.append("hw_firmware_stateless needs hw_firmware_type=uefi")
+        yield "COMPUTE_SECURITY_STATELESS_FIRMWARE"
     if any(port.vnic_type == "remote-managed" for port in ports):
         yield "COMPUTE_REMOTE_MANAGED_PORTS"
 

@@ -46,6 +46,22 @@ def build_guest(flavor: Flavor, zone: str | None, mappings: Iterable[Mapping[str
 
 # Scheduler hints that name other servers, and the group policy that each amounts to.
 NEIGHBOUR_HINTS = {"same_host": "affinity", "different_host": "anti-affinity"}
+_HINT_FILTERS = {"same_host": "SameHostFilter", "different_host": "DifferentHostFilter"}
+
+
+def heeded_hints(fleet: Fleet) -> dict[str, str]:
+    """Return the `NEIGHBOUR_HINTS`, without those whose filter is known to be off."""
+    filters = fleet.config.filters
+    return {
+        name: policy
+        for name, policy in NEIGHBOUR_HINTS.items()
+        if filters is None or _HINT_FILTERS[name] in filters
+    }
+
+
+def max_per_host(group: Mapping[str, Any]) -> int:
+    """Return how many servers of an anti-affinity group may share a host."""
+    return int((group.get("rules") or {}).get("max_server_per_host") or 1)
 
 
 def hinted_servers(hints: Mapping[str, Any], name: str) -> list[Any]:

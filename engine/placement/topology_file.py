@@ -11,6 +11,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
+from ..model.errors import did_you_mean
 from .cells import Cell, CellClaim, CellUsage, HostClaim, PagePool, with_small_pages
 from .cpu_sets import CpuMask, cpu_mask, cpu_numbers, format_cpus, parse_cpu_set
 from .hosts import NUMA_POLICIES, DeviceAlias, DevicePool, HostFacts, SchedulerConfig
@@ -28,7 +29,8 @@ def _read_cpus(value: object) -> CpuMask:
     return _mask_of(",".join(map(str, value)) if isinstance(value, list) else str(value))
 
 
-def _as_text(value: object) -> object:
+def boolean_as_text(value: object) -> object:
+    """Turn `true` and `false` into text, which pydantic would refuse as text or take as 1 and 0."""
     return str(value).lower() if isinstance(value, bool) else value
 
 
@@ -40,8 +42,12 @@ def _as_pool(value: object) -> object:
     return value if isinstance(value, dict) else {"total": value}
 
 
+_ALIAS_KEYS = (
+    *("vendor_id", "product_id", "device_type", "numa_policy"),
+    *("live_migratable", "resource_class", "traits"),
+)
 _Cpus = Annotated[int, BeforeValidator(_read_cpus)]
-_Text = Annotated[str, BeforeValidator(_as_text)]
+_Text = Annotated[str, BeforeValidator(boolean_as_text)]
 _Count = Annotated[int, Field(ge=0, le=MAX_AMOUNT * 1024)]
 _Positive = Annotated[int, Field(ge=1, le=MAX_AMOUNT)]
 _Ratio = Annotated[float, Field(ge=0, le=MAX_AMOUNT)]
@@ -82,6 +88,8 @@ class CellEntry(StrictEntry):
     def _check(self) -> Self:
         if self.cpus and (self.shared or self.dedicated):
             raise ValueError("give either cpus, or shared and dedicated")
+        if self.shared != self.dedicated and (both := self.shared & self.dedicated):
+            raise ValueError(f"the CPUs {format_cpus(both)} are both shared and dedicated")
         if self.threads > 1 and self.siblings:
             raise ValueError("give either threads or siblings")
         huge = sum(size * pool.total for size, pool in self.pages.items() if size >= 1024)
@@ -193,6 +201,9 @@ class ConfigEntry(StrictEntry):
     @model_validator(mode="after")
     def _check(self) -> Self:
         for name, specs in (self.aliases or {}).items():
+            for key in (key for spec in specs for key in spec if key not in _ALIAS_KEYS):
+                hint = did_you_mean(key, _ALIAS_KEYS)
+                raise ValueError(f"the alias '{name}' has the unknown key '{key}'{hint}")
             policies = {spec.get("numa_policy", "legacy") for spec in specs}
             if len(policies) != 1 or not policies.issubset(NUMA_POLICIES):
                 choices = ", ".join(NUMA_POLICIES)
@@ -260,8 +271,9 @@ def cell_document(cell: Cell) -> dict[str, Any]:
     elif cell.threads > 1:
         document["threads"] = cell.threads
     document["memory"] = cell.memory
-    implied = cell.pages == with_small_pages(cell.memory * 1024, list(cell.pages[1:]))
-    if pools := cell.pages[implied:]:
+    huge = cell.pages[1:]
+    rest_is_small = cell.pages == with_small_pages(cell.memory * 1024, list(huge))
+    if pools := huge if rest_is_small else cell.pages:
         document["pages"] = {
             str(p.size_kib): {"total": p.total, "reserved": p.reserved} if p.reserved else p.total
             for p in pools

@@ -262,7 +262,7 @@ class Packing:
 
     def _follow_hints(self, claim: CapacityClaim, guest: Guest) -> Guest:
         """Return the guest, limited to the hosts that its hints about other servers allow."""
-        for name, policy in server_requests.NEIGHBOUR_HINTS.items():
+        for name, policy in server_requests.heeded_hints(self.fleet).items():
             found = list(map(self._host_of, server_requests.hinted_servers(claim.need.hints, name)))
             guest = guest.with_group_policy(policy, [host for host in found if host])
             if not all(found):

@@ -217,7 +217,7 @@ def drain(hosts: Sequence[str], fleet: Path | None, as_json: bool) -> None:
     elif result.moves:
         print_source(view)
         rows = []
-        for move in result.moves:
+        for move in sorted(result.moves, key=lambda move: move.step):
             note = move.reason or "flavor unknown: same zone and cells" * move.shape_assumed
             note = f"unknown: {'; '.join(move.unknown)}" if move.target and move.unknown else note
             rows.append((move.name, move.source, format_place(move.target, move.cells), note))

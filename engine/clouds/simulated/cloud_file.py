@@ -122,6 +122,7 @@ class ConsumerEntry(Section):
     group_policy: (
         Literal["affinity", "anti-affinity", "soft-affinity", "soft-anti-affinity"] | None
     ) = None
+    max_server_per_host: int = Field(1, ge=1)
 
 
 class FaultEntry(Section):

@@ -11,6 +11,7 @@ from ...clouds.simulated.stack_aggregates import with_stack_aggregates
 from ...model.errors import CloudError, NoFit
 from ...model.plan import Placement
 from ...placement import (
+    Fleet,
     Guest,
     HostFit,
     NoHost,
@@ -34,16 +35,16 @@ def _with_aggregates(store: ObjectStore, scheduler: Scheduler) -> Scheduler:
     return scheduler if fleet is scheduler.fleet else Scheduler(fleet, scheduler.policy)
 
 
-def _guest_with_affinity(store: ObjectStore, server: CloudObject) -> Guest:
+def _guest_with_affinity(store: ObjectStore, server: CloudObject, fleet: Fleet) -> Guest:
     """Return what a server needs of a host, including its group's policy and its hints."""
     guest, hints = simulated_guest(server), server["scheduler_hints"]
     if group := simulator_groups.group_of(store, server):
         counts = simulator_groups.members_by_host(store, group)
-        most = int((group.get("rules") or {}).get("max_server_per_host") or 1)
+        most = server_requests.max_per_host(group)
         # A server that is being resized does not count against itself.
         hosts = [host for host, n in counts.items() if n - (host == server.get("host")) >= most]
         guest = guest.with_group_policy(group.get("policy", "soft-anti-affinity"), hosts)
-    for name, policy in server_requests.NEIGHBOUR_HINTS.items():
+    for name, policy in server_requests.heeded_hints(fleet).items():
         others = (store.get("server", id) for id in server_requests.hinted_servers(hints, name))
         guest = guest.with_group_policy(policy, [o["host"] for o in others if o and o.get("host")])
     return guest
@@ -86,7 +87,8 @@ def place(store: ObjectStore, server: CloudObject, placement: Placement | None) 
 def _claim(
     store: ObjectStore, scheduler: Scheduler, server: CloudObject, planned: Placement | None
 ) -> Placement | HostFit:
-    guest, fleet = _guest_with_affinity(store, server), scheduler.fleet
+    fleet = scheduler.fleet
+    guest = _guest_with_affinity(store, server, fleet)
     host = fleet.layout.hosts.get(planned.host) if planned else None
     if planned and host and guest.may_use(host):
         with suppress(NoFit):

@@ -10,6 +10,7 @@ from ...clouds.simulated.simulator import PROJECT, Simulator
 from ...model.errors import CloudError
 from ...model.plan import Placement
 from ...placement.consumers import ConsumerInfo
+from ...placement.server_requests import max_per_host
 from . import simulator_devices, simulator_groups, simulator_images, simulator_scheduling
 from .stored_needs import simulated_guest
 
@@ -146,9 +147,9 @@ class ServerSimulator(Simulator, kind="nova.server"):
         return {"os-extended-volumes:volumes_attached": attached}
 
     def consumers(self, store: ObjectStore) -> Iterable[ConsumerInfo]:
-        policies = {group["id"]: group["policy"] for group in store.all("server_group")}
+        rules = {g["id"]: (g["policy"], max_per_host(g)) for g in store.all("server_group")}
         for item in store.all("server"):
             guest = None if item["flavor"].get(ASSUMED) else simulated_guest(item)
             group = item["scheduler_hints"].get("group")
             id, name = item["id"], item["name"] or item["id"]
-            yield ConsumerInfo(id, name, "server", None, None, guest, group, policies.get(group))
+            yield ConsumerInfo(id, name, "server", None, None, guest, group, *rules.get(group, ()))

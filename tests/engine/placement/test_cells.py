@@ -20,10 +20,13 @@ from stackview.engine.placement import (
     could_pack,
     format_cpus,
     same_topology,
+    scheduling_properties,
 )
 from stackview.engine.placement.consumers import ConsumerInfo
 from stackview.engine.placement.edits import ProviderEdit, edit_provider
 from stackview.engine.placement.fleet_file import read_fleet
+from stackview.engine.placement.headroom import count_headroom
+from stackview.engine.placement.server_requests import heeded_hints
 
 PINNED = {"hw:cpu_policy": "dedicated"}
 GPU = {"pci_passthrough:alias": "gpu:1"}
@@ -101,6 +104,8 @@ def test_claims_are_exclusive_and_survive_a_file_and_a_rename():
         ("cell: {memory: 1, shared: a-b}", "CPUs are listed as in"),
         ("cell: {memory: 1, cpus: 0-3, siblings: '0,1 1,2'}", "lists a CPU twice"),
         ("cell: {memory: 1, pages: {2048: 9}}", "more than its 1 MiB"),
+        ("cell: {memory: 1, cpus: 0-99999}", "numbered from 0 to 8191"),
+        ("cell: {memory: 1, shared: 0-3, dedicated: 2-5}", "2-3 are both shared and dedicated"),
         ("cell: {memory: 1, thread: 2}", "did you mean 'threads'"),
         ("host: {devices: [{name: a}, {name: a}]}", "the same name"),
     ],
@@ -267,3 +272,99 @@ def test_a_drain_is_unknown_for_guests_whose_needs_are_not_known():
     assert drained(alone, None).verdict == "no-fit"
     unlisted = FleetView(load(machine("a", CARD | {"used": 1}), machine("b")), "test").drain(["a"])
     assert (unlisted.verdict, unlisted.moves) == ("unknown", ())
+
+
+def counted(fleet, guest):
+    return count_headroom(fleet, guest, {})
+
+
+def test_a_guest_is_not_promised_more_than_its_host_really_has():
+    def fleet(**more):
+        shared = {"total": 8, "allocation_ratio": 4, **more}
+        return load({"name": "a", "inventories": {"VCPU": shared, "MEMORY_MB": 64 * GIB}})
+
+    assert counted(fleet(), Guest(flavor(8, 1))).count_text == "4"
+    assert counted(fleet(), Guest(flavor(9, 1))).count_text == "unknown (at most 3)"
+    assert counted(fleet(max_unit=8), Guest(flavor(9, 1))).verdict == "no-fit"
+    assert counted(fleet(max_unit=16), Guest(flavor(9, 1))).count_text == "3"
+    assert [guest.cpus for guest in FleetView(fleet(), "test").largest_guests()] == [8]
+
+
+def test_pins_siblings_and_page_sizes_that_are_not_recorded_are_not_guessed():
+    # The eight CPUs may be four of each cell, which would leave room for no such guest.
+    unclaimed = load(machine("a"), allocations={"vm": {"a": {"PCPU": 8}}})
+    assert "without a claim" in counted(unclaimed, Guest(flavor(8, 1, PINNED))).unknown[0]
+    assert counted(unclaimed, Guest(flavor(1, 1, {"hw:numa_nodes": "1"}))).verdict == "fits"
+    cell = {"name": "a0", "inventories": {"PCPU": 12, "MEMORY_MB": 64 * GIB}}
+    plain = load({"name": "a", "traits": ["HW_CPU_HYPERTHREADING"], "children": [cell]})
+    for specs, text in (
+        ({"hw:mem_page_size": "4"}, "4"),
+        ({"hw:mem_page_size": "2"}, "unknown (at most 4)"),
+        ({"hw:cpu_thread_policy": "require"}, "unknown (at most 4)"),
+    ):
+        assert counted(plain, Guest(flavor(3, 1, PINNED | specs))).count_text == text
+
+
+def test_an_aggregate_may_be_kept_for_one_operating_system():
+    settings = {
+        "filters": ["AggregateImagePropertiesIsolation"],
+        "aggregates": {"licensed": {"os_distro": "windows"}},
+    }
+    fleet = load(machine("a", aggregates=["licensed"]), scheduler=settings)
+    for name, verdict in (("windows", "fits"), ("ubuntu", "no-fit")):
+        guest = Guest(flavor(1, 1), image=scheduling_properties({"os_distro": name}))
+        assert counted(fleet, guest).verdict == verdict
+
+
+def test_virtual_hardware_that_nova_refuses():
+    def refusal(specs, image):
+        return "".join(check_guest(Guest(flavor(4, 1, specs), image=image), load().config))
+
+    two = {"hw:cpu_max_sockets": "2"}
+    assert refusal(two, {"hw_cpu_sockets": "2"}) == refusal(two, {"hw_cpu_max_sockets": "1"}) == ""
+    assert "does not go with" in refusal(two, {"hw_cpu_max_sockets": "4"})
+    assert "over the limit of 2" in refusal(two, {"hw_cpu_sockets": "4"})
+    assert "allow 2 of its 4" in refusal(two, {"hw_cpu_max_cores": "1", "hw_cpu_max_threads": "1"})
+    assert "uefi" in refusal({}, {"hw_firmware_stateless": "true"})
+    assert refusal({}, {"hw_firmware_stateless": "true", "hw_firmware_type": "uefi"}) == ""
+
+
+def test_a_drain_needs_the_classes_that_a_guest_holds_beside_its_flavor():
+    link = {"NET_BW_EGR_KILOBIT_PER_SEC": 1000}
+    held = {"vm": {"a": {"VCPU": 1, "MEMORY_MB": GIB, **link}}}
+    for other, verdict in (({}, "no-fit"), (link, "unknown")):
+        hosts = machine("a", inventories=link), machine("b", inventories=other)
+        assert drained(load(*hosts, allocations=held), Guest(flavor(1, 1))).verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("policy", "most", "verdict"),
+    [("anti-affinity", 1, "no-fit"), ("anti-affinity", 2, "fits"), ("affinity", 1, "unknown")],
+)
+def test_a_drain_follows_a_server_group_as_nova_does(policy, most, verdict):
+    fleet, guest, consumers = load(machine("a"), machine("b")), Guest(flavor(1, 1)), {}
+    for name in ("one", "two"):
+        boot(fleet, name, guest, "a")
+        consumers[name] = ConsumerInfo(name, name, "server", None, None, guest, "g", policy, most)
+    assert FleetView(fleet, "test", consumers).drain(["a"]).verdict == verdict
+
+
+def test_an_audit_finds_a_pin_that_is_claimed_twice():
+    claim = {"host": "a", "cells": [{"cell": 0, "memory": 1, "pinned": "2-3"}]}
+    fleet = load(
+        machine("a"),
+        allocations={name: {"a": {"PCPU": 2}} for name in "xy"},
+        claims=dict.fromkeys("xy", claim),
+    )
+    found = [(f.subject, f.detail) for f in FleetView(fleet, "test").audit() if f.kind == "claim"]
+    assert found == [("y", "the CPUs 2-3 are not free in cell 0 of a")]
+
+
+def test_a_misspelt_key_of_an_alias_is_refused():
+    with pytest.raises(InvalidInput, match="did you mean 'vendor_id'"):
+        load(scheduler={"aliases": {"gpu": {"vendor": "10de"}}})
+
+
+def test_a_hint_is_ignored_where_its_filter_is_off():
+    assert list(heeded_hints(load())) == ["same_host", "different_host"]
+    assert list(heeded_hints(load(scheduler={"filters": ["SameHostFilter"]}))) == ["same_host"]
