@@ -68,6 +68,10 @@ class Guest:
             self.flavor, image, self.ports, self.unknown, config, on_volume, counts_disk
         )
 
+    def for_move(self) -> "Guest":
+        """Return the guest for a resize or a migration, where Nova forgets a `ZONE:HOST`'s host."""
+        return replace(self, only_hosts=None)
+
     def with_group_policy(self, policy: str | None, hosts: Collection[str]) -> "Guest":
         """Return a copy that follows a server group's policy, given the other members' hosts."""
         others = frozenset(hosts)

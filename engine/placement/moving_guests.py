@@ -36,7 +36,7 @@ def guest_to_move(fleet: Fleet, info: ConsumerInfo) -> Guest:
     tree = fleet.layout.hosts.get(fleet.location(info.id)[0] or "")
     if info.group_policy == "affinity" and tree and tree.has_nova_record:
         request = replace(request, unknown=(*request.unknown, _AFFINITY_STAYS))
-    return replace(guest, shape=request)
+    return replace(guest.for_move(), shape=request)
 
 
 def _guest_from_allocation(fleet: Fleet, info: ConsumerInfo, doubt: str = "") -> Guest:

@@ -127,6 +127,7 @@ class Packing:
     def _place_server(self, claim: CapacityClaim, guest: Guest) -> None:
         path, group = claim.path, self._group_of(claim)
         leaves = self._host_of(claim.id) if claim.id else None
+        guest = guest.for_move() if claim.id else guest
         self.guests.append(guest)
         if group:
             guest = self._join(group, guest, leaves)

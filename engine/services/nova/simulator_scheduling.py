@@ -38,6 +38,8 @@ def _with_aggregates(store: ObjectStore, scheduler: Scheduler) -> Scheduler:
 def _guest_with_affinity(store: ObjectStore, server: CloudObject, fleet: Fleet) -> Guest:
     """Return what a server needs of a host, including its group's policy and its hints."""
     guest, hints = simulated_guest(server), server["scheduler_hints"]
+    if server.get("host"):
+        guest = guest.for_move()
     if group := simulator_groups.group_of(store, server):
         counts = simulator_groups.members_by_host(store, group)
         most = server_requests.max_per_host(group)

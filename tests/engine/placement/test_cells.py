@@ -26,7 +26,6 @@ from stackview.engine.placement.consumers import ConsumerInfo
 from stackview.engine.placement.edits import ProviderEdit, edit_provider
 from stackview.engine.placement.fleet_file import read_fleet
 from stackview.engine.placement.headroom import count_headroom
-from stackview.engine.placement.server_requests import heeded_hints
 
 PINNED = {"hw:cpu_policy": "dedicated"}
 GPU = {"pci_passthrough:alias": "gpu:1"}
@@ -363,8 +362,3 @@ def test_an_audit_finds_a_pin_that_is_claimed_twice():
 def test_a_misspelt_key_of_an_alias_is_refused():
     with pytest.raises(InvalidInput, match="did you mean 'vendor_id'"):
         load(scheduler={"aliases": {"gpu": {"vendor": "10de"}}})
-
-
-def test_a_hint_is_ignored_where_its_filter_is_off():
-    assert list(heeded_hints(load())) == ["same_host", "different_host"]
-    assert list(heeded_hints(load(scheduler={"filters": ["SameHostFilter"]}))) == ["same_host"]

@@ -307,3 +307,19 @@ def test_a_real_clouds_image_and_network_count_and_are_read_once(mock, mocked):
     calls = len(mock.calls)
     assert "device" in preview(20, networks=[direct()]).fit.reasons[0]
     assert len(mock.calls) == calls
+
+
+def test_a_forced_host_and_a_hint_without_its_filter_bind_no_more_than_in_nova(bench):
+    use_cloud(bench, numa_host("a"), numa_host("b"))
+
+    def on_a(flavor):
+        return server(flavor=flavor, availability_zone="nova:a")
+
+    apply_as_planned(bench, hot({"vm": on_a("plain2")}))
+    assert bench.engine.capacity.view().drain(["a"]).verdict == "fits"
+    # The old size stays on a during the resize, which leaves too few CPUs there.
+    near = server(flavor="plain4", scheduler_hints={"same_host": [ref("vm")]})
+    for resources in ({"vm": on_a("plain4")}, {"vm": on_a("plain4"), "near": near}):
+        apply_as_planned(bench, hot(resources))
+    located = bench.engine.capacity.view().locate("s")
+    assert {who.resource: who.host for who in located} == {"vm": "b", "near": "a"}
