@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 
 from ..placement import Cell, CellClaim, DevicePool, HostClaim, HostFacts, Provider
 from ..placement.names import CELL_TRAIT, MEMORY, PCPU, VCPU
-from .nova_rows import ComputeNode, GuestTopology, HeldDevice, StoredGuest, pool_name
+from .nova_rows import ComputeNode, HeldDevice, StoredGuest, StoredTopology, pool_name
 
 OUT_OF_STEP = (
     "Nova's database disagrees with Placement about what is on the host: "
@@ -28,7 +28,7 @@ class Resident:
     side: str = ""
 
     @property
-    def topologies(self) -> list[GuestTopology]:
+    def topologies(self) -> list[StoredTopology]:
         """The topologies that it may have on this host, the most likely first."""
         stored = self.stored
         order = {
@@ -122,7 +122,7 @@ def share_out(
         if resident.stored.error:
             return doubted(node, resident.stored.error)
         # A host without cells ignores a guest's topology.
-        for topology in resident.topologies if cells else [GuestTopology()]:
+        for topology in resident.topologies if cells else [StoredTopology()]:
             if (taken := _take(cells, topology)) is not None:
                 held[consumer] = HostClaim(name, taken, thread_policy=topology.thread_policy)
                 break
@@ -135,7 +135,7 @@ def share_out(
     return NovaHost(replace(node.facts, devices=pools), cells, claims)
 
 
-def _take(cells: dict[int, Cell], topology: GuestTopology) -> tuple[CellClaim, ...] | None:
+def _take(cells: dict[int, Cell], topology: StoredTopology) -> tuple[CellClaim, ...] | None:
     """Take a guest out of the cells' usage and return its claims, or None if it is not in it."""
     claims = []
     for claim in topology.cells:

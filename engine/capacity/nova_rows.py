@@ -52,7 +52,7 @@ class ComputeNode:
 
 
 @dataclass(frozen=True, slots=True)
-class GuestTopology:
+class StoredTopology:
     """What a guest holds in a host's cells, less the threads that it keeps idle."""
 
     cells: tuple[CellClaim, ...] = ()
@@ -67,9 +67,9 @@ class StoredGuest:
     `physnets` has the physical network of each SR-IOV port, by the id of the request for it.
     """
 
-    current: GuestTopology = GuestTopology()
-    source: GuestTopology | None = None
-    target: GuestTopology | None = None
+    current: StoredTopology = StoredTopology()
+    source: StoredTopology | None = None
+    target: StoredTopology | None = None
     physnets: Mapping[str, str] | None = None
     error: str = ""
 
@@ -115,7 +115,7 @@ def parse_guest(row: Row) -> StoredGuest:
     """Convert a row of `instance_extra`. If it cannot be read, the result says why."""
     try:
         with _reading("a server's topology"):
-            sides: list[GuestTopology | None] = [None, None]
+            sides: list[StoredTopology | None] = [None, None]
             if context := json_column(row.get("migration_context")):
                 move = _fields(context, "MigrationContext")
                 sides = [_guest_topology(move.get(f"{s}_numa_topology")) for s in ("old", "new")]
@@ -275,9 +275,9 @@ def _capabilities(row: Row) -> dict[str, Any]:
     return found
 
 
-def _guest_topology(stored: Any) -> GuestTopology:
+def _guest_topology(stored: Any) -> StoredTopology:
     if not stored:
-        return GuestTopology()
+        return StoredTopology()
     cells, policy = [], None
     for entry in _fields(stored, "InstanceNUMATopology")["cells"]:
         cell = _fields(entry, "InstanceNUMACell")
@@ -294,4 +294,4 @@ def _guest_topology(stored: Any) -> GuestTopology:
                 page_kib=max(cell.get("pagesize") or 0, 0),
             )
         )
-    return GuestTopology(tuple(cells), policy and intern(policy))
+    return StoredTopology(tuple(cells), policy and intern(policy))
