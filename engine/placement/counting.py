@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from .cell_fit import count_in_cell
+from .devices import DeviceShortage
 from .fitting import HostFitter
 from .fleet import Fleet
 from .guests import Guest
@@ -87,9 +88,19 @@ def _count_one_by_one(fitter: HostFitter, trees: Sequence[HostTree], found: Host
         if count:
             found.counts[tree.root.name] = count
             # On described cells, Nova's own order is the only packing that can be had.
-            found.exact &= (
-                tree.is_described or not tree.cell_classes
-            ) and not fitter.request.groups
+            settled = (tree.is_described or not tree.cell_classes) and not fitter.request.groups
+            found.exact &= settled or _has_run_out(fitter, tree)
+
+
+def _has_run_out(fitter: HostFitter, tree: HostTree) -> bool:
+    """Say whether a host lacks the devices or a class for another copy, however it is packed."""
+    if tree.facts.devices and isinstance(fitter.device_picker(tree).pick(), DeviceShortage):
+        return True
+    shared = {cls for p in tree.pool[len(tree.members) :] for cls in p.inventories}
+    return any(
+        cls not in shared and total_free(fitter.fleet.available, tree.members, cls) < amount
+        for cls, amount in fitter.asked_of(tree).totals.items()
+    )
 
 
 def _count_copies(room: FreeAmounts, provider: Provider, amounts: Amounts) -> int:

@@ -362,3 +362,11 @@ def test_an_audit_finds_a_pin_that_is_claimed_twice():
 def test_a_misspelt_key_of_an_alias_is_refused():
     with pytest.raises(InvalidInput, match="did you mean 'vendor_id'"):
         load(scheduler={"aliases": {"gpu": {"vendor": "10de"}}})
+
+
+def test_a_count_is_exact_once_a_class_or_the_devices_have_run_out():
+    guest = Guest(flavor(1, 1, {"resources1:PGPU": "1"}))
+    assert counted(load(machine("a", inventories={"PGPU": 3})), guest).count_text == "3"
+    cells = [{"name": f"a{n}", "inventories": {"PCPU": 8, "MEMORY_MB": 8 * GIB}} for n in (0, 1)]
+    fleet = load({"name": "a", "host": {"devices": [CARD | {"count": 2}]}, "children": cells})
+    assert counted(fleet, Guest(flavor(1, 1, PINNED | GPU))).count_text == "2"
