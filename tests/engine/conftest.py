@@ -138,6 +138,7 @@ def numa_cloud(real, real_services, monkeypatch):
     monkeypatch.setenv("STACKVIEW_NOVA_CONF", str(state / "etc/nova.conf"))
     use_numa_hosts(real_services, True)
     yield
+    real.clear()  # Nova refuses a quota below what is in use.
     use_numa_hosts(real_services, False)
 
 
