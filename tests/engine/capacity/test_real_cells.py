@@ -79,5 +79,3 @@ def test_nova_does_what_previews_and_a_drain_foresee(numa_cloud, real):
     real.until(is_drained)
     verdicts = [boot(real, flavor) for flavor in ("n1.huge1g", "n1.wide", "n1.pinned10")]
     assert verdicts[-1] == "no-fit"
-    # Nova refuses to restore the stock quotas while more than those is in use.
-    real.clear()
