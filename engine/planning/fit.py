@@ -62,7 +62,9 @@ class FitCheck:
                 self.claims[path] = CapacityClaim(path, need, asked, record.id, had)
         elif need:
             old = record if record and record.type == planned.desired.type else None
-            earlier = old and need.details and kind.demand(reveal(old.properties), self._context)
+            # A step may have failed before its properties were known.
+            before = reveal(old.properties) if old and need.details else None
+            earlier = kind.demand(before, self._context) if before else None
             asked = HostNeeds(need.guest)
             if need.guest and need.details:
                 asked = need.details.for_create(need.guest, earlier.details if earlier else None)

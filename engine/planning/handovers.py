@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from ..model.errors import CloudError, Problem
 from ..model.plan import Plan
 from ..model.records import Record
-from ..model.values import Value, reveal
+from ..model.values import Value, has_unknown, reveal
 from ..resources.contract import Properties, ResourceType
 from ..resources.interactions import Claim, IdOf
 from ..resources.registry import TypeRegistry
@@ -46,7 +46,8 @@ def _chosen_for(
     after = None
     if successor and not (successor.decision.action == "replace" and successor.decision.certain):
         after = reveal(successor.desired.properties)
-    return {*kind.chosen_claims(context.existing(record), reveal(record.attributes), after)}
+    known = {name: value for name, value in record.attributes.items() if not has_unknown(value)}
+    return {*kind.chosen_claims(context.existing(record), reveal(known), after)}
 
 
 def needed_by(kind: ResourceType, properties: Properties, id: Value, id_of: IdOf) -> set[str]:

@@ -306,7 +306,8 @@ async def test_what_cannot_be_opened_is_named(bench):
     (bench.folder / "binary").write_bytes(b"\x7fELF\x02\x01\x01\0\0\xff")
     (bench.folder / "large").write_bytes(b"#\n" * 2**21)
     (bench.folder / "latin").write_bytes("a:\n# é".encode("latin-1"))
-    async with editing(bench.engine, bench.folder / "gone", (200, 24), "gone: no") as screen:
+    async with editing(bench.engine, bench.folder / "gone", (200, 24), "be opened") as screen:
+        assert "gone: no such file" in screen.app.screen.viewer.text
         for name, cause in (
             ("folder", "folder: this is a folder"),
             ("binary", "binary file"),

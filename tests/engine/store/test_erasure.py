@@ -371,8 +371,10 @@ def test_on_postgres_the_erasing_of_an_old_state_waits_for_the_key(
     events = write_released(tmp_path / "old.db")
     with Engine(state=shared_state) as engine:
         engine.stacks()
+    newer = ("secret_objects", "heat_secrets", "local_claims", "local_scheduler")
     for statement in (
-        "DROP TABLE secret_objects, heat_secrets",
+        f"DROP TABLE {', '.join(newer)}",
+        "ALTER TABLE local_providers DROP cell, DROP host",
         "ALTER TABLE stacks DROP erased, DROP reason_code",
         "ALTER TABLE plans DROP stack",
         "UPDATE alembic_version SET version_num = '0001'",
@@ -380,7 +382,7 @@ def test_on_postgres_the_erasing_of_an_old_state_waits_for_the_key(
         query(shared_state, statement)
     with closing(sqlite3.connect(tmp_path / "old.db")) as old:
         for table in schema.all_tables():
-            if table.name not in ("about", "secret_objects", "heat_secrets"):
+            if table.name not in ("about", *newer):
                 for row in old.execute(f"SELECT * FROM {table.name}"):
                     cells = [None if cell is None else str(cell) for cell in row]
                     marks = ", ".join(["%s"] * len(row))
