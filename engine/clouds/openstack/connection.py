@@ -69,8 +69,9 @@ class CloudConnection:
         log_calls(self._session.session)
 
     def close(self) -> None:
-        """Make the calls that are waiting to retry give up."""
+        """Close the idle sockets, and make the calls that are waiting to retry give up."""
         self.closed.set()
+        self._session.session.close()
 
     @property
     def label(self) -> str:
