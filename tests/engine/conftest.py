@@ -103,6 +103,8 @@ def _world(request, folder, cloud_name):
         clouds_file = request.getfixturevalue("real_services")
         monkeypatch = request.getfixturevalue("monkeypatch")
         monkeypatch.setenv("OS_CLIENT_CONFIG_FILE", str(clouds_file))
+        # The test cloud's drivers are fakes, and finish quickly.
+        monkeypatch.setattr(OpenStackCloud, "poll_seconds", 1.0)
     with World(folder, cloud_name) as world:
         before = _left_clean.pop(cloud_name, None) or world.objects()
         yield world
