@@ -1,6 +1,6 @@
 """Tries a plan on a copy of its cloud, and adds the outcome to the plan."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import replace
 from functools import partial
 
@@ -9,6 +9,7 @@ from ..clouds.simulated.cloud import LocalCloud
 from ..clouds.simulated.copies import CloudCopy
 from ..model.errors import CloudError, StateError, join_names
 from ..model.plan import Plan
+from ..model.records import Record
 from ..model.time_limit import no_time_limit
 from ..placement.gc_pause import gc_paused
 from ..planning.context import PriorState
@@ -77,21 +78,34 @@ def _try_on_copy(
     if not (made or named) or plan.action not in ("create", "update", "delete"):
         return Findings()
     try:
-        copy = _copy_of(cloud, store, made, named, prior)
+        copy = _copy_of(cloud, store, made, named, _as_observed(prior.records, plan))
     except CloudError as error:
         return Findings(doubts=[("", f"the cloud could not be read: {error}")])
     return try_plan(plan, prior, types, copy, store)
 
 
+def _as_observed(records: Iterable[Record], plan: Plan) -> Iterator[Record]:
+    """Yield the records with the properties that the plan read from the cloud, where it did."""
+    for record in records:
+        seen = plan.inputs.observations.get(record.token)
+        yield (
+            replace(record, properties={**record.properties, **seen.properties}) if seen else record
+        )
+
+
 def _copy_of(
-    cloud: Cloud, store: Store, made: Collection[str], named: Collection[str], prior: PriorState
+    cloud: Cloud,
+    store: Store,
+    made: Collection[str],
+    named: Collection[str],
+    records: Iterable[Record],
 ) -> CloudCopy:
     """Return a copy that holds at least what a plan that makes and names these kinds can touch."""
     if isinstance(cloud, LocalCloud):
         return cloud.copy_to_memory()
     from ..inventory.copying import copy_cloud  # This imports the OpenStack client.
 
-    return copy_cloud(cloud, store, made, named, prior.records)
+    return copy_cloud(cloud, store, made, named, records)
 
 
 @no_time_limit()

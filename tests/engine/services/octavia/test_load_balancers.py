@@ -107,7 +107,9 @@ def put_in_error(world, *paths):
         peer = Path(os.environ["OS_CLIENT_CONFIG_FILE"]).parent
         python, config = "openstack-venv/bin/python", "openstack-state/etc/octavia.conf"
         words = [word for pair in objects for word in pair]
-        subprocess.run([peer / python, "-c", REPORT_ERROR, peer / config, *words], check=True)
+        plugins = os.environ | {"PYTHONPATH": str(peer / "openstack-state/python")}
+        command = [peer / python, "-c", REPORT_ERROR, peer / config, *words]
+        subprocess.run(command, check=True, env=plugins)
     for kind, id in objects:
         if world.cloud_name == "local":
             world.behind_its_back.update(kind, id, {"provisioning_status": "ERROR"})
@@ -290,3 +292,12 @@ def test_null_in_place_of_a_list_is_an_empty_list(octavia, mock):
     assert drift == {"listener": ["allowed_cidrs"], "port": ["allowed_address_pairs"]}
     octavia.apply(template, refresh=True)
     assert octavia.run_check().succeeded
+
+
+@on("mocked")
+def test_a_member_that_already_has_its_new_value_raises_no_false_alarm(octavia):
+    octavia.apply(full_stack())
+    octavia.behind_its_back.update("member", octavia.ids()["member"], {"weight": 5})
+    plan = octavia.preview(full_stack(member={"weight": 5, "tags": ["new"]}), refresh=True)
+    assert plan.fit.verdict != "no-fit", plan.fit.reasons
+    octavia.complete(plan)
