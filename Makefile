@@ -43,7 +43,7 @@ test-postgres: .venv/dev-$(FILES)
 	$(BIN)/pytest --numprocesses auto --postgres $(STORE_TESTS)
 
 test-install: .venv/dev-$(FILES)
-	PATH="$(CURDIR)/$(BIN):$$PATH" $(BIN)/pytest -m install
+	PATH="$(CURDIR)/$(BIN):$$PATH" $(BIN)/pytest -m install tests/test_installed.py
 
 lint: .venv/dev-$(FILES)
 	$(BIN)/ruff check

@@ -8,6 +8,7 @@ from bench import actions, change_of, group, hot, resource, server
 from real_support import killed_after
 
 from stackview.engine import Inputs, InvalidInput
+from stackview.engine.running import late_creates
 
 pytestmark = [pytest.mark.peer, pytest.mark.timeout(1200)]
 
@@ -87,7 +88,8 @@ def test_a_kill_during_a_resize_is_confirmed_by_the_retry(real):
     assert (item["status"], item["flavor"]["name"]) == ("ACTIVE", "m1.small")
 
 
-def test_the_operator_is_asked_about_what_carries_no_mark(real):
+def test_the_operator_is_asked_about_what_carries_no_mark(real, monkeypatch):
+    monkeypatch.setattr(late_creates, "WAIT_SECONDS", 0)  # No call is still under way at a kill.
     named = resource("Nova::ServerGroup", name="theirs-or-ours", policies=["affinity"])
     template = real.write("main.yaml", hot({"group": named}))
     killed_after("POST /os-server-groups", "create", "s", "-t", str(template))

@@ -45,8 +45,8 @@ def templates(spec):
     return hot(needed), *(hot(needed | {"it": version}) for version in versions)
 
 
-def apply_with_a_kill(world, template):
-    """Apply a template, simulate a kill just after its first change to the cloud, and retry."""
+def apply_with_a_kill(world, plan):
+    """Apply a plan, simulate a kill just after its first change to the cloud, and retry."""
     cloud, left = type(world.behind_its_back), []
 
     def fatal(call):
@@ -61,7 +61,7 @@ def apply_with_a_kill(world, template):
     with pytest.MonkeyPatch.context() as patch:
         for name in CHANGING_CALLS:
             patch.setattr(cloud, name, fatal(getattr(cloud, name)))
-        world.run(world.preview(template))
+        world.run(plan)
     world.engine.close()
     [world.folder] = left
     world.engine = world.reopened()
@@ -88,8 +88,9 @@ def test_create_update_and_delete_survive_a_kill(world, monkeypatch, name):
         monkeypatch.setattr(spec.hooks, "join", lambda *a: joined.append(a[-1]) or join(*a))
 
     for template in (first, second):
-        assert actions(world.preview(template)).keys() == {"it"}
-        apply_with_a_kill(world, template)
+        plan = world.preview(template)
+        assert actions(plan).keys() == {"it"}
+        apply_with_a_kill(world, plan)
         assert_settled(world, template)
         made = {id for _, id in world.objects(spec.kind) - before}
         assert made == (set() if is_association else {world.ids()["it"]})
