@@ -128,6 +128,8 @@ class HeatSession:
         items = [listing.with_short_reason(stack) for stack in self._listed.values()]
         if wait and items:
             items = listing.with_safe_reasons(self.quick_api, self.secrets, self._listed)
+        # Heat goes on listing a deleted stack for a moment.
+        items = [stack for stack in items if stack["stack_status"] != "DELETE_COMPLETE"]
         found = (summarize_stack(stack, self.connection.name) for stack in items)
         return sorted(found, key=lambda stack: stack.name)
 
