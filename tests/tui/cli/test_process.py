@@ -4,8 +4,10 @@ import os
 import pty
 import select
 import signal
+import sqlite3
 import subprocess
 import sys
+from contextlib import closing
 
 import pytest
 from bench import eventually, hot, probe, resource
@@ -66,10 +68,10 @@ def test_a_closed_terminal_does_not_abort_the_operation(bench):
     assert bench.engine.show("s").status == "CREATE_COMPLETE"
 
 
-def start_create(bench, seconds, *more):
+def start_create(bench, seconds, *more, **streams):
     bench.write("main.yaml", hot({"slow": probe(action_wait_secs={"create": seconds})}))
     process = subprocess.Popen(
-        [*CREATE, "--yes", "--json", *more], cwd=bench.folder, stdout=subprocess.PIPE
+        [*CREATE, "--yes", "--json", *more], cwd=bench.folder, stdout=subprocess.PIPE, **streams
     )
     assert b"CREATE_IN_PROGRESS" in process.stdout.readline()
     return process
@@ -91,11 +93,16 @@ def test_a_signal_cancels_cleanly(bench, number):
     assert not bench.engine.show("s").interrupted
 
 
+@pytest.mark.sqlite
 def test_ctrl_c_while_cancelling_leaves_at_once(bench):
-    with start_create(bench, 60) as process:
-        # Stopped, so that both arrive before the cancel can finish.
-        for number in (signal.SIGSTOP, signal.SIGHUP, signal.SIGINT, signal.SIGCONT):
-            process.send_signal(number)
+    with (
+        start_create(bench, 60, stderr=subprocess.PIPE) as process,
+        closing(sqlite3.connect(next(bench.engine.home.glob("*.db")), timeout=30)) as state,
+    ):
+        state.execute("BEGIN IMMEDIATE")  # The cancel cannot finish while the state is locked.
+        process.send_signal(signal.SIGHUP)
+        assert any(b"Cancelling" in line for line in process.stderr)
+        process.send_signal(signal.SIGINT)
         assert process.wait(30) == 130
     eventually(lambda: bench.engine.show("s").interrupted)
 
