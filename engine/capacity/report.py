@@ -9,8 +9,8 @@ from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from ..model.errors import Refused, did_you_mean
+from ..model.gc_pause import gc_paused
 from ..placement import Allocation, CellState, Fleet, Provider, describe_amounts
-from ..placement.gc_pause import gc_paused
 from ..placement.names import CELL_CLASSES, DISABLED_TRAIT, DISK, MEMORY, PCPU, VCPU
 
 _FIRST_CLASSES = (*CELL_CLASSES, DISK)

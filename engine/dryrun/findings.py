@@ -23,7 +23,7 @@ class Findings:
     warnings: list[tuple[str, str]] = field(default_factory=list)
     refusals: list[tuple[str, str]] = field(default_factory=list)
     # Further reasons for `unknown`, each about one thing that leaves the rest of the run sound.
-    lone_doubts: list[tuple[str, str]] = field(default_factory=list)
+    isolated_doubts: list[tuple[str, str]] = field(default_factory=list)
     # The paths of the resources whose deletion on the side is among the refusals.
     refused_deletions: set[str] = field(default_factory=set)
     # By the path of the change that causes them.
@@ -59,7 +59,7 @@ def _fit_of(found: Findings, all_else: str) -> Fit:
     """Return the dry run's verdict. `all_else` ends the reasons if there are only lone doubts."""
     if found.obstacles:
         return Fit("no-fit").with_reasons(_grouped(found.obstacles))
-    reasons = _grouped(found.doubts + found.lone_doubts)
+    reasons = _grouped(found.doubts + found.isolated_doubts)
     if reasons and not (found.doubts or found.refusals):
         reasons[-1] = replace(reasons[-1], cause=f"{reasons[-1].cause}; {all_else}")
     return Fit("unknown" if reasons else "fits").with_reasons(reasons)

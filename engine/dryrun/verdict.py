@@ -8,10 +8,10 @@ from ..clouds import Cloud
 from ..clouds.simulated.cloud import LocalCloud
 from ..clouds.simulated.copies import CloudCopy
 from ..model.errors import CloudError, StateError, join_names
+from ..model.gc_pause import gc_paused
 from ..model.plan import Plan
 from ..model.records import Record
 from ..model.time_limit import no_time_limit
-from ..placement.gc_pause import gc_paused
 from ..planning.context import PriorState
 from ..planning.scopes import Node
 from ..resources.registry import TypeRegistry
@@ -88,9 +88,7 @@ def _as_observed(records: Iterable[Record], plan: Plan) -> Iterator[Record]:
     """Yield the records with the properties that the plan read from the cloud, where it did."""
     for record in records:
         seen = plan.inputs.observations.get(record.token)
-        yield (
-            replace(record, properties={**record.properties, **seen.properties}) if seen else record
-        )
+        yield (replace(record, properties=seen.corrected(record.properties)) if seen else record)
 
 
 def _copy_of(
@@ -161,7 +159,7 @@ def _add_failures(run: DryRun, namer: Namer, found: Findings) -> None:
     for path, why in (objects.blind_spots | run.doubts).items():
         if path and path not in failed:
             found.doubts.append((path, namer.explain(why)))
-    found.lone_doubts += [
+    found.isolated_doubts += [
         (path, namer.explain(why)) for path, why in objects.doubts.items() if path not in failed
     ]
     found.warnings += [(path, namer.explain(text)) for path, text in objects.warnings]

@@ -8,7 +8,9 @@ from .cloud_binding import CloudBinding
 from .definition import Definition
 from .errors import Location, NoFit, Problem, Refused, join_names
 from .host_claims import HostClaim
+from .plan_json import plan_json
 from .stack_kinds import StackKind, stack_kind
+from .values import conceal, has_secret
 
 Action: TypeAlias = Literal["create", "update", "replace", "delete", "keep", "run", "skip"]
 Effect: TypeAlias = Literal["reboot", "downtime", "data-loss", "address-change"]
@@ -174,6 +176,13 @@ class Observation:
     health: Literal["sound", "broken", "absent"]
     properties: dict[str, Any] = field(default_factory=dict, repr=False)
     reason: str = ""
+
+    def corrected(self, recorded: Mapping[str, Any]) -> dict[str, Any]:
+        """Return the recorded properties with the cloud's values. What was secret stays secret."""
+        return dict(recorded) | {
+            name: conceal(value) if has_secret(recorded.get(name)) else value
+            for name, value in self.properties.items()
+        }
 
 
 @dataclass(frozen=True, slots=True)
@@ -391,43 +400,7 @@ class Plan:
 
     def to_json(self) -> dict[str, Any]:
         """Return the plan as it is printed and saved, with every secret masked."""
-        claims = {path: _claim_json(claim) for path, claim in self.fit.claims.items()}
-        return {
-            "stack": self.stack,
-            "cloud": None if self.is_manifest else CloudBinding.parse(self.inputs.cloud).name,
-            "region": self.region,
-            "action": self.action,
-            **({"in_heat": True} if self.in_heat else {}),
-            "changes": [_change_json(change) for change in self.changes],
-            "parameters": _diff_json(self.parameters),
-            "outputs": _diff_json(self.outputs),
-            "fit": {
-                "verdict": self.fit.verdict,
-                "reasons": list(self.fit.reasons),
-                "placements": dict(self.fit.placements),
-                **({"claims": claims} if claims else {}),
-            },
-            "warnings": [warning.to_json() for warning in self.warnings],
-            "refusals": list(self.refusals),
-        }
-
-
-def _diff_json(diff: tuple[Diff, ...]) -> list[dict[str, Any]]:
-    return [{"property": d.property, "before": d.before, "after": d.after} for d in diff]
-
-
-def _claim_json(claim: HostClaim) -> dict[str, Any]:
-    cells = [
-        {
-            "cell": part.cell,
-            "memory": part.memory,
-            "shared_cpus": part.cpus,
-            "pinned": [cpu for cpu in range(part.held.bit_length()) if part.held >> cpu & 1],
-            "page_kib": part.page_kib or None,
-        }
-        for part in claim.cells
-    ]
-    return {"host": claim.host, "cells": cells, "devices": dict(claim.devices)}
+        return plan_json(self)
 
 
 def require_verdict(plan: Plan) -> None:
@@ -442,19 +415,3 @@ def check_applicable(plan: Plan, force: bool) -> None:
         raise Refused("\n".join(plan.refusals))
     if plan.fit.verdict == "no-fit" and not force:
         raise NoFit("\n".join(("it does not fit:", *plan.located_reasons())))
-
-
-def _change_json(change: Change) -> dict[str, Any]:
-    return {
-        "resource": change.resource,
-        "type": change.type,
-        "action": change.action,
-        "certain": change.certain,
-        "effects": list(change.effects),
-        "cause": {change.cause.kind: change.cause.name} if change.cause else None,
-        "diff": _diff_json(change.diff),
-        "deferred": change.deferred,
-        "deletion_policy": change.deletion_policy,
-        "note": change.note,
-        **({"losses": list(change.losses)} if change.losses else {}),
-    }

@@ -1,16 +1,16 @@
 """A model of Placement's providers and allocations, and of how Nova fits servers on them."""
 
+from ..model.cpu_sets import CpuMask as CpuMask
+from ..model.cpu_sets import cpu_mask as cpu_mask
+from ..model.cpu_sets import cpu_numbers as cpu_numbers
+from ..model.cpu_sets import format_cpus as format_cpus
+from ..model.cpu_sets import parse_cpu_set as parse_cpu_set
 from .cells import Cell as Cell
 from .cells import CellClaim as CellClaim
 from .cells import CellState as CellState
 from .cells import CellUsage as CellUsage
 from .cells import HostClaim as HostClaim
 from .cells import PagePool as PagePool
-from .cpu_sets import CpuMask as CpuMask
-from .cpu_sets import cpu_mask as cpu_mask
-from .cpu_sets import cpu_numbers as cpu_numbers
-from .cpu_sets import format_cpus as format_cpus
-from .cpu_sets import parse_cpu_set as parse_cpu_set
 from .devices import GuestPort as GuestPort
 from .fitting import HostFit as HostFit
 from .flavors import Flavor as Flavor

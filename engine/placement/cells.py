@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from ..model.cpu_sets import CpuMask
 from ..model.host_claims import CellClaim as CellClaim
 from ..model.host_claims import HostClaim as HostClaim
-from .cpu_sets import CpuMask
 
 SMALL_PAGE_KIB = 4
 LARGEST_SMALL_PAGE_KIB = 64

@@ -9,9 +9,9 @@ from xml.etree import ElementTree
 from xml.parsers.expat import ErrorString
 
 from ..model import limits
+from ..model.cpu_sets import HOST_CPUS, cpu_mask, parse_cpu_set
 from ..model.errors import InvalidInput, Problem
 from .cells import SMALL_PAGE_KIB, Cell, PagePool, with_small_pages
-from .cpu_sets import HOST_CPUS, cpu_mask, parse_cpu_set
 from .names import CELL_TRAIT, DISK, HUGE_PAGES, MEMORY, PCPU, THREADS_TRAIT, VCPU
 from .topology_file import cell_document
 

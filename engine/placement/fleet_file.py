@@ -7,10 +7,10 @@ from typing import Annotated, Any, TypeVar
 from pydantic import BaseModel, BeforeValidator, ValidationError
 
 from ..model.errors import InvalidInput, Location, Problem, did_you_mean
+from ..model.gc_pause import gc_paused
 from ..model.values import Value, format_value
 from .cells import Cell, HostClaim
 from .fleet import Fleet
-from .gc_pause import gc_paused
 from .host_usage import claim_conflicts
 from .names import CELL_CLASSES, CELL_TRAIT, MEMORY, PCPU, VCPU
 from .providers import MAX_AMOUNT, Allocation, Inventory, Provider

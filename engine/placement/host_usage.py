@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 
 from ..model import limits
+from ..model.cpu_sets import format_cpus
 from .cells import Cell, CellState, CellUsage, HostClaim, PagePool, with_small_pages
-from .cpu_sets import format_cpus
 from .hosts import PHYSICAL_FUNCTION, VDPA, VIRTUAL_FUNCTION, DevicePool
 from .layout import HostTree
 from .names import HUGE_PAGES, MEMORY, PCPU, VCPU, page_size_of

@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from .gc_pause import gc_paused
+from ..model.gc_pause import gc_paused
 from .hosts import HostFacts
 from .names import (
     CELL_CLASSES,

@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from ..model.cpu_sets import CpuMask, cpu_numbers
 from .cells import CellState
-from .cpu_sets import CpuMask, cpu_numbers
 from .topology import GuestCell
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import count, takewhile
 from typing import NamedTuple
 
-from .cpu_sets import parse_cpu_set
+from ..model.cpu_sets import parse_cpu_set
 from .guest_settings import GuestSettings
 from .names import PCPU, THREADS_TRAIT, VCPU
 from .search import MAX_GROUPS

@@ -11,9 +11,9 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
+from ..model.cpu_sets import CpuMask, cpu_mask, cpu_numbers, format_cpus, parse_cpu_set
 from ..model.errors import did_you_mean
 from .cells import Cell, CellClaim, CellUsage, HostClaim, PagePool, with_small_pages
-from .cpu_sets import CpuMask, cpu_mask, cpu_numbers, format_cpus, parse_cpu_set
 from .hosts import NUMA_POLICIES, DeviceAlias, DevicePool, HostFacts, SchedulerConfig
 from .providers import MAX_AMOUNT
 

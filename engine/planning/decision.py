@@ -204,9 +204,7 @@ def _current_properties(
     desired: DesiredState, record: Record, observed: Observation | None
 ) -> Properties:
     """Return the properties that the object has now: the record's, corrected by the cloud's."""
-    before = dict(record.properties)
-    for name, value in (observed.properties if observed else {}).items():
-        before[name] = conceal(value) if has_secret(before.get(name)) else value
+    before = observed.corrected(record.properties) if observed else dict(record.properties)
     for name, value in (record.attempted or {}).items():
         # A failed update may have set this property. If the cloud cannot say, it must be set again.
         unsure = name not in record.properties or not desired.kind.is_observable(name)

@@ -12,7 +12,8 @@ from ..model.records import Record
 from ..model.values import reveal
 from ..placement import Fleet, Guest
 from ..placement.fleet_additions import with_aggregates
-from ..resources.contract import Demand, HostNeeds, Properties, ResourceType
+from ..resources.contract import Properties, ResourceType
+from ..resources.demand import Demand, HostNeeds
 from .api_refusals import check_with_api
 from .context import CloudPlanContext
 from .handovers import needed_by

@@ -47,7 +47,7 @@ def _chosen_for(
     if successor and not (successor.decision.action == "replace" and successor.decision.certain):
         after = reveal(successor.desired.properties)
     known = {name: value for name, value in record.attributes.items() if not has_unknown(value)}
-    return {*kind.chosen_claims(context.existing(record), reveal(known), after)}
+    return {*kind.cloud_chosen_claims(context.existing(record), reveal(known), after)}
 
 
 def needed_by(kind: ResourceType, properties: Properties, id: Value, id_of: IdOf) -> set[str]:

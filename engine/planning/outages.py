@@ -6,7 +6,8 @@ from ..model.errors import Problem, join_names
 from ..model.plan import Change
 from ..model.records import Record, parent_path
 from ..model.values import Value, leaves, reveal
-from ..resources.contract import Demand, PlanContext
+from ..resources.contract import PlanContext
+from ..resources.demand import Demand
 from ..resources.registry import TypeRegistry
 from .resource_plan import ResourcePlan
 from .scopes import ResourceScope

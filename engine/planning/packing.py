@@ -18,7 +18,8 @@ from ..placement import (
     server_requests,
 )
 from ..placement.fleet_additions import without_port_devices
-from ..resources.contract import Demand, HostNeeds, PlanContext
+from ..resources.contract import PlanContext
+from ..resources.demand import Demand, HostNeeds
 
 
 @dataclass(frozen=True, slots=True)

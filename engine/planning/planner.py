@@ -32,7 +32,7 @@ from .scopes import Node, ResourceScope
 from .size_limits import TooLarge
 from .stack_tree import StackTree
 from .step_graph import StepGraph
-from .stranded import move_stranded
+from .subnet_moves import plan_subnet_moves
 from .validation import check_members, check_total_size
 from .value_diff import output_diff, parameter_diff
 
@@ -62,10 +62,10 @@ def make_plan(
                 return builder.finish(action)
             tree = StackTree(inputs.definition, types, prior.name, inputs.stack_id, cloud.zones)
             if plan := _Planner(tree, context, inputs, builder, forecast).run(action):
-                plan, stranded = move_stranded(plan, context, types)
-                if not stranded:
+                plan, unseen = plan_subnet_moves(plan, context, types)
+                if not unseen:
                     return plan
-                inputs = replace(inputs, observations=plan.inputs.observations | stranded)
+                inputs = replace(inputs, observations=plan.inputs.observations | unseen)
     except CloudError as error:
         error.args = (_scrubber(prior, builder).scrub(str(error)),)
         raise

@@ -2,15 +2,14 @@
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Literal, Protocol, Self, TypeAlias
+from typing import Literal, Protocol, TypeAlias
 
 from ..clouds import Cloud, CloudObject
 from ..model.errors import ResourceError
 from ..model.plan import Effect, Observation
 from ..model.schema import Schema
 from ..model.values import Value
-from ..placement import Guest, GuestPort
-from ..placement.fleet_additions import Aggregate
+from .demand import Demand
 from .interactions import AddressChange, AddressMoves, Claim, IdOf, Turn
 from .step import Existing, GuestExpectations, Peer, Step
 
@@ -56,45 +55,6 @@ class Collateral:
 
 class Shareable(str):
     """An entry of `ResourceType.holds` that several resources may have at the same time."""
-
-
-@dataclass(frozen=True, slots=True)
-class HostNeeds:
-    """What one step of a server asks of the hosts. Each guest has its image and its ports."""
-
-    # The server, if it is new or is resized.
-    placed: Guest | None = None
-    # The server before and after a rebuild from an image with other properties.
-    rebuilt: tuple[Guest, Guest] | None = None
-    # The server with only the ports that are attached to it while it runs.
-    attaching: Guest | None = None
-    # The ports that a replacement takes over from its predecessor.
-    handed_over: tuple[GuestPort, ...] = ()
-
-
-class GuestDetails(Protocol):
-    """Completes a demand's guest with its image and its ports, which may read the cloud."""
-
-    def for_create(self, guest: Guest, predecessor: Self | None) -> HostNeeds: ...
-
-    def for_update(self, guest: Guest, id: str, earlier: Self, resized: bool) -> HostNeeds: ...
-
-
-@dataclass(frozen=True, slots=True)
-class Demand:
-    """The capacity and the quotas that one resource needs."""
-
-    quotas: Mapping[str, int] = field(default_factory=dict)
-    guest: Guest | None = None
-    # Its scheduler hints, with ids in place of names.
-    hints: Mapping[str, Value] = field(default_factory=dict)
-    # Each volume's size in GB, and its zone. Without a `guest`, the first is the resource itself.
-    volumes: Sequence[tuple[int, str | None]] = ()
-    # Why a part of the demand cannot be known.
-    unknown: str | None = None
-    details: GuestDetails | None = field(default=None, compare=False)
-    # For a host aggregate, one entry: its hosts and metadata, or None if they are not known yet.
-    aggregates: Sequence[Aggregate | None] = ()
 
 
 class PlanContext(Protocol):
@@ -288,7 +248,7 @@ class ResourceType:
         """
         return ()
 
-    def chosen_claims(
+    def cloud_chosen_claims(
         self, existing: Existing, attributes: Properties, successor: Properties | None
     ) -> Iterable[Claim]:
         """Return what the cloud chose for the resource, such as an address, that it can `give_up`.
@@ -307,7 +267,7 @@ class ResourceType:
         """Return the step's places among the steps that it would otherwise race with."""
         return ()
 
-    def stranded(
+    def outgoing_in_use(
         self, existing: Existing, attributes: Properties, outgoing: Collection[str]
     ) -> Properties:
         """Return properties that name the `outgoing` suppliers which the cloud chose for it.

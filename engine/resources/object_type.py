@@ -10,7 +10,8 @@ from ..model.errors import CloudError
 from ..model.plan import Observation
 from ..model.values import Value
 from .catalog import schema_of
-from .contract import Consequence, Demand, PlanContext, Properties, ResourceType
+from .contract import Consequence, PlanContext, Properties, ResourceType
+from .demand import Demand
 from .normalising import GIVEN_A_DEFAULT, normalise, satisfies
 from .property_values import is_text
 from .references import reference_paths, resolve_references, values_at

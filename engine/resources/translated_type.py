@@ -7,7 +7,8 @@ from dataclasses import replace
 from ..clouds import Cloud
 from ..model.plan import Observation
 from ..model.values import Value
-from .contract import Collateral, Consequence, Demand, PlanContext, Properties, PropertyError
+from .contract import Collateral, Consequence, PlanContext, Properties, PropertyError
+from .demand import Demand
 from .interactions import Claim, IdOf, Turn
 from .object_type import BuiltInType
 from .step import Existing, Step

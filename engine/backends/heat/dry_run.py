@@ -58,7 +58,9 @@ def with_verdict(
     doubts = [(path, f"Heat may fail here: {text}") for path, text in failed if not certain[path]]
     obstacles = [(path, text) for path, text in failed if certain[path]]
     doubts += found.doubts + untried
-    return merge(plan, Findings(obstacles=obstacles, doubts=doubts, lone_doubts=found.lone_doubts))
+    return merge(
+        plan, Findings(obstacles=obstacles, doubts=doubts, isolated_doubts=found.isolated_doubts)
+    )
 
 
 def _may_use_cloud_unseen(types: HeatTypes, name: str) -> bool:

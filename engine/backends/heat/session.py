@@ -106,7 +106,9 @@ class HeatSession:
     def _read_list(self) -> float:
         """Read the list of stacks, and return the seconds until it should be read again."""
         try:
-            self._listed, self._why_absent = {s["id"]: s for s in self.quick_api.stacks()}, None
+            # Heat goes on listing a deleted stack for a moment.
+            stacks = (s for s in self.quick_api.stacks() if s["stack_status"] != "DELETE_COMPLETE")
+            self._listed, self._why_absent = {stack["id"]: stack for stack in stacks}, None
         except MissingService as error:
             self._listed, self._why_absent = {}, str(error)
             return _NO_HEAT_SECONDS
@@ -128,8 +130,6 @@ class HeatSession:
         items = [listing.with_short_reason(stack) for stack in self._listed.values()]
         if wait and items:
             items = listing.with_safe_reasons(self.quick_api, self.secrets, self._listed)
-        # Heat goes on listing a deleted stack for a moment.
-        items = [stack for stack in items if stack["stack_status"] != "DELETE_COMPLETE"]
         found = (summarize_stack(stack, self.connection.name) for stack in items)
         return sorted(found, key=lambda stack: stack.name)
 

@@ -9,7 +9,6 @@ from ...model.values import has_unknown
 from ...resources.containers import ContainerType
 from ...resources.contract import (
     Consequence,
-    Demand,
     Diagnostic,
     PlanContext,
     PlannedStep,
@@ -17,6 +16,7 @@ from ...resources.contract import (
     PropertyError,
     ResourceType,
 )
+from ...resources.demand import Demand
 from ...resources.registry import SchemaOnlyType, TypeRegistry
 from ...resources.step import Existing
 from ...services.heat.groups import ResourceChain, ResourceGroup

@@ -10,6 +10,7 @@ from uuid import uuid4
 
 from sqlalchemy import Connection, Table, Text, bindparam, cast, select
 
+from ...model.gc_pause import gc_paused
 from ...placement import (
     Allocation,
     Cell,
@@ -22,7 +23,6 @@ from ...placement import (
     Scheduler,
     topology_file,
 )
-from ...placement.gc_pause import gc_paused
 from . import ledger_tables as tables
 
 

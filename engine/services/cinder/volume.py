@@ -10,13 +10,13 @@ from ...model.plan import Observation
 from ...model.values import Value, has_unknown, reveal
 from ...resources.contract import (
     Consequence,
-    Demand,
     Diagnostic,
     PlanContext,
     PlannedStep,
     Properties,
     PropertyError,
 )
+from ...resources.demand import Demand
 from ...resources.object_type import ObjectType
 from ...resources.step import Existing, Step
 from ..nova.aggregates import is_zone_assumed

@@ -113,7 +113,7 @@ class Port(ObjectType):
             request = properties["network"], entry.get("subnet"), entry.get("ip_address")
             yield from claims.on_address(*request, id_of)
 
-    def chosen_claims(
+    def cloud_chosen_claims(
         self, existing: Existing, attributes: Properties, successor: Properties | None
     ) -> Iterable[Claim]:
         if successor is not None and successor.get("no_fixed_ips") is not True:
@@ -135,7 +135,7 @@ class Port(ObjectType):
                 request = properties.get("network"), entry.get("subnet"), entry.get("ip_address")
                 yield claims.address_turn(*request, context)
 
-    def stranded(
+    def outgoing_in_use(
         self, existing: Existing, attributes: Properties, outgoing: Collection[str]
     ) -> Properties:
         subnet = subnet_choice.outgoing_subnet(reveal(attributes.get("subnets")) or (), outgoing)

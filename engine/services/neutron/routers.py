@@ -10,7 +10,8 @@ from ...model.errors import CloudError
 from ...model.formats import has_format
 from ...model.values import Value, reveal
 from ...resources.association_type import AssociationType, Ends, is_claimed, retry_on_conflict
-from ...resources.contract import Consequence, Demand, PlanContext, Properties, PropertyError
+from ...resources.contract import Consequence, PlanContext, Properties, PropertyError
+from ...resources.demand import Demand
 from ...resources.interactions import Claim, IdOf, Turn
 from ...resources.normalising import canonical_address
 from ...resources.object_type import ObjectType

@@ -4,7 +4,8 @@ from collections.abc import Collection, Iterable, Mapping
 
 from ...clouds import NO_STATUS, CloudObject, InDescription, Rest
 from ...model.values import Value, has_unknown, reveal
-from ...resources.contract import Demand, PlanContext, Properties, PropertyError
+from ...resources.contract import PlanContext, Properties, PropertyError
+from ...resources.demand import Demand
 from ...resources.interactions import Claim, IdOf, Rank, Turn
 from ...resources.object_type import ObjectType
 from ...resources.property_values import is_new_id, is_text, map_entries, may_equal

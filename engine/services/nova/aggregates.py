@@ -7,7 +7,8 @@ from ...clouds import ASSUMED, NO_STATUS, ZONE, CloudObject, ObjectKind, Rest
 from ...model.values import Value, has_unknown
 from ...placement import Guest
 from ...placement.fleet_additions import Aggregate
-from ...resources.contract import Consequence, Demand, PlanContext, Properties
+from ...resources.contract import Consequence, PlanContext, Properties
+from ...resources.demand import Demand
 from ...resources.interactions import Rank, Turn
 from ...resources.object_type import refuse_replacement
 from ...resources.spec import ResourceSpec

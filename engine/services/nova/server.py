@@ -10,7 +10,6 @@ from ...placement import server_requests
 from ...resources.contract import (
     Collateral,
     Consequence,
-    Demand,
     Diagnostic,
     PlanContext,
     PlannedStep,
@@ -18,6 +17,7 @@ from ...resources.contract import (
     PropertyError,
     Shareable,
 )
+from ...resources.demand import Demand
 from ...resources.interactions import AddressMoves, Claim, IdOf, Rank, Turn
 from ...resources.normalising import canonical_address
 from ...resources.object_type import ObjectType
@@ -189,11 +189,11 @@ class Server(ObjectType):
     def claims(self, properties: Properties, id: Value, id_of: IdOf) -> Iterable[Claim]:
         return server_handovers.server_claims(properties, id, id_of)
 
-    def chosen_claims(
+    def cloud_chosen_claims(
         self, existing: Existing, attributes: Properties, successor: Properties | None
     ) -> Iterable[Claim]:
         addresses = attributes.get("addresses") or {}
-        return server_handovers.chosen_claims(existing, addresses, successor)
+        return server_handovers.cloud_chosen_claims(existing, addresses, successor)
 
     def former_claims(
         self, data: Mapping[str, Value], operation: int, id_of: IdOf
@@ -219,10 +219,12 @@ class Server(ObjectType):
             if policy in ("affinity", "anti-affinity"):
                 yield Turn(("group", found.get("id", given)), Rank.ALONE, properties.get("flavor"))
 
-    def stranded(
+    def outgoing_in_use(
         self, existing: Existing, attributes: Properties, outgoing: Collection[str]
     ) -> Properties:
-        return server_ports.stranded(existing, reveal(attributes.get("addresses")) or {}, outgoing)
+        return server_ports.outgoing_in_use(
+            existing, reveal(attributes.get("addresses")) or {}, outgoing
+        )
 
     def address_sources(self, properties: Properties, data: Mapping[str, Value]) -> Iterable[Value]:
         given = (entry.get("port") for entry in map_entries(properties.get("networks")))

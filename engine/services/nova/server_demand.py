@@ -9,7 +9,8 @@ from ...clouds import ASSUMED, CloudObject
 from ...clouds.server_needs import IMAGE_UNKNOWN, PLANNED_SOURCE, NeedsReader
 from ...model.values import Unknown, Value, has_unknown
 from ...placement import Guest, GuestPort, server_requests
-from ...resources.contract import Demand, HostNeeds, PlanContext, Properties
+from ...resources.contract import PlanContext, Properties
+from ...resources.demand import Demand, HostNeeds
 from ...resources.property_values import is_text, map_entries
 from .aggregates import is_zone_assumed, restrict_to_planned_zone
 from .flavor import planned_flavor

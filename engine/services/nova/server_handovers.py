@@ -49,7 +49,7 @@ def _may_keep_port(entry: Properties, successor: Properties) -> bool:
     )
 
 
-def chosen_claims(
+def cloud_chosen_claims(
     existing: Existing, addresses: Properties, successor: Properties | None
 ) -> Iterator[Claim]:
     """Yield the claims on the addresses of the ports that were made for a server, and that go."""

@@ -182,7 +182,9 @@ def _names_only_network(entry: Properties) -> bool:
     return bool(entry.get("network")) and not any(map(entry.get, ("port", "subnet", "fixed_ip")))
 
 
-def stranded(existing: Existing, addresses: Properties, outgoing: Collection[str]) -> Properties:
+def outgoing_in_use(
+    existing: Existing, addresses: Properties, outgoing: Collection[str]
+) -> Properties:
     """Return a server's `networks` with the `outgoing` subnets that its own ports are on."""
     subnets = {each["port"]: each.get("subnets", ()) for on in addresses.values() for each in on}
     given = list(map_entries(existing.properties.get("networks")))

@@ -6,7 +6,8 @@ from functools import partial
 
 from ...clouds import CloudObject, InTags, ObjectKind, Rest
 from ...model.values import Value, reveal
-from ...resources.contract import Consequence, Demand, PlanContext, Properties, PropertyError
+from ...resources.contract import Consequence, PlanContext, Properties, PropertyError
+from ...resources.demand import Demand
 from ...resources.interactions import Claim, IdOf, Turn
 from ...resources.normalising import canonical_address
 from ...resources.object_type import refuse_replacement

@@ -146,6 +146,7 @@ def test_the_image_counts_also_behind_a_boot_volume(bench):
         "host": "a",
         "cells": [
             {"cell": 0, "memory": 2048, "shared_cpus": 0, "pinned": [2, 3], "page_kib": None}
+            | {"emulator": [], "idle": []}
         ],
         "devices": {},
     }

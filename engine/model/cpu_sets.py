@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from typing import TypeAlias
 
-from ..model import limits
+from . import limits
 
 CpuMask: TypeAlias = int
 """A set of CPUs, in which bit N stands for CPU N."""

@@ -27,7 +27,7 @@ def _outgoing(plan: Plan, context: CloudPlanContext, types: TypeRegistry) -> dic
     }
 
 
-def move_stranded(
+def plan_subnet_moves(
     plan: Plan, context: CloudPlanContext, types: TypeRegistry
 ) -> tuple[Plan, dict[str, Observation]]:
     """Return the plan with the cause of each move, and the observations that it does not have yet.
@@ -42,7 +42,9 @@ def move_stranded(
     for record in context.prior.records:
         is_own = record.token in staying and record.built and not record.external
         kind = types.implemented(record.type) if is_own else None
-        actual = kind and kind.stranded(context.existing(record), record.attributes, outgoing)
+        actual = kind and kind.outgoing_in_use(
+            context.existing(record), record.attributes, outgoing
+        )
         if not actual:
             continue
         seen = plan.inputs.observations.get(record.token, Observation("sound"))
