@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from .capacity.service import CapacityChange as CapacityChange
     from .capacity.view import FitAnswer as FitAnswer
     from .capacity.view import FleetView as FleetView
+    from .editing.template_text import plan_insertion as plan_insertion
     from .language.files import decode_file as decode_file
     from .language.files import read_bytes as read_bytes
     from .language.reader import parse_json as parse_json
@@ -117,6 +118,7 @@ _FOR_THE_SCREEN = {
     "capacity.report": "Gauge ProviderRow Tile describe_allocation",
     "capacity.service": "Capacity CapacityChange",
     "capacity.view": "FitAnswer FleetView",
+    "editing.template_text": "plan_insertion",
     "language.files": "decode_file read_bytes",
     "language.reader": "parse_json",
     "manifests.secret_detection": "holds_secret",

@@ -7,11 +7,10 @@ import pytest
 import yaml
 from bench import hot, probe
 
-from stackview.engine import Inputs, ManifestInputs, Refused
+from stackview.engine import Inputs, ManifestInputs, Refused, plan_insertion
 from stackview.tui.highlighting import highlight_spans
 from stackview.tui.samples import sample
 from stackview.tui.screens.build import files
-from stackview.tui.screens.build.insertion import plan_insertion
 
 HEAD = "heat_template_version: 2021-04-16\n"
 NONE = "{type: OS::Heat::None}"

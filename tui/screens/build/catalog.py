@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
-from stackview.engine import Refused, TypeDetail, TypeSummary
+from stackview.engine import Refused, TypeDetail, TypeSummary, plan_insertion
 
 from ... import render
 from ...actions import Action, declare, shared
@@ -12,7 +12,6 @@ from ...background import JobRunner
 from ...wording import clean
 from ..dialogs import Notice, Option, Pick
 from .context import EditContext
-from .insertion import plan_insertion
 from .workspace import Workspace
 
 

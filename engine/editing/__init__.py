@@ -1,0 +1,1 @@
+"""Edits of a template's text that leave every other line exactly as it was."""

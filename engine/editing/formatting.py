@@ -1,0 +1,48 @@
+"""Writes values as YAML in the style of a hand-written template."""
+
+import re
+import sys
+from collections.abc import Mapping
+
+import yaml
+
+from ..model.values import Value
+
+_FUNCTIONS = ("get_resource", "get_param", "get_attr", "Ref")
+# Some parsers take these for line ends, unless they are escaped.
+_BREAKS = re.compile("[\n\r\x85\u2028\u2029]")
+
+
+class _TemplateDumper(yaml.SafeDumper):
+    """Indents lists, and keeps each function call and each text on one line."""
+
+    def increase_indent(self, flow: bool = False, indentless: bool = False) -> None:
+        super().increase_indent(flow, False)
+
+    def ignore_aliases(self, data: Value) -> bool:
+        return True
+
+    def represent_data(self, data: Value) -> yaml.Node:
+        if isinstance(data, dict):
+            is_call = len(data) == 1 and next(iter(data)) in _FUNCTIONS
+            return self.represent_mapping("tag:yaml.org,2002:map", data, is_call)
+        if isinstance(data, str) and _BREAKS.search(data):
+            return self.represent_scalar("tag:yaml.org,2002:str", data, '"')
+        node: yaml.Node = super().represent_data(data)
+        return node
+
+
+def block_lines(entries: Mapping[str, Value], step: int = 2, spaced: bool = False) -> list[str]:
+    """Return the lines of a map in block style. With `spaced`, a blank line parts its entries."""
+    lines: list[str] = []
+    for key, value in entries.items():
+        text = yaml.dump(
+            {key: value},
+            Dumper=_TemplateDumper,
+            indent=step,
+            width=sys.maxsize,
+            sort_keys=False,
+            allow_unicode=True,
+        )
+        lines += [""] * (spaced and bool(lines)) + text.splitlines()
+    return lines

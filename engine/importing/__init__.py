@@ -1,0 +1,1 @@
+"""Turns objects that exist already into the resources of a stack, without changing them."""
