@@ -99,6 +99,11 @@ class Previews:
             inputs = replace(inputs, definition=history.with_secrets(inputs.definition, records))
         current = history.definition() if stack.definition else None
         edited = not current or current != inputs.definition
+        if edited and action == "update":
+            kinds = ((r.path, self.types.get(r.type)) for r in records if not r.external)
+            renewed = [path for path, kind in kinds if kind and kind.replaced_by_every_edit]
+            forced = dict.fromkeys(renewed, Cause("state", "renewed by every update"))
+            inputs = replace(inputs, forced_replacements=forced | inputs.forced_replacements)
         prior = replace(self._prior_state(stack, records), edited=edited, definition=current)
         cloud = self.cloud(inputs.cloud, inputs.rehearse)
         # The definition in force was accepted once, so it can always be planned again.

@@ -158,6 +158,8 @@ class ResourceType:
     zone_property: str | None = None
     # Guests signal it over HTTP, with the token in its `data["token"]`.
     takes_guest_signals = False
+    # Any change to the stack's files or parameters replaces it.
+    replaced_by_every_edit = False
     # Heat makes the same checks as `check` when it validates, so their errors fail a validation.
     heat_validates_check = False
     # Deleting it takes something away from a resource that may be running.
@@ -381,6 +383,9 @@ class ResourceType:
 
     async def update(self, step: Step) -> None:
         """Bring the resource to `step.properties`, from wherever an earlier attempt left it."""
+
+    async def update_metadata(self, step: Step) -> None:
+        """Act on `step.metadata` at the start of each update, even if no property has changed."""
 
     async def delete(self, step: Step) -> None:
         """Delete the resource. What is already gone counts as deleted.

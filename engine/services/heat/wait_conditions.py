@@ -134,8 +134,11 @@ class CfnWaitConditionHandle(Handle):
         return {"url": Secret(f"{endpoint}/{token}")}
 
 
-def _is_handle(peer: Peer | None) -> bool:
-    return bool(peer and peer.type in (WaitConditionHandle.name, CfnWaitConditionHandle.name))
+class UpdateWaitConditionHandle(CfnWaitConditionHandle):
+    """A handle that each update replaces, so that its guests must signal again."""
+
+    name = "OS::Heat::UpdateWaitConditionHandle"
+    replaced_by_every_edit = True
 
 
 def _unreachable_reason(stack: str, guests: GuestExpectations, handle: Peer | None) -> str | None:
@@ -161,6 +164,14 @@ class WaitCondition(BuiltInType):
     name = "OS::Heat::WaitCondition"
     pure = only_waits = True
     handle, timeout, count, data = "handle", "timeout", "count", "data"
+    handle_types: tuple[str, ...] = (
+        WaitConditionHandle.name,
+        CfnWaitConditionHandle.name,
+        UpdateWaitConditionHandle.name,
+    )
+
+    def _is_handle(self, peer: Peer | None) -> bool:
+        return bool(peer and peer.type in self.handle_types)
 
     def diagnostics(self, planned: PlannedStep) -> Iterable[Diagnostic]:
         if planned.action != "CREATE" and not planned.changed:
@@ -170,7 +181,7 @@ class WaitCondition(BuiltInType):
         handle = planned.peer(reference)
         known_plural = isinstance(needed, int) and needed > 1
         signals = "a signal" if needed == 1 else f"{needed} signals" if known_plural else "signals"
-        if not _is_handle(handle) and (handle or not isinstance(reference, Unknown)):
+        if not self._is_handle(handle) and (handle or not isinstance(reference, Unknown)):
             yield Diagnostic("error", f"this {_NOT_A_HANDLE}", [self.handle])
         elif why := _unreachable_reason(planned.stack, guests, handle):
             yield Diagnostic("refusal", why)
@@ -229,7 +240,7 @@ class WaitCondition(BuiltInType):
         """
         reference = step.properties[self.handle]
         handle = step.runtime.peer(reference)
-        if handle is None or not _is_handle(handle):
+        if handle is None or not self._is_handle(handle):
             raise ResourceError(f"'{self.handle}' {_NOT_A_HANDLE}")
         signals = handle.data.get("signals", {})
         good = {id: signal for id, signal in signals.items() if signal["status"] == "SUCCESS"}

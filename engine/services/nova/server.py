@@ -81,7 +81,7 @@ class Server(ObjectType):
     ).key
     stops_on_suspend = True
     zone_property = "availability_zone"
-    unsupported = ("deployment_swift_data", "reservation_id", "admin_user")
+    unsupported = ("deployment_swift_data", "reservation_id")
     references = {
         "networks.subnet": "subnet",
         "networks.floating_ip": "floatingip",
@@ -119,7 +119,10 @@ class Server(ObjectType):
 
     def diagnostics(self, planned_step: PlannedStep) -> Iterable[Diagnostic]:
         format = planned_step.properties.get("user_data_format")
-        return user_data.check_user_data(planned_step, "user_data", format)
+        yield from user_data.check_user_data(planned_step, "user_data", format)
+        if planned_step.action == "CREATE" and planned_step.properties.get("admin_user"):
+            text = "'admin_user' is ignored, as in Heat; the image's default account is used"
+            yield Diagnostic("warning", text, ["admin_user"])
 
     def consequence(self, name: str, before: Properties, after: Properties) -> Consequence:
         if name in _POLICIES:

@@ -27,7 +27,8 @@ CLOUD_TYPES = [name for name in CLOUD_TYPES if not TYPES.get(name).schema.inert]
 # These say how a later change, deployment or deletion is made, and have tests of their own.
 POLICIES = {
     *("flavor_update_policy", "image_update_policy", "user_data_update_policy"),
-    *("PurgeOnDelete", "save_private_key", "software_config_transport"),
+    *("PurgeOnDelete", "save_private_key", "software_config_transport", "deployment_swift_data"),
+    "admin_user",  # Heat ignores it too, and the preview warns of that.
 }
 # What else a resource needs for a property to mean anything, by the start of its path.
 BESIDE = {
