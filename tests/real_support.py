@@ -11,7 +11,6 @@ from contextlib import ExitStack, contextmanager
 
 from manifest_support import TESTS, peer_folder
 
-EXTRAS = "numa,heat,octavia,swift,trunk"
 PORTS_PER_CLOUD = 30
 
 # Runs the command, and dies once the service has taken this call, before its answer is read.
@@ -62,20 +61,33 @@ def real_openstack():
                 folder.mkdir()
                 (folder / "openstack-venv").symlink_to(first.absolute() / "openstack-venv")
             if not ((folder / "clouds.yaml").exists() and _is_listening(port)):
-                given = {"OPENSTACK_PEER_WITH": EXTRAS, "OPENSTACK_PEER_PORT": str(port)}
+                given = {"OPENSTACK_PEER_WITH": "all", "OPENSTACK_PEER_PORT": str(port)}
                 words, quiet = [script, "up", folder], subprocess.DEVNULL
                 subprocess.run(words, check=True, stdout=quiet, env=os.environ | given)
                 held.callback(subprocess.run, [script, "down", folder], check=True)
         yield folder
 
 
-def use_numa_hosts(clouds_file, enabled):
-    """Enable the NUMA hosts with quotas to match, or disable them and restore the stock quotas."""
+def admin_client(clouds_file, service_type, **options):
+    """Return a plain HTTP client of one service, signed in as the admin."""
     from keystoneauth1.adapter import Adapter
     from openstack.config import OpenStackConfig
 
     region = OpenStackConfig(config_files=[str(clouds_file)]).get_one("peer")
-    nova = Adapter(region.get_session(), "compute", default_microversion="2.53")
+    return Adapter(region.get_session(), service_type, interface="public", **options)
+
+
+def set_metrics(clouds_file, value):
+    """Give every metric this value, and have Aodh evaluate its Gnocchi alarms once.
+
+    Aodh calls an alarm's URLs just after this returns.
+    """
+    admin_client(clouds_file, "metric").post("/measure", json=value)
+
+
+def use_numa_hosts(clouds_file, enabled):
+    """Enable the NUMA hosts with quotas to match, or disable them and restore the stock quotas."""
+    nova = admin_client(clouds_file, "compute", default_microversion="2.53")
     for service in nova.get("/os-services").json()["services"]:
         if service["host"] in ("numa1", "numa2", "numa3"):
             status = "enabled" if enabled else "disabled"

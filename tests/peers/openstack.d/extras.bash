@@ -1,9 +1,15 @@
 # What OPENSTACK_PEER_WITH adds; the header of ../openstack describes it.
-# An extra NAME may have NAME_configure, NAME_schema, NAME_start and requirements-NAME.txt.
+# An extra NAME may have NAME_configure, NAME_schema, NAME_start, NAME_seed and
+# requirements-NAME.txt.
 
-EXTRAS=(numa heat qos trunk octavia swift barbican designate)
-declare -A PORT_OFFSET=([heat]=10 [octavia]=12 [barbican]=13 [designate]=14 [swift]=15)
-EXTRA_SERVICES=() EXTRA_ENDPOINTS=()
+EXTRAS=(
+    numa heat qos trunk segments port_forwarding metering port_dns agents vpn octavia swift
+    barbican designate aodh manila magnum
+)
+declare -A PORT_OFFSET=(
+    [heat]=10 [octavia]=12 [barbican]=13 [designate]=14 [swift]=15 [aodh]=20 [manila]=22 [magnum]=23
+)
+EXTRA_SERVICES=() EXTRA_ENDPOINTS=() SEEDERS=()
 
 with() { [[ " $WITH " == *" $1 "* ]]; }
 
@@ -17,6 +23,7 @@ extras() {
 
 choose_extras() {
     local name
+    if with all; then WITH=${EXTRAS[*]}; fi
     for name in $WITH; do
         [[ " ${EXTRAS[*]} " == *" $name "* ]] || die "no extra $name; there are: ${EXTRAS[*]}"
     done
@@ -33,6 +40,7 @@ choose_extras() {
         EXTRA_SERVICES+=(designate-mdns)
         PORT[designate-mdns]=$((BASE_PORT + 19))
     fi
+    if with aodh; then PORT[gnocchi]=$((PORT[aodh] + 1)); fi
     if with swift; then
         for name in 1 2 3; do PORT[swift$name]=$((PORT[swift] + name)); done
     fi
@@ -96,7 +104,7 @@ END
 
     password=$(secret)
     {
-        echo "CREATE USER reader@'127.0.0.1' IDENTIFIED BY '$password';"
+        echo "CREATE OR REPLACE USER reader@'127.0.0.1' IDENTIFIED BY '$password';"
         for name in nova nova_api nova_cell0 placement; do
             echo "GRANT SELECT ON $name.* TO reader@'127.0.0.1';"
         done
@@ -137,6 +145,8 @@ auth_uri = $(url keystone /v3)
 api_paste_config = $VENV/etc/heat/api-paste.ini
 [clients_keystone]
 auth_uri = $(url keystone /v3)
+[clients_barbican]
+endpoint_type = internal
 [trustee]
 auth_type = password
 auth_url = $(url keystone /v3)
@@ -155,7 +165,7 @@ heat_start() {
     spawn heat-engine heat-engine --config-file "$ETC/heat.conf"
 }
 
-# --- qos and trunk -----------------------------------------------------------
+# --- Plugins of Neutron ------------------------------------------------------
 
 # network_plugin PLUGIN CLASS
 network_plugin() {
@@ -170,6 +180,43 @@ qos_configure() {
 }
 
 trunk_configure() { network_plugin trunk Trunk; }
+
+segments_configure() {
+    extend_list neutron service_plugins segments
+    extend_list neutron type_drivers vlan
+    printf '[ml2_type_vlan]\nnetwork_vlan_ranges = example,physnet1\n' >>"$ETC/neutron.conf"
+}
+
+port_forwarding_configure() { extend_list neutron service_plugins port_forwarding; }
+
+metering_configure() { extend_list neutron service_plugins metering; }
+
+port_dns_configure() {
+    extend_list neutron extension_drivers subnet_dns_publish_fixed_ip
+    printf '[DEFAULT]\ndns_domain = peer.example.\n' >>"$ETC/neutron.conf"
+}
+
+# Neutron tells agents nothing when it has no RPC workers, so a row in its table is enough.
+agents_configure() {
+    local agent type topic digit number
+    for agent in "DHCP dhcp d" "L3 l3 3"; do
+        read -r type topic digit <<<"$agent"
+        for number in 1 2; do
+            echo "INSERT INTO neutron.agents SET agent_type = '$type agent'," \
+                "id = '${digit}0000000-0000-4000-8000-00000000000$number', host = 'network$number'," \
+                "\`binary\` = 'neutron-$topic-agent', topic = '${topic}_agent'," \
+                "availability_zone = 'nova', configurations = '{\"agent_mode\": \"legacy\"}'," \
+                "created_at = NOW(), started_at = NOW(), heartbeat_timestamp = '2100-01-01';"
+        done
+    done >>"$ETC/rows.sql"
+}
+
+vpn_configure() {
+    cp "$COMPANIONS/peer_vpn.py" "$STATE/python"
+    extend_list neutron service_plugins vpnaas
+    printf '[service_providers]\nservice_provider = VPN:peer:peer_vpn.TunnelNothing:default\n' \
+        >>"$ETC/neutron.conf"
+}
 
 # --- octavia -----------------------------------------------------------------
 
@@ -194,10 +241,7 @@ octavia_schema() {
     run octavia-schema octavia-db-manage --config-file "$ETC/octavia.conf" upgrade head
 }
 
-octavia_start() {
-    spawn octavia octavia-api --config-file "$ETC/octavia.conf"
-    spawn octavia-provider python -m peer_octavia --config-file "$ETC/octavia.conf"
-}
+octavia_start() { spawn octavia python -m peer_octavia --config-file "$ETC/octavia.conf"; }
 
 # --- swift -------------------------------------------------------------------
 
@@ -249,6 +293,8 @@ enforce_scope = true
 [simple_crypto_plugin]
 kek = $(head -c32 /dev/urandom | basenc --base64url)
 END
+    # Heat's client does not add the version by itself, so it gets an internal endpoint with one.
+    EXTRA_ENDPOINTS[-1]+=,$(url barbican /v1)
     ln -s "$ETC/barbican.conf" "$STATE" # it reads only the default places, HOME among them
 }
 
@@ -270,10 +316,6 @@ api_base_uri = $(url designate)
 api_paste_config = $VENV/etc/designate/api-paste.ini
 [service:mdns]
 listen = 127.0.0.1:${PORT[designate-mdns]}
-[service:producer]
-enabled_tasks = increment_serial
-[producer_task:increment_serial]
-interval = 1
 [service:worker]
 # The only name server reads Designate's database, so a zone never leaves it first.
 threshold_percentage = 0
@@ -292,12 +334,90 @@ designate_schema() {
 }
 
 designate_start() {
-    local options=(--config-file "$ETC/designate.conf")
-    spawn designate designate-api "${options[@]}"
-    spawn designate-central designate-central "${options[@]}"
-    spawn designate-mdns designate-mdns "${options[@]}"
-    await designate designate
-    run designate-pool designate-manage "${options[@]}" pool update --file "$ETC/pools.yaml"
-    spawn designate-worker designate-worker "${options[@]}"
-    spawn designate-producer designate-producer "${options[@]}"
+    spawn designate python "$COMPANIONS/peer_designate.py" --config-file "$ETC/designate.conf"
 }
+
+designate_seed() {
+    spawn designate-pool designate-manage --config-file "$ETC/designate.conf" \
+        pool update --file "$ETC/pools.yaml"
+    SEEDERS+=(designate-pool)
+}
+
+# --- aodh --------------------------------------------------------------------
+
+aodh_configure() {
+    configure_extra aodh alarming <<END
+[api]
+paste_config = $(echo "$VENV"/lib/*/site-packages/aodh/api/api-paste.ini)
+$(service_login service_credentials)
+END
+    EXTRA_ENDPOINTS+=("metric=$(url gnocchi)")
+    ln -s "$ETC/aodh.conf" "$STATE" # its check of tokens reads only the default places
+}
+
+aodh_schema() { run aodh-schema aodh-dbsync --config-file "$ETC/aodh.conf"; }
+
+aodh_start() {
+    spawn aodh python "$COMPANIONS/peer_aodh.py" "${PORT[aodh]}" --config-file "$ETC/aodh.conf"
+}
+
+# --- manila ------------------------------------------------------------------
+
+# manila_backend NAME HANDLES_SHARE_SERVERS
+manila_backend() {
+    cat <<END
+[$1]
+share_backend_name = $1
+share_driver = manila.tests.share.drivers.dummy.DummyDriver
+driver_handles_share_servers = $2
+dummy_driver_default_driver_method_delay = 0
+dummy_driver_driver_methods_delays = do_setup:0
+END
+}
+
+manila_configure() {
+    configure_extra manila sharev2 /v2 <<END
+[DEFAULT]
+osapi_share_listen = 127.0.0.1
+osapi_share_listen_port = ${PORT[manila]}
+api_paste_config = $VENV/etc/manila/api-paste.ini
+default_share_type = default
+enabled_share_backends = plain,servers
+periodic_interval = 600
+delete_share_server_with_last_share = true
+$(manila_backend plain false)
+$(manila_backend servers true)
+$(service_login neutron)
+END
+}
+
+manila_schema() { run manila-schema manila-manage --config-file "$ETC/manila.conf" db sync; }
+
+manila_start() {
+    spawn manila python "$COMPANIONS/peer_manila.py" --config-file "$ETC/manila.conf"
+}
+
+# --- magnum ------------------------------------------------------------------
+
+magnum_configure() {
+    plug_in peer_magnum magnum.drivers peer NoNodes
+    configure_extra magnum container-infra /v1 <<END
+[api]
+host = 127.0.0.1
+port = ${PORT[magnum]}
+api_paste_config = $VENV/etc/magnum/api-paste.ini
+[drivers]
+disabled_drivers = k8s_fedora_coreos_v1
+[certificates]
+cert_manager_type = x509keypair
+[trust]
+trustee_domain_name = magnum
+trustee_domain_admin_name = magnum
+trustee_domain_admin_password = $SERVICE_PASSWORD
+$(service_login keystone_auth)
+END
+}
+
+magnum_schema() { run magnum-schema magnum-db-manage --config-file "$ETC/magnum.conf" upgrade; }
+
+magnum_start() { spawn magnum python -m peer_magnum --config-file "$ETC/magnum.conf"; }

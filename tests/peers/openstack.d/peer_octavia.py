@@ -1,16 +1,20 @@
-"""An Octavia provider that balances nothing, and a process that reports its work as done.
+"""An Octavia provider that balances nothing, and Octavia's API with a thread that reports
+the provider's work as done.
 
 Octavia's own no-op provider never reports back, so all that it is given stays PENDING.
 The API keeps its rules: it makes the VIP's port in Neutron, and answers 409 while busy.
 """
 
 import sys
+import threading
 import time
+from wsgiref import simple_server
 
+from octavia.api import app
 from octavia.api.drivers.driver_agent.driver_updater import DriverUpdater
-from octavia.common import service
 from octavia.db import api, models
 from octavia_lib.api.drivers import provider_base
+from oslo_config.cfg import CONF
 
 TABLES = {
     "members": models.Member,
@@ -42,6 +46,12 @@ class BalanceNothing(provider_base.ProviderDriver):
     l7rule_create = l7rule_update = l7rule_delete = _nothing
     validate_flavor = validate_availability_zone = _nothing
 
+    def get_supported_flavor_metadata(self):
+        return {"loadbalancer_topology": "Ignored.", "compute_flavor": "Ignored."}
+
+    def get_supported_availability_zone_metadata(self):
+        return {"compute_zone": "Ignored."}
+
 
 def pending():
     with api.session().begin() as session:
@@ -65,9 +75,27 @@ def pending():
     return found
 
 
-if __name__ == "__main__":
-    service.prepare_service(sys.argv)
-    while True:
+def report(changed):
+    while changed.wait():
         time.sleep(0.2)
+        changed.clear()
         if any((work := pending()).values()):
             sys.stderr.write(f"{DriverUpdater().update_loadbalancer_status(work)}\n")
+
+
+def main():
+    application, changed = app.setup_app(argv=sys.argv), threading.Event()
+
+    def note_changes(environ, start_response):
+        answer = application(environ, start_response)
+        if environ["REQUEST_METHOD"] != "GET":
+            changed.set()
+        return answer
+
+    threading.Thread(target=report, args=[changed], daemon=True).start()
+    port = CONF.api_settings.bind_port
+    simple_server.make_server("127.0.0.1", port, note_changes).serve_forever(60)
+
+
+if __name__ == "__main__":
+    main()
