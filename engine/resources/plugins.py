@@ -18,7 +18,7 @@ from ..model.schema import Property, Schema
 from . import catalog
 from .contract import ResourceType
 from .plugin_guard import guard_plugin_type, plugin_location
-from .registry import TypeRegistry
+from .registry import SchemaOnlyType, TypeRegistry
 
 _GROUP = "stackview.plugins"
 _MAPPINGS = ("resource_mapping", "constraint_mapping")
@@ -118,7 +118,7 @@ def _add_type(types: TypeRegistry, name: str, entry: object, origin: str) -> Non
         raise _UnusablePlugin("it is not a subclass of stackview.engine.ResourceType")
     if name.endswith(TEMPLATE_SUFFIXES) or (types.get(name) and not types.has(name)):
         raise _UnusablePlugin("that name stands for a template")
-    if types.implemented(name):
+    if not isinstance(types.get(name), SchemaOnlyType | None):
         raise _UnusablePlugin(f"it is already given by {types.origins.get(name, 'stackview')}")
     plugin_type = entry()
     # Templates that are written for Heat must go on meaning the same.

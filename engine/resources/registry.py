@@ -1,7 +1,7 @@
 """Every type that a template may name, and which of them can be created."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache
 from typing import Any
 
@@ -10,8 +10,9 @@ from ..model.records import TEMPLATE_TYPE
 from ..model.schema import Schema
 from ..model.values import Value
 from . import catalog
-from .contract import Consequence, Properties, ResourceType
+from .contract import Consequence, Diagnostic, PlannedStep, Properties, ResourceType
 from .rules import Rule
+from .step import Step
 
 _built_in: dict[str, Callable[[], ResourceType]] = {}
 # Heat lets a template name any attribute of these, and of the types that are templates.
@@ -26,6 +27,35 @@ class SchemaOnlyType(ResourceType):
 
     def __init__(self, schema: Schema) -> None:
         self.schema = schema
+
+
+class RetiredType(SchemaOnlyType):
+    """A placeholder for a type that Heat has retired. As in Heat, it makes nothing."""
+
+    pure = True
+    # Heat keeps the same key, so it is also there when one of Heat's stacks is adopted.
+    _MARK = "is_placeholder"
+
+    def __init__(self, name: str, schema: Schema) -> None:
+        super().__init__(schema)
+        self._name = name
+
+    def diagnostics(self, planned_step: PlannedStep) -> Iterable[Diagnostic]:
+        if planned_step.action == "CREATE":
+            text = f"{self._name} makes nothing and its attributes are null, as Heat has retired it"
+            yield Diagnostic("warning", text)
+        elif planned_step.action == "DELETE" and self._MARK not in planned_step.data:
+            yield Diagnostic(
+                "refusal",
+                f"{planned_step.path} was made by a plugin or an older Heat, and stackview cannot "
+                f"delete an object of the retired {self._name}; use `stackview forget`",
+            )
+
+    def summary(self, properties: Properties, attributes: Mapping[str, Value]) -> str:
+        return "retired type, makes nothing"
+
+    async def create(self, step: Step) -> None:
+        step.data[self._MARK] = "True"
 
 
 class NestedTemplate(ResourceType):
@@ -100,8 +130,12 @@ class TypeRegistry:
     def get(self, name: str) -> ResourceType | None:
         """Return the type of this name, even one that only has a schema, or None."""
         if name not in self._instances and (schema := catalog.schema_of(name)):
-            built_in = built_in_type(name)
-            resource_type = built_in() if built_in else SchemaOnlyType(schema)
+            if built_in := built_in_type(name):
+                resource_type = built_in()
+            else:
+                resource_type = (
+                    RetiredType(name, schema) if schema.inert else SchemaOnlyType(schema)
+                )
             if schema.template_backed or _OPEN_ATTRIBUTES.fullmatch(name):
                 resource_type.open_attributes = True
             self._instances.setdefault(name, resource_type)
@@ -110,4 +144,4 @@ class TypeRegistry:
     def implemented(self, name: str) -> ResourceType | None:
         """Return the type of this name if it can be created, or else None."""
         resource_type = self.get(name)
-        return None if isinstance(resource_type, SchemaOnlyType) else resource_type
+        return None if type(resource_type) is SchemaOnlyType else resource_type
