@@ -94,10 +94,12 @@ def _alphabets(properties: Properties) -> list[tuple[str, int]]:
 
 
 class TestResource(BuiltInType):
-    """A resource that waits and fails on request, for trying out templates and the engine."""
+    """A resource that waits and fails on request, for trying out templates and the engine.
+
+    `client_name` and `entity_name` are ignored. Heat polls that client and discards the answer.
+    """
 
     name = "OS::Heat::TestResource"
-    unsupported = ("client_name", "entity_name")
     makes_cloud_calls = False
 
     def consequence(self, name: str, before: Properties, after: Properties) -> Consequence:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from ...clouds import ASSUMED, NO_STATUS, CloudObject, InDescription, Rest
 from ...model.values import Value, has_unknown, reveal
 from ...placement import check_flavor, server_requests
-from ...resources.contract import PlanContext, Properties, PropertyError
+from ...resources.contract import Diagnostic, PlanContext, PlannedStep, Properties, PropertyError
 from ...resources.property_values import may_equal
 from ...resources.spec import Example, ResourceSpec
 from ...resources.step import Existing, Step
@@ -38,8 +38,6 @@ class NovaFlavor(DeleteFirstType, UniqueNameType):
 
     def check(self, properties: Properties) -> Iterable[PropertyError]:
         plain = reveal(properties)
-        if plain["is_public"] is True and plain["tenants"]:
-            yield ["tenants"], "'tenants' has no effect on a public flavor"
         for name in _SIZES:
             least = int(name in ("vcpus", "ram"))
             if isinstance(plain[name], int) and plain[name] < least:
@@ -48,6 +46,17 @@ class NovaFlavor(DeleteFirstType, UniqueNameType):
         if item := planned_flavor(plain):
             for why in check_flavor(server_requests.parse_flavor(item)):
                 yield ["extra_specs"], why
+
+    def diagnostics(self, planned_step: PlannedStep) -> Iterable[Diagnostic]:
+        plain = reveal(planned_step.properties)
+        ignored = plain.get("is_public") is True and plain.get("tenants")
+        if ignored and planned_step.action in ("CREATE", "UPDATE"):
+            text = "'tenants' has no effect on a public flavor, which every project can use"
+            yield Diagnostic("warning", text, ["tenants"])
+
+    def to_fields(self, existing: Existing, names: Iterable[str]) -> CloudObject:
+        ignored = {"tenants"} if existing.properties.get("is_public") else set()
+        return super().to_fields(existing, {*names} - ignored)
 
     def has_given_id(self, properties: Properties) -> bool:
         return properties.get("flavorid") not in (None, "", "auto")

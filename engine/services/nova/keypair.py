@@ -5,24 +5,12 @@ from collections.abc import Iterable
 from ...clouds import NO_STATUS, CloudObject, Rest
 from ...model.values import Secret, Value, reveal
 from ...resources.contract import PlanContext, Properties, PropertyError
+from ...resources.demand import Demand
 from ...resources.property_values import is_text
 from ...resources.spec import ResourceSpec
 from ...resources.step import Existing, Step
 from ...resources.unique_types import DeleteFirstType, UniqueNameType
 from . import features
-
-
-def _generate_keys() -> tuple[str, str]:
-    """Generate a public and a private RSA key, as Nova itself did until API version 2.92."""
-    from cryptography.hazmat.primitives import serialization as forms
-    from cryptography.hazmat.primitives.asymmetric import rsa
-
-    key = rsa.generate_private_key(public_exponent=65537, key_size=2048)
-    public = key.public_key().public_bytes(forms.Encoding.OpenSSH, forms.PublicFormat.OpenSSH)
-    private = key.private_bytes(
-        forms.Encoding.PEM, forms.PrivateFormat.TraditionalOpenSSL, forms.NoEncryption()
-    )
-    return public.decode(), private.decode()
 
 
 def _public_key(existing: Existing) -> str:
@@ -33,21 +21,34 @@ def _public_key(existing: Existing) -> str:
 class KeyPair(DeleteFirstType, UniqueNameType):
     """A key pair. Without a `public_key`, stackview generates the keys itself.
 
-    They are recorded before Nova is called, so that a kill cannot lose the private key.
+    They are recorded before Nova is called, so that a kill cannot lose the private key. Each user
+    has names of their own, so the object of a key pair with a `user` is called `USER_ID:NAME`.
     """
 
     recognisable = True
     reference_attribute = "name"
 
-    def unsupported_values(self, properties: Properties) -> Iterable[PropertyError]:
-        if reveal(properties.get("type")) == "x509" and not properties.get("public_key"):
-            yield ["type"], "stackview does not generate x509 keys; give a public_key"
+    def name_of(self, existing: Existing) -> str:
+        name, user = super().name_of(existing), existing.properties.get("user")
+        return f"{existing.id_of('user', user)}:{name}" if user else name
+
+    def holds(self, properties: Properties) -> Iterable[str]:
+        user = properties.get("user")
+        for held in super().holds(properties) if not user or is_text(user) else ():
+            yield f"{held} of user '{user}'" if user else held
+
+    def demand(self, properties: Properties, context: PlanContext) -> Demand | None:
+        # Nova counts key pairs for each user, and the quota that is read is the present user's.
+        return None if properties.get("user") else super().demand(properties, context)
 
     def check_in_cloud(
         self, properties: Properties, before: Properties | None, context: PlanContext
     ) -> Iterable[PropertyError]:
-        yield from super().check_in_cloud(properties, before, context)
         name = properties["name"]
+        if not properties.get("user"):
+            yield from super().check_in_cloud(properties, before, context)
+        elif is_text(name) and (user := context.find("user", properties["user"])):
+            yield from super().check_in_cloud({"name": f"{user['id']}:{name}"}, before, context)
         punctuated = is_text(name) and features.has_keypair_punctuation(name)
         if punctuated and (why := context.cloud.unavailable_reason(features.KEYPAIR_PUNCTUATION)):
             yield ["name"], f"this cloud takes no '@' or '.' in a key pair's name: {why}"
@@ -70,15 +71,20 @@ class KeyPair(DeleteFirstType, UniqueNameType):
         return item if item and key in ("", item.get("public_key", "").strip()) else None
 
     def creation_fields(self, existing: Existing) -> CloudObject:
-        return super().creation_fields(existing) | {"public_key": _public_key(existing)}
+        fields = super().creation_fields(existing)
+        return fields | {"name": self.name_of(existing), "public_key": _public_key(existing)}
 
     def extra_attributes(self, existing: Existing, item: CloudObject) -> dict[str, Value]:
         private = reveal(existing.data.get("private_key"))
-        return {"name": item["name"], "private_key": Secret(private) if private else ""}
+        name = existing.properties["name"] if existing.properties.get("user") else item["name"]
+        return {"name": name, "private_key": Secret(private) if private else ""}
 
     async def create(self, step: Step) -> None:
         if not _public_key(step):
-            step.data["public_key"], private = await step.call(_generate_keys)
+            from .keys import generate_keys
+
+            key_type = step.properties.get("type")
+            step.data["public_key"], private = await step.call(generate_keys, key_type)
             if step.properties["save_private_key"]:
                 step.data["private_key"] = Secret(private)
         await super().create(step)
@@ -91,7 +97,7 @@ ResourceSpec(
     status=NO_STATUS,
     noun="key pair",
     quota="key_pairs",
-    unsupported=["user"],
+    rename={"user": "user_id"},
     not_sent=["public_key", "save_private_key"],
     hooks=KeyPair,
     example={"name": "ops@example.org"},

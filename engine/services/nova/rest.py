@@ -100,30 +100,40 @@ class FlavorDriver(RestDriver, kind="nova.flavor"):
 class KeyPairDriver(RestDriver, kind="nova.keypair"):
     """The REST driver for key pairs, each of which belongs to a user.
 
-    A stack's key pairs are those of the user who created the stack, whoever runs it now.
+    A stack's key pairs are those of the user who created the stack, whoever runs it now. The id
+    and the name of any other user's are `USER_ID:NAME`. Nova allows no colon in a name.
     """
 
-    def _owner_filter(self) -> dict[str, str]:
-        """Return the query for the key pairs of the stack's creator, if that is another user."""
-        creator = self.cloud.creator_id
-        return {"user_id": creator} if creator != self.cloud.connection.binding.user_id else {}
+    def _owner_filter(self, id: str = "") -> dict[str, str]:
+        """Return the query that names a key pair's user, if that is not the present one."""
+        owner = id.rpartition(":")[0] or self.cloud.creator_id
+        return {"user_id": owner} if owner != self.cloud.connection.binding.user_id else {}
+
+    def url(self, id: str) -> str:
+        return super().url(id.rpartition(":")[2])
 
     def get_raw(self, id: str) -> CloudObject | None:
-        body = self.api.request_or_none("GET", self.url(id), **self._owner_filter())
+        body = self.api.request_or_none("GET", self.url(id), **self._owner_filter(id))
         return body["keypair"] if body else None
 
     def list_raw(self, **query: Any) -> Iterable[CloudObject]:
         return (entry["keypair"] for entry in super().list_raw(**self._owner_filter()))
 
     def from_raw(self, raw: CloudObject) -> CloudObject:
-        return super().from_raw(raw | {"id": raw["name"]})
+        is_creators = raw.get("user_id") in (None, self.cloud.creator_id)
+        name = raw["name"] if is_creators else f"{raw['user_id']}:{raw['name']}"
+        return super().from_raw(raw | {"id": name, "name": name})
 
     def lookup(self, name_or_id: str) -> CloudObject | None:
         """Find a key pair among the present user's, since a new server can use only those."""
+        if ":" in name_or_id:
+            return self.read(name_or_id)
         listing = (entry["keypair"] for entry in super().list_raw())
         return next((self.from_raw(raw) for raw in listing if raw["name"] == name_or_id), None)
 
     def post(self, fields: CloudObject) -> CloudObject:
+        if fields.get("user_id"):
+            fields = fields | {"name": fields["name"].removeprefix(f"{fields['user_id']}:")}
         newer = has_keypair_punctuation(fields["name"])
         version = NOVA_VERSIONS[KEYPAIR_PUNCTUATION] if newer else None
         body = {"keypair": self._owner_filter() | without_nulls(fields)}
@@ -132,7 +142,7 @@ class KeyPairDriver(RestDriver, kind="nova.keypair"):
         return raw
 
     def delete(self, id: str) -> None:
-        self.api.request_or_none("DELETE", self.url(id), **self._owner_filter())
+        self.api.request_or_none("DELETE", self.url(id), **self._owner_filter(id))
 
 
 class ServerGroupDriver(RestDriver, kind="nova.server_group"):

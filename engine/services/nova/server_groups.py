@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 
 from ...clouds import NO_STATUS, CloudObject, Rest
 from ...model.values import Value, reveal
-from ...resources.contract import Properties, PropertyError
+from ...resources.contract import Diagnostic, PlannedStep, Properties, PropertyError
 from ...resources.object_type import ObjectType
 from ...resources.spec import ResourceSpec
 from ...resources.step import Existing
@@ -17,9 +17,13 @@ class ServerGroup(ObjectType):
         return super().creation_fields(existing) | {"policy": existing.properties["policies"][0]}
 
     def check(self, properties: Properties) -> Iterable[PropertyError]:
-        policies = reveal(properties["policies"])
-        if isinstance(policies, list) and len(policies) != 1:
-            yield ["policies"], "a server group has exactly one policy"
+        if reveal(properties["policies"]) == []:
+            yield ["policies"], "a server group needs a policy"
+
+    def diagnostics(self, planned_step: PlannedStep) -> Iterable[Diagnostic]:
+        policies = reveal(planned_step.properties.get("policies"))
+        if planned_step.action == "CREATE" and isinstance(policies, list) and len(policies) > 1:
+            yield Diagnostic("warning", "only a server group's first policy counts", ["policies"])
 
     def summary(self, properties: Properties, attributes: Mapping[str, Value]) -> str:
         return str(properties["policies"][0])

@@ -15,6 +15,12 @@ from ...placement.names import ZONE_PREFIX
 class KeyPairSimulator(NameKeyedSimulator, kind="nova.keypair"):
     """Simulates key pairs, which Nova knows by name."""
 
+    def create(self, store: ObjectStore, item: CloudObject) -> None:
+        if item.get("user_id"):
+            store.refuse_duplicate_name(item)  # It counts against that user's own quota.
+        else:
+            super().create(store, item)
+
 
 class FlavorSimulator(Simulator, kind="nova.flavor"):
     """Simulates flavors, which have unique names and may be given their ids."""

@@ -138,7 +138,6 @@ def test_a_replacement_is_rolled_back_and_then_made(built, family, path, propert
             ("access", "rule", {"remote_ip_prefix": "::/0"}, "not an IPv4 range"),
             ("compute", "key", {"name": "default"}, "already has a key pair of this name"),
             ("compute", "flavor", {"name": "m1.small"}, "already has a flavor of this name"),
-            ("compute", "flavor", {"tenants": ["local"]}, "no effect on a public flavor"),
             ("compute", "rack", {"hosts": ["cn-9"]}, "has no host 'cn-9'"),
             ("balancing", "listener", {"protocol": "HTTP"}, "needs its port"),
             ("balancing", "monitor", {"url_path": "/"}, "only for an HTTP or HTTPS monitor"),
