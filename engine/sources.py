@@ -38,6 +38,7 @@ class Sources:
 
         `in_use` are the definitions that the stack's resources were made from, if not just `base`.
         """
+        from .language.file_search import FileSearch
         from .language.heat_client import keep_stored_whitespace
         from .language.indented_sections import check_indentation
         from .language.loading import load_definition, reread_mapped_templates
@@ -56,6 +57,7 @@ class Sources:
             reread_mapped_templates(base) if base and inputs.reread else base,
             inputs.text,
             self.warnings if inputs.split_parameter else None,
+            FileSearch.checked(inputs.search_dirs, inputs.url_dirs),
         )
         held = in_use or ([base] if base else [])
         self.warnings.extend(check_indentation(definition, held))

@@ -108,6 +108,7 @@ class TemplateEraser(Eraser):
             definition.environments,
             {k: Secret(self._number_for(v)) if has_secret(v) else v for k, v in values.items()},
             secrets={},
+            found_at=definition.found_at,
         )
 
     def _masked_root(self, definition: Definition) -> tuple[list[Parameter], str]:

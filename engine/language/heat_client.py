@@ -40,6 +40,7 @@ class FileContents(Mapping[str, str]):
         self._converted: dict[str, str] = {}
 
     def __getitem__(self, key: str) -> str:
+        key = self._definition.real_key(key)
         text = self._definition.files[key]
         if key not in self._definition.stripped:
             return text
@@ -49,7 +50,7 @@ class FileContents(Mapping[str, str]):
         return self._converted[key]
 
     def __contains__(self, key: object) -> bool:
-        return key in self._definition.files
+        return key in self._definition.files or key in self._definition.found_at
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._definition.files)

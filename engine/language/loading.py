@@ -17,6 +17,7 @@ from .document import Document, Keys
 from .environment import EnvironmentFile
 from .fetching import fetch
 from .file_keys import TEMPLATE_SUFFIXES, file_key, is_url
+from .file_search import FileSearch
 from .files import check_total_size, decode, read_text
 from .get_file import as_utf8
 from .heat_client import looks_like_template
@@ -39,21 +40,24 @@ def load_definition(
     existing: Definition | None = None,
     text: str | None = None,
     split: list[Problem] | None = None,
+    search: FileSearch | None = None,
 ) -> Definition:
     """Read a stack's template, its environments and every file that they name.
 
     The inputs are merged into `existing`, whose template is kept if `template` is None. `text` is
     used instead of reading the template's file. If `split` is a list and only one parameter is
     given, that may set several, as in `a=1;b=2`, and warnings about it are added to the list.
-    Raises InvalidInput.
+    `search` says where else to look for files. Raises InvalidInput.
     """
+    search = search or FileSearch()
+    search = search.laid_over(existing) if existing else search
     if template is not None:
-        root = file_key(str(template))
+        root = search.find(file_key(str(template)))
     elif existing:
         root = existing.template
     else:
         raise InvalidInput(Problem("no template was given"))
-    collector = _StackFileCollector(allow_urls)
+    collector = _StackFileCollector(allow_urls, search)
     given = reveal(dict(parameters))
     if text is not None:
         collector.files[root] = text
@@ -67,16 +71,25 @@ def load_definition(
     for name, path in parameter_files.items():
         with collector.collect_problems():
             given[name] = read_text(Path(path))
-    keys = [file_key(str(name)) for name in environments]
+    keys = [search.find(file_key(str(name))) for name in environments]
     files = [file for key in keys if (file := collector.add_environment(key))]
     values = [given, *(f.sections[s] for f in files for s in ("parameters", "parameter_defaults"))]
     collector.add_possible_templates(values, root)
     collector.follow_references()
 
-    definition = Definition(root, collector.files, keys, given, stripped=[*collector.stripped])
+    definition = Definition(
+        root,
+        collector.files,
+        keys,
+        given,
+        stripped=[*collector.stripped],
+        search_dirs=search.search_dirs,
+        url_dirs=search.url_dirs,
+        found_at=collector.found_at,
+    )
     if existing and not collector.problems:
         definition = _merge_definitions(existing, definition, files)
-        collector.files = definition.files
+        collector.files, collector.found_at = definition.files, definition.found_at
     if not collector.problems and (collector.computes_names or existing):
         collector.add_computed(definition)
     if collector.problems:
@@ -92,14 +105,24 @@ def reread_mapped_templates(stored: Definition) -> Definition:
 
     The files that those name are read too. A template that is not on disk stays as stored.
     """
-    files, stripped = dict(stored.files), set(stored.stripped)
+    files, stripped, found_at = dict(stored.files), set(stored.stripped), stored.found_at
+    search = FileSearch(stored.search_dirs, stored.url_dirs)
     for key in stored.environments:
         for entry in EnvironmentFile(Document(stored.files[key], key, [])).templates():
-            if Path(entry.target).is_absolute() and Path(entry.target).is_file():
-                read = load_definition(entry.target)
+            target = search.find(entry.target, key)
+            if Path(target).is_absolute() and Path(target).is_file():
+                read = load_definition(target, search=search)
                 files |= read.files
                 stripped.update(read.stripped)
-    return replace(stored, files=files, stripped=sorted(stripped))
+                found_at = _merge_found_at(found_at, read)
+                if target != entry.target:
+                    found_at[entry.target] = target
+    return replace(stored, files=files, stripped=sorted(stripped), found_at=found_at)
+
+
+def _merge_found_at(old: Mapping[str, str], new: Definition) -> dict[str, str]:
+    """Return where files were found, without the old places of those that `new` has read."""
+    return {key: place for key, place in old.items() if key not in new.files} | new.found_at
 
 
 def _merge_definitions(
@@ -108,7 +131,14 @@ def _merge_definitions(
     """Return `new` laid over `old`, without old parameters that are undeclared or overridden."""
     keys = [key for key in old.environments if key not in new.environments] + new.environments
     stripped = [key for key in old.stripped if key not in new.files] + new.stripped
-    definition = Definition(new.template, old.files | new.files, keys, {}, stripped=stripped)
+    definition = replace(
+        new,
+        files=old.files | new.files,
+        environments=keys,
+        parameters={},
+        stripped=stripped,
+        found_at=_merge_found_at(old.found_at, new),
+    )
     declared = StackSources(definition, {}).root().parameters
     newer = {name for file in environments for name in file.sections["parameters"]}
     kept = {k: v for k, v in old.parameters.items() if k in declared and k not in newer}
@@ -129,13 +159,14 @@ def _root_template_problems(definition: Definition) -> list[Problem]:
 class _StackFileCollector:
     """Reads the files of one stack, each once, and collects the errors that it meets."""
 
-    def __init__(self, allow_urls: bool) -> None:
-        self._allow_urls = allow_urls
+    def __init__(self, allow_urls: bool, search: FileSearch) -> None:
+        self._allow_urls, self._file_search = allow_urls, search
         self._templates: set[str] = set()
         self._unread: deque[Document] = deque()
         self._fetched: dict[str, bytes] = {}
         self._bytes = 0
         self.files: dict[str, str] = {}
+        self.found_at: dict[str, str] = {}
         self.stripped: set[str] = set()
         self.problems: list[Problem] = []
         self.computes_names = False
@@ -147,12 +178,23 @@ class _StackFileCollector:
         except InvalidInput as error:
             self.problems += error.problems
 
+    def _find(self, key: str, named_at: Location) -> str:
+        """Return the key of the file to read for `key`, and record it if it is another."""
+        try:
+            if is_url(named_at.file or "") and not is_url(key):
+                raise InvalidInput(Problem("a file from a URL cannot read a local file", key))
+            found = self.found_at.get(key) or self._file_search.find(key, named_at.file)
+        except InvalidInput as error:
+            (problem,) = error.problems
+            raise InvalidInput(named_at.problem(f"{problem.file}: {problem.message}")) from None
+        if found != key:
+            self.found_at[key] = found
+        return found
+
     def _fetch(self, key: str, named_at: Location | None) -> bytes:
         if key in self._fetched:
             return self._fetched[key]
         try:
-            if named_at and is_url(named_at.file or "") and not is_url(key):
-                raise InvalidInput(Problem("a file from a URL cannot read a local file", key))
             check_total_size("stack", len(self._fetched) + 1, self._bytes, key)
             self._fetched[key] = data = fetch(key, self._allow_urls)
         except InvalidInput as error:
@@ -172,8 +214,9 @@ class _StackFileCollector:
         return self.files[key]
 
     def add_template(self, key: str, named_at: Location | None) -> None:
-        if key not in self._templates:
-            with self.collect_problems():
+        with self.collect_problems():
+            key = self._find(key, named_at) if named_at else key
+            if key not in self._templates:
                 text = self._read_text(key, named_at)
                 self._templates.add(key)
                 self.stripped.add(key)
@@ -194,6 +237,7 @@ class _StackFileCollector:
         does.
         """
         with self.collect_problems():
+            key = self._find(key, named_at)
             if key in self.files and key not in self._fetched:
                 return
             data = self._fetch(key, named_at)
@@ -213,12 +257,14 @@ class _StackFileCollector:
         for name in (leaf for leaf in leaves(values) if isinstance(leaf, str)):
             for part in name.split(",") if name.endswith(TEMPLATE_SUFFIXES) else ():
                 key = file_key(part, named_in)
-                if is_url(named_in) or is_url(key) or not key.endswith(TEMPLATE_SUFFIXES):
+                if is_url(named_in) or not key.endswith(TEMPLATE_SUFFIXES):
                     continue
                 with contextlib.suppress(InvalidInput, OSError):
-                    text = read_text(Path(key)) if Path(key).is_file() else ""
-                    if is_template(Document(text.rstrip(), key, []).data):
-                        self.add_template(key, None)
+                    path = self._file_search.find(key, named_in)
+                    is_file = not is_url(path) and Path(path).is_file()
+                    text = read_text(Path(path)) if is_file else ""
+                    if is_template(Document(text.rstrip(), path, []).data):
+                        self.add_template(key, Location(named_in))
 
     def follow_references(self) -> None:
         """Add the files that the templates read so far name, until none is left to read."""
@@ -249,7 +295,7 @@ class _StackFileCollector:
         while known < len(self._templates) and not self.problems:
             known = len(self._templates)
             for key, named_at, is_nested in find_computed_files(definition):
-                if key not in self.files:
+                if definition.real_key(key) not in self.files:
                     (self.add_template if is_nested else self.add_content)(key, named_at)
             self.follow_references()
 

@@ -1,9 +1,10 @@
 """The resource registry: maps type names to types or templates, and holds hooks."""
 
-from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
 
+from ..model.definition import Definition
 from ..model.errors import InvalidInput, Location
 from .file_keys import TEMPLATE_SUFFIXES, file_key, without_credentials
 
@@ -52,7 +53,7 @@ class Registry:
     entries: Mapping[str, RegistryEntry]
     resources: Mapping[str, ResourceOverrides]
     aliases: Mapping[str, str]
-    files: Container[str] = field(repr=False)
+    definition: Definition = field(repr=False)
     is_type: Callable[[str], bool] | None = None
     # Names and globs of the types that the global environment takes away.
     removed: Sequence[str] = ()
@@ -75,8 +76,10 @@ class Registry:
         found = known.get((type_name, named_in))
         if found is None:
             found = self._follow((type_name,), resource_name, named_in, [_LONGEST_CHAIN * 20])
+            if found.template:
+                found = replace(found, template=self.definition.real_key(found.template))
             known[type_name, named_in] = found
-        if found.template is not None and found.template not in self.files:
+        if found.template is not None and found.template not in self.definition.files:
             name = without_credentials(found.template)
             message = f"the template '{name}' is not among the files that were read"
             raise InvalidInput(Location(named_in).problem(message))

@@ -63,6 +63,7 @@ class StackSources:
 
     def template(self, key: str) -> Template:
         """Return the template in the file `key`. Raises InvalidInput."""
+        key = self.definition.real_key(key)
         if key not in self._templates:
             self.budget.check()
             try:
@@ -124,7 +125,9 @@ class StackSources:
             problems += file.document.problems
         if problems:
             raise InvalidInput(problems)
-        registry = Registry(entries, resources, self._aliases, self.files, self._is_type, removed)
+        registry = Registry(
+            entries, resources, self._aliases, self.definition, self._is_type, removed
+        )
         given = merger.values["parameters"]
         defaults = _restore_withheld(merger.values["parameter_defaults"])
         return Environment(given, defaults, registry, merger.places, merger.merged_with)

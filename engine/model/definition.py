@@ -25,3 +25,12 @@ class Definition:
     # The keys of the templates that are read without their final whitespace, as Heat's client
     # submits them.
     stripped: list[str] = field(default_factory=list)
+    # The absolute folders of `--search-dir`, and by URL prefix those of `--map-url`.
+    search_dirs: list[str] = field(default_factory=list)
+    url_dirs: dict[str, str] = field(default_factory=dict)
+    # For each file that was found through those: from the key that its name gives, to its real key.
+    found_at: dict[str, str] = field(default_factory=dict)
+
+    def real_key(self, key: str) -> str:
+        """Return the key in `files` of the file whose name resolves to `key`."""
+        return self.found_at.get(key, key)

@@ -29,6 +29,10 @@ class Inputs:
     reread: bool = False
     # The one entry of `parameters` may set several, as `--parameter 'a=1;b=2'` does.
     split_parameter: bool = False
+    # Folders to look in, in order, for a file that is not beside the one that names it.
+    search_dirs: Sequence[Path | str] = ()
+    # By URL prefix: the folder from which the files below it are read, so that none is fetched.
+    url_dirs: Mapping[str, Path | str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, slots=True)

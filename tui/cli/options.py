@@ -110,6 +110,21 @@ _INPUTS = combine_options(
         "--rehearse", is_flag=True, help="Take unknown images, flavors and the like to exist."
     ),
     click.option("--allow-urls", is_flag=True, help="Fetch files that are named by a URL."),
+    click.option(
+        "--search-dir",
+        "search_dirs",
+        multiple=True,
+        metavar="FOLDER",
+        help="Look here for files that are not beside what names them. Repeatable.",
+    ),
+    click.option(
+        "--map-url",
+        "url_dirs",
+        multiple=True,
+        metavar="PREFIX=FOLDER",
+        callback=parse_key_values,
+        help="Read the URLs that start with PREFIX from a folder. Repeatable.",
+    ),
 )
 
 
@@ -121,7 +136,7 @@ def input_options(command: Callable[..., Any]) -> Callable[..., Any]:
         files = {key: Path(file).expanduser() for key, file in given.pop("parameter_files").items()}
         names = ("template", "environments", "existing", "rehearse", "allow_urls")
         values, split = given.pop("parameters")
-        others = {name: given.pop(name) for name in names}
+        others = {name: given.pop(name) for name in (*names, "search_dirs", "url_dirs")}
         inputs = Inputs(parameters=values, parameter_files=files, split_parameter=split, **others)
         return command(inputs=inputs, **given)
 

@@ -133,10 +133,10 @@ class _HeatFiles:
         return data
 
     def _add_file(self, written: str, named_in: str, template: bool, respell: bool) -> str:
-        key, name = file_key(written, named_in), written
-        if key not in self._definition.files:
+        named, name = file_key(written, named_in), written
+        if (key := self._definition.real_key(named)) not in self._definition.files:
             return written
-        url = key if is_url(key) else PurePath(key).as_uri()
+        url = named if is_url(named) else PurePath(named).as_uri()
         text = self._definition.files[key]
         taken = self._definition.files[self._keys.get(written, key)] != text
         if respell and (taken or (url in self._known and written not in self._known)):
@@ -160,8 +160,11 @@ class _HeatFiles:
         """Add the files that no template names literally, because their names are computed."""
         definition = self._definition
         used = {definition.template, *definition.environments, *self._keys.values()}
-        for key in definition.files.keys() - used:
-            if not (key.startswith(_FOLDER) or is_url(key) or is_url(definition.template)):
+        elsewhere = [key for key, place in definition.found_at.items() if place not in used]
+        for key in [*elsewhere, *(definition.files.keys() - used)]:
+            if key in definition.found_at and is_url(key):
+                self._add_file(key, definition.template, key.endswith(TEMPLATE_SUFFIXES), False)
+            elif not (key.startswith(_FOLDER) or is_url(key) or is_url(definition.template)):
                 name = os.path.relpath(key, PurePath(definition.template).parent)
                 if not name.startswith(".."):
                     self._add_file(

@@ -146,6 +146,17 @@ def test_a_saved_plan_replaces_only_an_earlier_plan_or_an_empty_file(cli, bench)
     cli("apply --yes --plan", out)
 
 
+def test_further_folders_are_kept_with_the_stack(cli, bench):
+    for name in ("lib/a.yaml", "site/b.yaml"):
+        bench.write(name, echo_template())
+    bench.write(
+        "main.yaml", hot({"a": {"type": "a.yaml"}, "b": {"type": "http://x.invalid/b.yaml"}})
+    )
+    cli("create s -t main.yaml --search-dir lib --map-url http://x.invalid=site --yes")
+    changes = cli.json("preview s -t main.yaml --existing")["changes"]
+    assert {change["action"] for change in changes} == {"keep"}
+
+
 def test_going_back_to_a_revision(cli, bench):
     bench.apply(echo_template())
     bench.write("value.txt", "from a file")
