@@ -1,11 +1,9 @@
 """Networks and subnets."""
 
-import zlib
 from collections.abc import Iterable, Mapping
 from ipaddress import ip_network
 
 from ...clouds import NO_STATUS, CloudObject, InDescription, ObjectKind, Rest, Status
-from ...clouds.assumptions import assumed_id
 from ...model.errors import CloudError
 from ...model.values import Value, has_unknown, reveal
 from ...resources.contract import Consequence, PlanContext, Properties, PropertyError
@@ -15,6 +13,7 @@ from ...resources.property_values import is_text
 from ...resources.spec import ResourceSpec
 from ...resources.step import Existing
 from . import subnet_ranges
+from .assumed_networks import assumed_network, assumed_subnet
 from .claims import network_queue
 from .examples import NETWORK
 
@@ -41,7 +40,7 @@ ResourceSpec(
     api=Rest("/networks", mark=InDescription()),
     status=Status(pending=["BUILD"], failed=["ERROR"]),
     quota="networks",
-    assumed=lambda name: {"subnets": [assumed_id("subnet", name)], "router:external": True},
+    assumed=assumed_network,
     rename={"qos_policy": "qos_policy_id"},
     unsupported=["dhcp_agent_ids"],
     when_removed={**_NETWORK_RESETS, "qos_policy": None},
@@ -141,18 +140,6 @@ class Subnet(ObjectType):
         return fields
 
 
-def _assumed_subnet(name: str) -> CloudObject:
-    # Use the range that is reserved for benchmarks, so that nobody mistakes it for a real one.
-    third = zlib.crc32(name.encode()) % 16 * 16
-    return {
-        "network_id": assumed_id("network", name),
-        "cidr": f"198.18.{third}.0/20",
-        "ip_version": 4,
-        "gateway_ip": f"198.18.{third}.1",
-        "allocation_pools": [{"start": f"198.18.{third}.2", "end": f"198.18.{third + 15}.254"}],
-    }
-
-
 ResourceSpec(
     "OS::Neutron::Subnet",
     kind="neutron.subnet",
@@ -160,7 +147,7 @@ ResourceSpec(
     status=NO_STATUS,
     quota="subnets",
     addresses=["cidr"],
-    assumed=_assumed_subnet,
+    assumed=assumed_subnet,
     rename={"network": "network_id", "subnetpool": "subnetpool_id", "segment": "segment_id"},
     when_removed={"tags": [], "host_routes": []},
     null_is_empty=["gateway_ip"],

@@ -17,11 +17,10 @@ INTERFACE_OWNER = "network:router_interface"
 
 
 def subnets_of(store: ObjectStore, network: CloudObject) -> list[CloudObject]:
-    """Return a network's subnets, or the stand-in subnet of an assumed network that has none."""
-    subnets = store.users_of("subnet", network["id"])
-    if network.get(ASSUMED) and not subnets:
-        return [store.require("subnet", id) for id in network["subnets"]]
-    return subnets
+    """Return a network's subnets. Those that stacks made come before an assumed one's own."""
+    stand_ins = network["subnets"] if network.get(ASSUMED) else ()
+    made = store.users_of("subnet", network["id"])
+    return [*made, *(store.require("subnet", id) for id in stand_ins)]
 
 
 def _from_pool(store: ObjectStore, subnet: CloudObject) -> str:

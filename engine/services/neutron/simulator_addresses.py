@@ -138,6 +138,8 @@ def _candidates(
             raise CloudError(f"{describe(subnet)} is not on {describe(network)}")
         return [subnet]
     found = [each for each in subnets if not address or _may_have(each, address)]
+    if address:  # An assumed subnet takes any address, but one of the same IP version comes first.
+        found.sort(key=lambda each: each["ip_version"] != parse_address(address).version)
     if not found:
         names = " and ".join(map(describe, subnets)) or "no subnet"
         raise CloudError(

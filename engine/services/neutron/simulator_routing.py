@@ -264,6 +264,9 @@ class FloatingIPSimulator(Simulator, kind="neutron.floatingip"):
         chosen = [ip for ip in held if not wanted or ip["ip_address"] == wanted]
         if not chosen:
             raise CloudError(f"{describe(port)} has no IPv4 address {wanted or ''}".strip())
+        # A subnet that is only assumed may really be an IPv6 one.
+        certain = [ip for ip in chosen if not assumed_object("subnet", ip["subnet_id"])]
+        chosen = certain or chosen[:1]
         if len(chosen) > 1:
             raise CloudError(
                 f"{describe(port)} has several IPv4 addresses; give a fixed_ip_address"
