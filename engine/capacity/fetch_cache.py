@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
-from ..clouds.openstack.api import SERVICES
+from ..clouds.openstack.api_settings import SERVICES
 from ..clouds.openstack.errors import ApiError, MissingService
 from ..model.errors import CloudError, StackviewError
 

@@ -66,6 +66,10 @@ class Cloud(Protocol):
         """Return the text that a stack records in order to stay bound to this cloud."""
 
     @property
+    def project_id(self) -> str:
+        """Return the id of the project that the user works in."""
+
+    @property
     def simulated(self) -> bool:
         """Say whether this cloud is only a model, on which no guest boots."""
 
@@ -80,7 +84,11 @@ class Cloud(Protocol):
         """
 
     def unavailable_reason(self, kind: str) -> str | None:
-        """Return why this cloud lacks a kind, or a feature such as `server:reimage`, or None."""
+        """Return why this cloud lacks a kind, or None if it has it.
+
+        A colon may follow the kind, and then a feature, an extension or a microversion of its
+        service: `server:reimage`, `port:qos` or `volume:3.42`.
+        """
 
     def supports_tokens(self, kind: str) -> bool:
         """Say whether objects of a kind can carry a token. If not, `find` finds nothing."""

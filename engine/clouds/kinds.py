@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
+from typing import Literal
 
 from ..model.errors import CloudError, join_names
 from .contract import CloudObject, Fields
@@ -62,15 +63,33 @@ class Rest:
     _: KW_ONLY
     # The key that wraps one object in a body. By default, the kind's name without its service.
     key: str = ""
+    # False if a body is the object itself.
+    wrapped: bool = True
+    # The key of a listing. By default, the plural of `key`.
+    plural: str = ""
+    # How an object is changed. None if it cannot be.
+    update: Literal["PUT", "PATCH", "JSON_PATCH"] | None = "PUT"
+    # The extension, such as `qos`, or the microversion, such as `2.42`, that the kind needs.
+    needs: str = ""
     # Where an object carries its step's token. Without it, recovery can only go by the name.
     mark: Marking | None = None
+    # In place of a mark: the fields in which no two objects agree. Recovery then goes by those.
+    identity: Sequence[str] = ()
     # What follows `path` in the address of a listing with every field.
     detail: str = ""
     name_field: str = "name"
     # Whether an id may be something other than a UUID.
     free_ids: bool = False
+    # The field that is shown as `id`.
+    id_field: str = "id"
+    # An id is a URL. Only its last segment is used, so that no call leaves the catalog's address.
+    href_ids: bool = False
     # For a child: its parent's kind, and the field in which the parent lists its children's ids.
+    # That field is empty if the parent does not list them.
     parent: tuple[str, str] | None = None
+    # For a singleton, such as a quota set: the field for the id of its owner, which has exactly
+    # one, at `path/ID`. A create sets its fields, and a delete resets them.
+    owner_field: str = ""
 
     @property
     def parent_field(self) -> str:
@@ -139,6 +158,10 @@ class ObjectKind:
     @property
     def service(self) -> str:
         return self.name.partition(".")[0]
+
+    def singleton_id(self, owner_id: str) -> str:
+        """Return the id of an owner's singleton, which the API knows only by the owner's id."""
+        return f"{self.name}:{owner_id}"
 
     def collection_of(self, action: str) -> str | None:
         """Return the list that an action adds to or removes from, if it is such an action."""

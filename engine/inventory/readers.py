@@ -62,6 +62,9 @@ class KindReader:
         Each parent takes a call, so none is made where the stack's records tell enough.
         """
         for parent in listings.items(kind_key(kind)):
+            if not field:  # The parent does not list its children.
+                yield from self.list_below(listings, parent.id)
+                continue
             ids = texts_at(parent.fields, [f"{field}.id"])
             records = [listings.records[id] for id in ids if id in listings.records]
             recorded = [*filter(None, (self.from_record(r, parent.id, listings) for r in records))]

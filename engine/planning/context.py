@@ -123,6 +123,9 @@ class CloudPlanContext:
         if isinstance(own_kind, str) and (lack := self._unavailable_reason(own_kind)):
             yield node.spec.location.problem(f"{node.label} cannot be used: {lack}")
             return
+        if lacks := list(self._missing_features(node, properties)):
+            yield from lacks
+            return
         zone = properties.get(node.kind.zone_property or "")
         if zone and (self.find(ZONE, reveal(zone)) or {}).get(ASSUMED):
             at = node.spec.locate([node.kind.zone_property])
@@ -142,7 +145,9 @@ class CloudPlanContext:
                     continue
                 found, at = self._lookup(kind, name), node.spec.locate(keys)
                 secret, shown = isinstance(value, Secret), format_value(value)
-                if isinstance(found, CloudError):
+                if not isinstance(found, dict) and (lack := self._unavailable_reason(kind)):
+                    yield at.problem(f"no {noun} can be found: {lack}")
+                elif isinstance(found, CloudError):
                     yield at.problem(f"no single {noun} was found" if secret else str(found))
                 elif found is None and not self.incomplete:
                     hint = "" if secret else self._suggest_name(kind, name)
@@ -150,6 +155,19 @@ class CloudPlanContext:
                 elif found and found.get(ASSUMED):
                     assumption = at.problem(f"assuming that the {noun} {shown} exists")
                     self.assumptions.setdefault((kind, name), assumption)
+
+    def _missing_features(self, node: Node, properties: Properties) -> Iterator[Problem]:
+        """Yield an error for each extension or microversion that is needed and the cloud lacks."""
+        assert node.kind
+        for path, feature in node.kind.features.items():
+            spec = node.kind.schema.properties.get(path)
+            unused: Value = (None, "", [], {}, spec.default if spec else None)
+            given = values_at(properties, path.split(".")) if path else [((), True)]
+            used = [keys for keys, value in given if not path or reveal(value) not in unused]
+            full_name = feature if ":" in feature else f"{node.kind.kind}:{feature}"
+            if used and (lack := self._unavailable_reason(full_name)):
+                what = f"'{path}' of {node.label}" if path else node.label
+                yield node.spec.locate(used[0]).problem(f"{what} cannot be used: {lack}")
 
     def _suggest_name(self, kind: str, name: str) -> str:
         """Return a hint to append to an error: the nearest name, or some names that exist."""

@@ -18,7 +18,7 @@ from ..model.properties import (
     to_type,
 )
 from ..model.records import TEMPLATE_TYPE
-from ..model.values import Scrubber, Value, reveal
+from ..model.values import Scrubber, Value, conceal, reveal
 from ..resources import catalog
 from ..resources.contract import Properties
 from ..resources.implicit_edges import has_null_reference
@@ -105,6 +105,7 @@ class ResourceChecker:
         if isinstance(given, dict):
             nulls = [n for n in self._kind.null_is_empty if n in given and reveal(given[n]) is None]
             given = given | {n: to_type(schema.properties[n].type, None) for n in nulls}
+            given |= {name: conceal(given[name]) for name in self._kind.secret if name in given}
             described = schema.properties.get("description")
             takes_ours = described and described.update_allowed and described.default is None
             if takes_ours and self._spec.description:

@@ -154,6 +154,11 @@ class ResourceType:
     null_is_empty: Sequence[str] = ()
     # By dotted path, the kind of object that a property names, where the schema does not say.
     references: Mapping[str, str] = {}
+    # By dotted path: the extension or the microversion of its service that a property needs. An
+    # empty path stands for the type. `KIND:FEATURE` names a feature of another service.
+    features: Mapping[str, str] = {}
+    # The properties that are secrets, even if the template does not hide them.
+    secret: Sequence[str] = ()
     # The property that names an availability zone.
     zone_property: str | None = None
     # Guests signal it over HTTP, with the token in its `data["token"]`.

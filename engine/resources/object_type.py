@@ -8,7 +8,7 @@ from ..clouds import Cloud, CloudObject
 from ..clouds.kinds import AddRemove, in_words, is_declared, noun_of, require_kind
 from ..model.errors import CloudError
 from ..model.plan import Observation
-from ..model.values import Value
+from ..model.values import Value, conceal
 from .catalog import schema_of
 from .contract import Consequence, PlanContext, Properties, ResourceType
 from .demand import Demand
@@ -226,7 +226,8 @@ class ObjectType(BuiltInType):
             except CloudError:
                 continue  # What it named has gone, so there is nothing to compare.
             if not self.values_match(name, normalise(field, wanted), normalise(field, item[field])):
-                found[name] = self._rename_keys(item[field], f"{name}.", back=True)
+                actual = self._rename_keys(item[field], f"{name}.", back=True)
+                found[name] = conceal(actual) if name in self.secret else actual
         return found
 
     def values_match(self, name: str, wanted: Value, actual: Value) -> bool:
@@ -241,7 +242,8 @@ class ObjectType(BuiltInType):
         item = self.read_own(existing)
         if item is None:
             raise CloudError(f"{in_words(self.kind)} {existing.id} does not exist")
-        fields = self.attribute_fields
+        fields, secret = self.attribute_fields, {self.rename.get(n, n) for n in self.secret}
+        item |= {name: conceal(item[name]) for name in secret & item.keys()}
         plain = {name: item.get(fields.get(name, name)) for name in self.schema.attributes}
         return plain | {"show": item} | self.extra_attributes(existing, item)
 

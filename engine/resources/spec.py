@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from typing import Any
 
-from ..clouds.kinds import AddRemove, ObjectKind, Rest, Status, is_declared, kind_key
+from ..clouds.kinds import AddRemove, ObjectKind, Rest, Status, is_declared, kind_key, require_kind
 from ..model.schema import Property
 from .catalog import schema_of
 from .contract import Properties
@@ -13,12 +13,13 @@ from .object_type import BuiltInType, ObjectType
 from .references import schema_references
 from .registry import register_type
 from .rules import Rule
+from .singleton_type import SingletonType
 from .unique_types import DeleteFirstType
 
 # The fields of a spec that become attributes of its type.
 _TYPE_FIELDS = (
     *("rename", "references", "unsupported", "write_only", "unchangeable", "when_removed"),
-    *("null_is_empty", "collections", "exclusive"),
+    *("null_is_empty", "collections", "exclusive", "features", "secret"),
 )
 _EXAMPLES = ("example", "update_example")
 
@@ -67,12 +68,15 @@ class ResourceSpec:
     null_is_empty: Sequence[str] = ()
     collections: Mapping[str, AddRemove] = field(default_factory=dict)
     exclusive: Sequence[str] = ()
+    features: Mapping[str, str] = field(default_factory=dict)
+    secret: Sequence[str] = ()
     # Properties that are no field of the object, and that `hooks` deals with.
     not_sent: Sequence[str] = ()
     rules: Sequence[Rule] = ()
     # A subclass of `ObjectType` for quirks, or of `AssociationType` for a link between objects.
     hooks: type[BuiltInType] | None = None
-    # The properties that the life-cycle test creates it with, and those that it then changes.
+    # The properties that the life-cycle test creates it with, and those that it then changes. If
+    # none changes in place, that is a replacement.
     example: Properties
     update_example: Properties
     # What must exist first, though no property refers to it.
@@ -93,11 +97,12 @@ class ResourceSpec:
             yield "needs a status; give NO_STATUS if the API shows none"
         if not (self.api or is_declared(self.kind)):
             yield f"needs an api, since nothing has declared the kind '{self.kind}'"
-        if self.api and not self.api.mark and "name" not in self.sent:
-            yield "needs a mark in its api, since it has no name by which to find its object"
+        api = self.api
+        if api and not (api.mark or api.identity or api.owner_field or "name" in self.sent):
+            yield "needs a mark or an identity in its api, since its object has no name"
         if not self.update_example:
             yield "needs an update_example"
-        paths = {*_paths(self._properties)}
+        paths = {"", *_paths(self._properties)}
         for name in (*_TYPE_FIELDS, "deleted_with", "weak", "not_sent", *_EXAMPLES):
             for path in {*getattr(self, name)} - paths:
                 yield f"has '{path}' in {name}, which is not one of its properties"
@@ -144,10 +149,17 @@ class ResourceSpec:
 
     def __call__(self) -> BuiltInType:
         """Make the resource type, as calling a hand-written type's class does."""
-        base = self.hooks or (DeleteFirstType if self.exclusive else ObjectType)
+        api = require_kind(self.kind).api
+        plain = DeleteFirstType if self.exclusive else ObjectType
+        base = self.hooks or (SingletonType if api.owner_field else plain)
         attributes = {name: getattr(self, name) for name in _TYPE_FIELDS}
         if issubclass(base, ObjectType):
             attributes |= {"kind": kind_key(self.kind), "sent": self.sent}
+            if api.update is None:
+                updatable = (name for name in self.sent if self._properties[name].update_allowed)
+                attributes["unchangeable"] = [*updatable]
+        elif base.kind is None:
+            attributes["kind"] = kind_key(self.kind)
         # They go on a class, as a hand-written type's do, so that a subclass can override them.
         built: BuiltInType = type(base.__name__, (base,), attributes)(self.name)
         return built

@@ -73,9 +73,10 @@ class Existing:
         if self.id:
             return self.cloud.read(kind, self.id)
         if unmarked := self.data.get("unmarked"):
-            namesakes = self.cloud.search(kind, name=unmarked["name"])
-            new = [item for item in namesakes if item["id"] not in unmarked["others"]]
-            return self.confirm_own(kind, new[0]) if new else None
+            identity = unmarked.get("identity")
+            alike = self.cloud.search(kind, **(identity or {"name": unmarked["name"]}))
+            new = next((item for item in alike if item["id"] not in unmarked["others"]), None)
+            return new if identity or not new else self.confirm_own(kind, new)
         return self.cloud.find(kind, self.token)
 
     def confirm_own(self, kind: str, item: CloudObject) -> CloudObject:
@@ -230,8 +231,13 @@ class Step(Existing):
 
     async def _create(self, kind: str, fields: Mapping[str, Any]) -> CloudObject:
         if not self.cloud.supports_tokens(kind):
-            others = await self.call(self.cloud.search, kind, name=fields["name"])
-            self.data["unmarked"] = {"name": fields["name"], "others": [o["id"] for o in others]}
+            names = require_kind(kind).api.identity
+            identity = {name: fields[name] for name in names if fields.get(name) is not None}
+            wanted = identity or {"name": fields["name"]}
+            others = [item["id"] for item in await self.call(self.cloud.search, kind, **wanted)]
+            self.data["unmarked"] = ({"identity": identity} if identity else wanted) | {
+                "others": others
+            }
             await self.save()
         try:
             return await self.call(self.cloud.create, kind, fields, self.token, self.placement)

@@ -4,12 +4,12 @@ import random
 import threading
 import time
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 from urllib.parse import parse_qsl, quote, urlsplit
 
 from ...model.errors import CloudError
 from ..contract import Fields
+from .api_settings import SERVICES, Version
 from .errors import ApiError, BusyError, parse_error_body, sanitize_message, suppress_status
 
 if TYPE_CHECKING:
@@ -17,7 +17,6 @@ if TYPE_CHECKING:
 
     from .connection import CloudConnection
 
-Version: TypeAlias = tuple[int, int]
 _Result = TypeVar("_Result")
 
 FIRST_PAUSE_SECONDS = 0.5
@@ -36,41 +35,6 @@ _LIST_FIELDS = {
     *("listeners", "loadbalancers", "members", "os-extended-volumes:volumes_attached", "pools"),
     *("routes", "security_group_rules", "security_groups", "sni_container_refs", "subnets", "tags"),
 }
-
-
-@dataclass(frozen=True, slots=True)
-class ApiSettings:
-    """What the client must know about one service's API."""
-
-    title: str
-    # The newest microversion whose shapes are known here, and the oldest that will do.
-    newest: Version | None = None
-    oldest: Version | None = None
-    # Words that mark a 409 as temporary. Other conflicts, such as a name in use, are final.
-    busy: tuple[str, ...] = ()
-    # How long such a conflict is retried, in multiples of the first pause.
-    patience: int = 60
-
-
-# Nova and the DHCP agent let go of their ports a little after they are told to.
-_STILL_IN_USE = ("SubnetInUse", "SecurityGroupInUse", "ports still in use")
-# Octavia answers the first for a balancer's children, and the second for the balancer itself.
-# Its types wait for as long as the balancer is busy, so a call need not.
-_BALANCER_BUSY = ("is immutable", "Invalid state")
-
-SERVICES = {
-    "identity": ApiSettings("Keystone"),
-    "compute": ApiSettings("Nova", (2, 79), (2, 60), ("task_state", "vm_state building")),
-    "network": ApiSettings("Neutron", None, None, _STILL_IN_USE, 30),
-    "block-storage": ApiSettings("Cinder", (3, 60), (3, 0)),
-    "image": ApiSettings("Glance"),
-    "placement": ApiSettings("Placement", (1, 39), (1, 29)),
-    "load-balancer": ApiSettings("Octavia", None, None, _BALANCER_BUSY, 6),
-    "object-store": ApiSettings("Swift"),
-    "orchestration": ApiSettings("Heat"),
-}
-# The catalog's type for each package under `services/`.
-SERVICE_TYPES = {settings.title.lower(): name for name, settings in SERVICES.items()}
 
 
 def path_segment(text: str) -> str:
@@ -93,6 +57,7 @@ class Api:
         self._down_until = 0.0
         self._opened: tuple[Any, Version | None] | None = None
         self._offered: Version = (0, 0)
+        self._extensions: frozenset[str] | None = None
 
     def open(self) -> tuple[Any, Version | None]:
         """Return the SDK's client and the negotiated microversion. A failure is not cached."""
@@ -126,6 +91,18 @@ class Api:
                 f"{self.service.title} offers API {_format_version(self._offered)}, "
                 f"and that needs {_format_version(version)}"
             )
+
+    def lacks_extension(self, alias: str) -> bool:
+        """Say whether the service lists its extensions, and this one is not among them."""
+        if self._extensions is None:
+            try:
+                listed = self.get("/extensions")["extensions"]
+            except ApiError as error:
+                if error.transient:
+                    raise
+                listed = []
+            self._extensions = frozenset(entry["alias"] for entry in listed)
+        return bool(self._extensions) and alias not in self._extensions
 
     def send(
         self,
@@ -267,6 +244,9 @@ class Api:
         seen: list[dict[str, str]] = []
         while True:
             page = self.get(path, **query)
+            if isinstance(page, list):  # Such a listing has one page.
+                yield from page
+                return
             yield from page[key]
             following = _next_query(page, key)
             if not page[key] or not following:
@@ -295,7 +275,7 @@ def _with_empty_lists(item: dict[str, Any]) -> dict[str, Any]:
 
 
 def _next_query(page: Fields, key: str) -> dict[str, str]:
-    """Return the marker and limit for the next page, or nothing on the last one.
+    """Return the marker or offset, and the limit, for the next page, or nothing on the last one.
 
     The link's host is not used, since behind a proxy it is often wrong.
     """
@@ -307,7 +287,7 @@ def _next_query(page: Fields, key: str) -> dict[str, str]:
     query = dict(parse_qsl(urlsplit(url or "").query))
     if not query.get("limit", "").isdecimal():
         query.pop("limit", None)  # An Octavia with no page limit writes `None`, and refuses it.
-    return {name: query[name] for name in ("marker", "limit") if name in query}
+    return {name: query[name] for name in ("marker", "offset", "limit") if name in query}
 
 
 def _format_version(version: tuple[Any, ...]) -> str:

@@ -13,7 +13,8 @@ from ..contract import CapacitySnapshot, CloudObject, Fields
 from ..kinds import find_kind, require_kind
 from ..marks import LONGEST_DESCRIPTION, InDescription, mark_for
 from .connection import CloudConnection
-from .driver import RestDriver, make_driver
+from .driver import RestDriver
+from .driver_shapes import make_driver
 from .errors import ApiError, MissingService
 from .placement_api import PlacementApi
 from .polling import BatchPoller
@@ -34,6 +35,7 @@ class OpenStackCloud:
     ) -> None:
         self.connection, self._read_fleet = connection, read_fleet
         self.name = str(binding)
+        self.project_id = binding.project_id
         self.creator_id = binding.user_id
         self._pollers: dict[str, BatchPoller] = {}
         self.placement = PlacementApi(connection.api("placement"))
@@ -53,10 +55,11 @@ class OpenStackCloud:
 
     def unavailable_reason(self, kind: str) -> str | None:
         try:
-            driver = self.driver(kind.partition(":")[0])
+            name, _, feature = kind.partition(":")
+            driver = self.driver(name)
             driver.api.retry(driver.api.open)
-            if kind in driver.features:
-                driver.api.require(driver.features[kind])
+            for needed in filter(None, (driver.kind.api.needs, feature)):
+                driver.require_feature(needed)
         except CloudError as error:
             return str(error)
         return None

@@ -9,7 +9,8 @@ from urllib.parse import urlsplit
 
 from ...model.cloud_binding import CloudBinding
 from ...model.errors import CloudError, Problem, Refused
-from .api import SERVICES, Api, Version
+from .api import Api
+from .api_settings import BINDING_SERVICES, SERVICES, Version
 from .call_log import log_calls
 from .configuration import UnknownRegion, read_settings, refusing_bad_settings
 from .endpoints import api_root
@@ -57,8 +58,8 @@ class CloudConnection:
         self._at_heats_address = heat is not None
         if heat and not self._project:
             self._project = heat[1]  # Heat's address ends with the project.
-        self._overrides = {kind: url for kind in SERVICES if (url := region.get_endpoint(kind))}
-        self._apis = {(kind, p): Api(self, kind, p) for kind in SERVICES for p in (True, False)}
+        self._overrides = {k: url for k in BINDING_SERVICES if (url := region.get_endpoint(k))}
+        self._apis: dict[tuple[str, bool], Api] = {}
         self._binding: CloudBinding | None = None
         self._lock = threading.Lock()
         from openstack.connection import Connection as Sdk
@@ -85,11 +86,13 @@ class CloudConnection:
 
     def may_have_service(self, service_type: str) -> bool:
         """Say whether the entry has a catalog, or an address of its own for this service."""
-        return service_type in self._overrides or hasattr(self._session.auth, "get_access")
+        has_own_address = bool(self._region.get_endpoint(service_type))
+        return has_own_address or hasattr(self._session.auth, "get_access")
 
     def api(self, service_type: str, *, patient: bool = True) -> Api:
         """Return the client for a service. One that is not `patient` never retries."""
-        return self._apis[service_type, patient]
+        key = service_type, patient
+        return self._apis.get(key) or self._apis.setdefault(key, Api(self, service_type, patient))
 
     @property
     def binding(self) -> CloudBinding:
@@ -172,7 +175,7 @@ class CloudConnection:
             elsewhere and not self.may_have_service(service_type)
         ):
             raise self.missing_service_error(service_type)
-        url, project_id = self._overrides.get(service_type), self._project_id
+        url, project_id = region.get_endpoint(service_type), self._project_id
         if access := self._access():
             project_id = access.project_id or ""
             url = url or access.service_catalog.url_for(

@@ -1,15 +1,15 @@
 """The REST calls for one kind of object. The defaults are what most of OpenStack's APIs do."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
 from ...model.errors import CloudError, OutcomeUnknown
 from ..contract import CloudObject, Fields
-from ..discovery import load_service
 from ..kinds import ObjectKind, in_use_error, in_words, only_match, require_kind
-from .api import SERVICE_TYPES, Api, Version, path_segment
-from .errors import ApiError, suppress_status
+from .api import Api, path_segment
+from .api_settings import SERVICE_TYPES, Version
+from .errors import ApiError
 from .shared_call import SharedCall
 
 if TYPE_CHECKING:
@@ -20,8 +20,9 @@ _UUID = re.compile(r"[0-9a-f]{8}(-?[0-9a-f]{4}){3}-?[0-9a-f]{12}", re.IGNORECASE
 # device to be attached.
 _PATIENCE_FOR_LOST = 60
 _PATIENCE_FOR_DEVICES = 1200
+_MICROVERSION = re.compile(r"(\d+)\.(\d+)")
 # By the name of a kind, or of a service.
-_drivers: dict[str, type["RestDriver"]] = {}
+DRIVERS: dict[str, type["RestDriver"]] = {}
 
 
 def looks_like_id(text: str) -> bool:
@@ -33,6 +34,20 @@ def without_nulls(fields: Fields) -> dict[str, Any]:
     return {name: value for name, value in fields.items() if value is not None}
 
 
+def json_patch(current: Fields, fields: Fields) -> list[dict[str, Any]]:
+    """Return the operations that give an object these fields. Null removes a field."""
+    patch: list[dict[str, Any]] = []
+    for name, value in fields.items():
+        path = "/" + name.replace("~", "~0").replace("/", "~1")
+        if value is None and current.get(name) is not None:
+            patch.append({"op": "remove", "path": path})
+        elif value is not None and value != current.get(name):
+            patch.append(
+                {"op": "replace" if name in current else "add", "path": path, "value": value}
+            )
+    return patch
+
+
 class RestDriver:
     """Makes the REST calls for one kind, as its `Rest` describes them.
 
@@ -41,7 +56,8 @@ class RestDriver:
     action NAME. A `raw` object is as the service sent it; any other has been through `from_raw`.
     """
 
-    update_method = "PUT"
+    # The headers of an update that is a JSON patch.
+    patch_headers: Mapping[str, str] = {}
     # The microversion that each optional feature needs. See `Cloud.unavailable_reason`.
     features: Mapping[str, Version] = {}
     # The fields that are replaced at an address of their own, and the value that empties each.
@@ -49,7 +65,7 @@ class RestDriver:
 
     def __init_subclass__(cls, kind: str = "", service: str = "") -> None:
         if kind or service:
-            _drivers[service or require_kind(kind).name] = cls
+            DRIVERS[service or require_kind(kind).name] = cls
 
     def __init__(self, cloud: "OpenStackCloud", kind: ObjectKind) -> None:
         self.cloud, self.kind = cloud, kind
@@ -57,22 +73,49 @@ class RestDriver:
         self.noun, self.path, self.marking = in_words(kind.name), kind.api.path, kind.api.mark
         # The keys that wrap one object, and a list of them.
         self.key = kind.api.key or kind.name.partition(".")[2]
-        self.plural = f"{self.key[:-1]}ies" if self.key.endswith("cy") else f"{self.key}s"
+        regular = f"{self.key[:-1]}ies" if self.key.endswith("cy") else f"{self.key}s"
+        self.plural = kind.api.plural or regular
         self._marked = SharedCall(lambda: list(self.list_for_marks()))
 
     @property
     def project_id(self) -> str:
         return self.cloud.connection.binding.project_id
 
+    def require_feature(self, name: str) -> None:
+        """Raise `CloudError` if the service lacks one of `features`, a microversion or else an
+        extension.
+        """
+        if version := self.features.get(f"{self.kind.key}:{name}"):
+            self.api.require(version)
+        elif found := _MICROVERSION.fullmatch(name):
+            self.api.require((int(found[1]), int(found[2])))
+        elif self.api.lacks_extension(name):
+            raise CloudError(f"the cloud's {self.api.service.title} lacks the extension '{name}'")
+
     def url(self, id: str) -> str:
-        return f"{self.path}/{path_segment(id)}"
+        segment = id.rstrip("/").rpartition("/")[2] if self.kind.api.href_ids else id
+        return f"{self.path}/{path_segment(segment)}"
+
+    def wrap(self, fields: Fields) -> dict[str, Any]:
+        """Return the body of a request that sends these fields."""
+        return {self.key: fields} if self.kind.api.wrapped else dict(fields)
+
+    def unwrap(self, body: Any) -> CloudObject:
+        """Return the object in the body of an answer."""
+        return self._with_id(body[self.key] if self.kind.api.wrapped else body)
+
+    def _with_id(self, raw: CloudObject) -> CloudObject:
+        field = self.kind.api.id_field
+        return raw | {"id": raw[field]} if field != "id" and field in raw else raw
 
     def get_raw(self, id: str) -> CloudObject | None:
         """Return the object as the service sends it, or None if it does not exist."""
         body = self.api.request_or_none("GET", self.url(id))
         # An id such as `detail` is the address of a listing.
-        item: CloudObject | None = body.get(self.key) if body else None
-        return item
+        is_object = body and (
+            self.key in body if self.kind.api.wrapped else self.plural not in body
+        )
+        return self.unwrap(body) if is_object else None
 
     def require_raw(self, id: str) -> CloudObject:
         if item := self.get_raw(id):
@@ -81,7 +124,12 @@ class RestDriver:
 
     def list_raw(self, **query: Any) -> Iterable[CloudObject]:
         """List the objects as the service sends them, from all pages."""
-        return self.api.paginate(self.path + self.kind.api.detail, self.plural, **query)
+        return self.list_at(self.path + self.kind.api.detail, **query)
+
+    def list_at(self, path: str, /, **query: Any) -> Iterable[CloudObject]:
+        """List the objects at one address, from all pages."""
+        read = self.api.list_by_offset if self.api.service.pages_by_offset else self.api.paginate
+        return map(self._with_id, read(path, self.plural, **query))
 
     def from_raw(self, raw: CloudObject) -> CloudObject:
         """Convert an object from the service's form to the one that types see, without its mark."""
@@ -108,8 +156,9 @@ class RestDriver:
         return self.search(**{self.kind.api.name_field: name})
 
     def lookup(self, name_or_id: str) -> CloudObject | None:
-        may_be_id = self.kind.api.free_ids or looks_like_id(name_or_id)
-        fits_in_url = name_or_id.strip(".") and "/" not in name_or_id
+        segment = name_or_id.rpartition("/")[2] if self.kind.api.href_ids else name_or_id
+        may_be_id = self.kind.api.free_ids or looks_like_id(segment)
+        fits_in_url = segment.strip(".") and "/" not in segment
         if may_be_id and fits_in_url and (item := self.read(name_or_id)):
             return item
         found = self.find_by_name(name_or_id) if name_or_id else []
@@ -120,7 +169,7 @@ class RestDriver:
 
     def ids_with_status(self, status: str) -> set[str]:
         """Return the ids of all objects that have this status, in one listing."""
-        listing = self.api.paginate(self.path, self.plural, **{self.kind.status.field: status})
+        listing = self.list_at(self.path, **{self.kind.status.field: status})
         return {item["id"] for item in listing}
 
     def list_for_marks(self) -> Iterable[CloudObject]:
@@ -145,13 +194,13 @@ class RestDriver:
 
     def post(self, fields: dict[str, Any]) -> CloudObject:
         """Make one attempt to create an object, and return the service's answer."""
-        response = self.api.send("POST", self.path, {self.key: fields})
-        raw: CloudObject = self.api.parse_body(response)[self.key]
-        return raw
+        response = self.api.send("POST", self.path, self.wrap(fields))
+        return self.unwrap(self.api.parse_body(response))
 
     def from_created(self, raw: CloudObject) -> CloudObject:
         """Turn the result of `post` into a whole object."""
-        return self.from_raw(raw)
+        has_only_id = raw.keys() <= {"id", self.kind.api.id_field}
+        return self.reread(raw["id"]) if has_only_id else self.from_raw(raw)
 
     def create(self, fields: Fields, mark: str) -> CloudObject:
         """Create an object. Retry only if the earlier attempt is known to have made nothing.
@@ -199,9 +248,23 @@ class RestDriver:
         for name, empty in self.subresources.items():
             if name in plain:
                 self.api.call("PUT", f"{self.url(id)}/{name}", {name: plain.pop(name) or empty})
-        answer = plain and self.api.call(self.update_method, self.url(id), {self.key: plain})
-        is_complete = answer and not self.subresources
-        return self.from_raw(answer[self.key]) if is_complete else self.reread(id)
+        answer = plain and self._send_update(id, plain)
+        # Some services answer with the id alone.
+        raw = self.unwrap(answer) if answer and not self.subresources else {}
+        return (
+            self.from_raw(raw) if raw.keys() - {"id", self.kind.api.id_field} else self.reread(id)
+        )
+
+    def _send_update(self, id: str, fields: Fields) -> Any:
+        method = self.kind.api.update
+        if method is None:
+            raise CloudError(f"{self.api.service.title} cannot change a {self.noun}")
+        if method != "JSON_PATCH":
+            return self.api.call(method, self.url(id), self.wrap(fields))
+        patch = json_patch(self.require_raw(id), fields)
+        return patch and self.api.call_once(
+            "PATCH", self.url(id), patch, headers=self.patch_headers
+        )
 
     def act(self, id: str, action: str, arguments: Fields) -> None:
         if handler := getattr(self, f"do_{action}", None):
@@ -232,69 +295,3 @@ class RestDriver:
         """
         if not any(done() for _ in self.api.backoff(_PATIENCE_FOR_DEVICES)):
             raise CloudError(f"{self.api.service.title} is taking too long to {what}")
-
-
-class ChildDriver(RestDriver):
-    """The driver for objects whose URL is below a parent's, such as a pool's members.
-
-    It caches the parent id of each object.
-    """
-
-    def __init__(self, cloud: "OpenStackCloud", kind: ObjectKind) -> None:
-        super().__init__(cloud, kind)
-        self._parent_field = kind.api.parent_field
-        self._parent_ids: dict[str, str] = {}
-
-    def _read_parents(self) -> list[str]:
-        """Learn the parent of every child in one listing. Return the parents that have any."""
-        assert self.kind.api.parent
-        kind, listed_in = self.kind.api.parent
-        parents = [parent for parent in self.cloud.driver(kind).list_raw() if parent.get(listed_in)]
-        self._parent_ids |= {child["id"]: p["id"] for p in parents for child in p[listed_in]}
-        return [parent["id"] for parent in parents]
-
-    def _below(self, parent_id: str) -> str:
-        return self.path.format_map({self._parent_field: path_segment(parent_id)})
-
-    def url(self, id: str) -> str:
-        if id not in self._parent_ids:
-            self.require_raw(id)
-        return f"{self._below(self._parent_ids[id])}/{path_segment(id)}"
-
-    def get_raw(self, id: str) -> CloudObject | None:
-        if id not in self._parent_ids:
-            self._read_parents()
-        return super().get_raw(id) if id in self._parent_ids else None
-
-    def list_raw(self, **query: Any) -> Iterator[CloudObject]:
-        only = query.pop(self._parent_field, None)
-        for parent in [only] if only else self._read_parents():
-            with suppress_status(404):  # The parent has gone since it was listed.
-                for raw in self.api.paginate(self._below(parent), self.plural, **query):
-                    self._parent_ids[raw["id"]] = parent
-                    yield raw
-
-    def from_raw(self, raw: CloudObject) -> CloudObject:
-        parent = raw.get(self._parent_field) or self._parent_ids[raw["id"]]
-        return super().from_raw(raw) | {self._parent_field: parent}
-
-    def post(self, fields: dict[str, Any]) -> CloudObject:
-        body = dict(fields)
-        parent = body.pop(self._parent_field)
-        response = self.api.send("POST", self._below(parent), {self.key: body})
-        raw: CloudObject = self.api.parse_body(response)[self.key]
-        self._parent_ids[raw["id"]] = parent
-        return raw
-
-    def delete(self, id: str) -> None:
-        if id in self._parent_ids or self.get_raw(id):
-            super().delete(id)
-
-
-def make_driver(cloud: "OpenStackCloud", kind: ObjectKind) -> RestDriver:
-    """Return a new driver of the kind's own class, or else its service's, or the generic one."""
-    load_service(kind.service, "rest")
-    driver = _drivers.get(kind.name) or _drivers.get(kind.service, RestDriver)
-    if kind.api.parent:
-        driver = type(kind.name, (ChildDriver, driver), {})
-    return driver(cloud, kind)

@@ -7,19 +7,8 @@ at `/v2.0`, and it follows links that name the host that an override is meant to
 import re
 from urllib.parse import urlsplit
 
-# The API version that each service is called with. Placement has none in its paths.
-_VERSIONS = {
-    "identity": "v3",
-    "compute": "v2.1",
-    "network": "v2.0",
-    "block-storage": "v3",
-    "image": "v2",
-    "load-balancer": "v2.0",
-    "object-store": "v1",
-    "orchestration": "v1",
-}
-# What must follow the version. Cinder has needed no project there since API 3.67.
-_PROJECT_PATHS = {"block-storage": "/{}", "object-store": "/AUTH_{}", "orchestration": "/{}"}
+from .api_settings import SERVICES
+
 _VERSIONED = re.compile(r"(?P<root>.*)/(?P<version>v\d+(\.\d+)?)(?P<project>/[^/]+)?")
 
 
@@ -28,12 +17,12 @@ def api_root(service_type: str, url: str, project_id: str) -> str:
 
     `url` may end before the version, with it, or with the project that follows it.
     """
-    parts = urlsplit(url)
-    root, version, project = parts.path.rstrip("/"), _VERSIONS.get(service_type), ""
-    if version is None:
+    parts, settings = urlsplit(url), SERVICES[service_type]
+    root, version, project = parts.path.rstrip("/"), settings.path_version, ""
+    if not version:
         return url.rstrip("/")
     found = _VERSIONED.fullmatch(root)
-    takes_project = service_type == "compute" or service_type in _PROJECT_PATHS
+    takes_project = service_type == "compute" or bool(settings.project_path)
     if found and (takes_project or not found["project"]):
         root, project = found["root"], found["project"] or ""
         if service_type == "load-balancer" and found["version"] == "v2":
@@ -41,5 +30,5 @@ def api_root(service_type: str, url: str, project_id: str) -> str:
         if service_type == "block-storage" or root.endswith("/swift"):
             project_id = ""  # These work as given: a newer Cinder, and Ceph's `/swift/v1`.
     if not project and project_id:
-        project = _PROJECT_PATHS.get(service_type, "").format(project_id)
+        project = settings.project_path.format(project_id)
     return parts._replace(path=f"{root}/{version}{project}").geturl()

@@ -11,7 +11,10 @@ from ...model.values import Scrubber, Secret
 from ..contract import ObjectBusy
 
 _LONGEST = 300
-_PRIVATE_FIELDS = {"user_data", "adminPass", "password", "contents", "private_key"}
+_PRIVATE_FIELDS = {
+    *("user_data", "adminPass", "password", "contents", "private_key"),
+    *("payload", "pass_phrase", "psk"),
+}
 # Nova's and Cinder's schema errors quote the whole value, and then say what is wrong with it.
 _QUOTED_VALUE = re.compile(r" Value: (\{.*\}|\[.*\]|\S{80,})\.(?= )", re.DOTALL)
 _MARKUP = re.compile(r"<(title|h1)>.*?</\1>|</?(html|head|body|p|br|hr|center)\b[^>]*>", re.DOTALL)
@@ -75,16 +78,18 @@ def parse_error_body(text: str) -> tuple[str, str]:
         body = json.loads(text)
     except ValueError:
         return _MARKUP.sub(" ", text), ""
-    # Each service wraps it in its own way, but at most two deep.
-    for _ in range(3):
+    # Each service wraps it in its own way, but at most three deep.
+    for _ in range(4):
         if isinstance(body, list) and body:
             body = body[0]
         if not isinstance(body, dict) or not body:
             break
-        for key in ("message", "faultstring", "detail"):
+        for key in ("message", "faultstring", "detail", "description"):
             if isinstance(body.get(key), str):
                 return _MARKUP.sub(" ", body[key]), str(body.get("type", ""))
-        body = next(iter(body.values()))
+        if isinstance(body.get("type"), str) and "errors" not in body:
+            return body["type"].replace("_", " "), body["type"]  # Designate may say no more.
+        body = body.get("errors") or next(iter(body.values()))
     return body if isinstance(body, str) else "", ""
 
 

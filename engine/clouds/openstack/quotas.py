@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, TypeAlias
 
 from ...model.errors import CloudError
 from ..contract import Quota
-from ..discovery import SERVICES_PACKAGE, load_service
-from .api import SERVICE_TYPES, Api
+from ..discovery import SERVICES_PACKAGE, load_service, service_names
+from .api import Api
 from .errors import MissingService
 
 if TYPE_CHECKING:
@@ -44,7 +44,7 @@ def read_quotas(
     missing = {*(wanted or ())}
     # The services that are in use come first, so that the others need not be imported.
     for service in sorted(
-        SERVICE_TYPES, key=lambda s: f"{SERVICES_PACKAGE}.{s}" not in sys.modules
+        service_names(), key=lambda s: f"{SERVICES_PACKAGE}.{s}" not in sys.modules
     ):
         modules = load_service(service, "rest") if missing or wanted is None else ()
         for names, read in (r for module in modules for r in vars(module).get("QUOTA_READERS", ())):

@@ -11,7 +11,7 @@ from ..contract import ASSUMED, CloudObject, Fields
 from ..kinds import kind_key, only_match
 from .objects import ObjectStore
 from .sealing import OUTLINE
-from .simulator import simulator_for
+from .simulator import own_project, simulator_for
 
 _ZONE = "availability_zone"
 _RESERVED = ("id", "declared", ASSUMED, OUTLINE)
@@ -31,6 +31,11 @@ class SimulatedCloud(ABC):
         self, call: str, kind: str, id: str | None, name: str = ""
     ) -> AbstractContextManager[ObjectStore]:
         """Open the transaction for a call that changes something."""
+
+    @property
+    def project_id(self) -> str:
+        with self._read() as store:
+            return own_project(store)
 
     def unavailable_reason(self, kind: str) -> str | None:
         return None
@@ -78,6 +83,10 @@ class SimulatedCloud(ABC):
             given = {key: value for key, value in fields.items() if key not in _RESERVED}
             if id := simulator.choose_id(store, fields):
                 given["id"] = id
+                if simulator.kind.api.owner_field and (item := store.get(kind, id)):
+                    simulator.update(store, item, given)
+                    store.save(item)
+                    return public_view(store, item)
             zone = given.get(_ZONE) if simulator.kind.key in ("server", "volume") else None
             if zone and store.rehearsing and not _in_fleet(store, _ZONE, zone):
                 given["zone_assumed"] = True

@@ -66,6 +66,7 @@ class _CopyOfRealCloud(CloudCopy):
     def __init__(self, cloud: Cloud) -> None:
         super().__init__(MemoryObjectStore())
         self.store.copies_real_cloud = True
+        self.store.set("project", cloud.project_id)
         self._real, self._zones = cloud, cache(cloud.zones)
         self._outside_claims = cache(cloud.outside_claims)
         self._unavailable_reason = cache(cloud.unavailable_reason)

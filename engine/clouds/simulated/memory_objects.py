@@ -161,7 +161,7 @@ class MemoryObjectStore(ObjectStore):
     def blind(self, text: str) -> str:
         return self._blind(text)
 
-    def _new_id(self) -> str:
+    def new_id(self) -> str:
         return str(uuid.uuid5(uuid.NAMESPACE_URL, f"stackview:dry-run:{next(self._numbers)}"))
 
     def _sorted(self, ids: Iterable[str]) -> list[str]:

@@ -96,13 +96,14 @@ class ObjectStore(ABC):
     @abstractmethod
     def _insert(self, item: CloudObject, token: str | None, declared: bool) -> None: ...
 
-    def _new_id(self) -> str:
+    def new_id(self) -> str:
+        """Return a UUID for a new object."""
         return str(uuid.uuid4())
 
     def add(
         self, kind: str, fields: Fields, token: str | None = None, declared: bool = False
     ) -> CloudObject:
-        item = {"id": self._new_id(), "name": "", **fields, "kind": kind}
+        item = {"id": self.new_id(), "name": "", **fields, "kind": kind}
         if "id" in fields and self._has_id(kind, item["id"]):
             raise CloudError(f"{describe(item)} already exists, or its id is taken")
         if not declared:
@@ -120,7 +121,7 @@ class ObjectStore(ABC):
     def id_for_name(self, kind: str, name: str) -> str:
         """Derive a stable id from a name. It is a salted digest, so it does not reveal the name."""
         if _SALT not in self.settings:
-            self.set(_SALT, self._new_id().replace("-", ""))
+            self.set(_SALT, self.new_id().replace("-", ""))
         salted = self.blind(f"{self.settings[_SALT]}:{kind}:{to_storable_text(name)}")
         return str(uuid.uuid5(uuid.NAMESPACE_URL, salted))
 

@@ -18,6 +18,11 @@ PROJECT = "local"
 _simulators: dict[str, type["Simulator"]] = {}
 
 
+def own_project(store: ObjectStore) -> str:
+    """Return the id of the project that the user works in."""
+    return str(store.settings.get("project", PROJECT))
+
+
 def _ids_at(value: Any, path: str) -> list[str]:
     """List the ids at a dotted path of an object, through any lists on the way."""
     if isinstance(value, list):
@@ -56,7 +61,10 @@ class Simulator:
 
     def choose_id(self, store: ObjectStore, fields: Fields) -> str | None:
         """Return the id for a new object, or None for a random one."""
-        return None
+        api = self.kind.api
+        if api.href_ids:
+            return f"https://{self.kind.service}.invalid{api.path}/{store.new_id()}"
+        return self.kind.singleton_id(fields[api.owner_field]) if api.owner_field else None
 
     def add(
         self,
@@ -136,6 +144,14 @@ class Simulator:
             self.update(store, item, {name: [*kept, *added]})
         else:
             raise CloudError(f"the local cloud cannot {action} {describe(item)}")
+
+    def do_reset(self, store: ObjectStore, item: CloudObject, names: list[str]) -> None:
+        """Give some fields of a singleton their defaults. Once it has no others, it is dropped."""
+        for name in names:
+            item.pop(name, None)
+        self.update(store, item, {})
+        if item.keys() <= {"id", "name", "kind", "ready_at", self.kind.api.owner_field}:
+            self.remove(store, item)
 
     def delete(self, store: ObjectStore, item: CloudObject) -> None:
         """Free what `item` holds before it is removed, or refuse."""

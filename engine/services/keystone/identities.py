@@ -15,7 +15,7 @@ from ...resources.unique_types import RenameFirstType
 
 def _api(path: str) -> Rest:
     # The default domain's id is `default`, and a directory's users have ids longer than a UUID.
-    return Rest(path, mark=InDescription(), free_ids=True)
+    return Rest(path, update="PATCH", mark=InDescription(), free_ids=True)
 
 
 ObjectKind("keystone.domain", _api("/domains"))

@@ -6,9 +6,7 @@ from ...clouds.openstack.driver import RestDriver, without_nulls
 
 
 class KeystoneDriver(RestDriver, service="keystone"):
-    """Updates with PATCH, and leaves null fields out of a create."""
-
-    update_method = "PATCH"
+    """Leaves null fields out of a create."""
 
     def post(self, fields: CloudObject) -> CloudObject:
         return super().post(without_nulls(fields))

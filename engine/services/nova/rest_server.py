@@ -6,7 +6,8 @@ from collections.abc import Callable, Iterable
 from typing import Any, cast
 
 from ...clouds import CloudObject
-from ...clouds.openstack.api import Version, path_segment
+from ...clouds.openstack.api import path_segment
+from ...clouds.openstack.api_settings import Version
 from ...clouds.openstack.driver import RestDriver, without_nulls
 from ...clouds.openstack.errors import sanitize_message, suppress_status
 from ...model.errors import CloudError
