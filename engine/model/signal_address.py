@@ -8,7 +8,9 @@ from .errors import Refused
 # No character that is special to a shell is allowed, since templates paste the URL into scripts.
 _HOST = r"(?:[A-Za-z0-9.-]+|\[[0-9A-Fa-f:.]+\])"
 _URL = re.compile(rf"https?://{_HOST}(?::[0-9]{{1,5}})?(?:/[A-Za-z0-9._-]+)*")
-SIGNAL_PATH = "/signal/"
+# What follows the signal URL in the address of a handle, of a server's document, and of the answer
+# to a deployment. The last is where one process asks another whether they share a state.
+SIGNAL_ROUTE, DOCUMENT_ROUTE, ANSWER_ROUTE, LEASE_ROUTE = "signal", "metadata", "answer", "lease"
 BIND_PATTERN = rf"^{_HOST}:[0-9]{{1,5}}$"
 
 

@@ -1,7 +1,6 @@
-"""The HTTP server to which guests send signals for wait condition handles, and for nothing else."""
+"""The HTTP server that guests call. It limits each request, and hands it to its route."""
 
 import errno
-import hmac
 import json
 import socket
 import socketserver
@@ -14,24 +13,21 @@ from urllib.parse import urlsplit
 
 from ..model import limits
 from ..model.errors import Refused, StackviewError
-from ..model.signal_address import SIGNAL_PATH
-from ..model.values import Value, reveal
-from ..resources.registry import TypeRegistry
-from ..store import Store
-from .signals import validate_signal
+from ..model.signal_data import TOO_LARGE
+from ..model.values import Value
+from .listener_routes import Rejected, Request, Routes, wrong_token
 
 _CONNECTIONS = 64
 _REQUEST_SECONDS = 15
 _STOP_SECONDS = 0.05
 
 
-class _Rejected(Exception):
-    def __init__(self, status: HTTPStatus, reason: str) -> None:
-        self.status, self.reason = status, reason
+class AddressInUse(Refused):
+    """Another process listens at the address."""
 
 
 class SignalListener(socketserver.ThreadingTCPServer):
-    """An HTTP server that stores each signal for its stack's running operation.
+    """An HTTP server that answers the URLs of its `routes`, and nothing else.
 
     It starts to listen when it is made, and raises `Refused` if it cannot.
     """
@@ -39,8 +35,8 @@ class SignalListener(socketserver.ThreadingTCPServer):
     allow_reuse_address = daemon_threads = True
     request_queue_size = 1024
 
-    def __init__(self, address: tuple[str, int], store: Store, types: TypeRegistry) -> None:
-        self.store, self.types = store, types
+    def __init__(self, address: tuple[str, int], routes: Routes) -> None:
+        self.routes = routes
         self._connection_slots = threading.Semaphore(_CONNECTIONS)
         try:
             self.address_family = socket.getaddrinfo(*address, type=socket.SOCK_STREAM)[0][0]
@@ -51,7 +47,7 @@ class SignalListener(socketserver.ThreadingTCPServer):
                 if error.errno in (errno.EADDRINUSE, errno.EACCES)
                 else "if that is not this machine's own address, set signal_bind in config.yaml"
             )
-            raise Refused(
+            raise (AddressInUse if error.errno == errno.EADDRINUSE else Refused)(
                 f"cannot listen on {address[0]}, port {address[1]}: {error.strerror}; {advice}"
             ) from None
         threading.Thread(target=self.serve_forever, args=(_STOP_SECONDS,), daemon=True).start()
@@ -104,59 +100,44 @@ class _SignalRequest(BaseHTTPRequestHandler):
         """Log nothing, because a request's URL may hold a token."""
 
     def do_POST(self) -> None:
-        answer: dict[str, Value]
         try:
-            self._store_signal(self._read_body())
-            status, answer = HTTPStatus.OK, {"accepted": True}
-        except _Rejected as refusal:
+            status, answer = HTTPStatus.OK, self._route(self._read_body())
+        except Rejected as refusal:
             status, answer = refusal.status, {"error": refusal.reason}
         except StackviewError:
-            status, answer = HTTPStatus.SERVICE_UNAVAILABLE, {"error": "it could not be recorded"}
+            status, answer = HTTPStatus.SERVICE_UNAVAILABLE, {"error": "the state is out of reach"}
         body = json.dumps(answer).encode() + b"\n"
         self.send_response(status)
         self.send_header("Content-Type", "application/json")
         self.send_header("Content-Length", str(len(body)))
+        self.send_header("Cache-Control", "no-store")
         self.send_header("Connection", "close")
         self.end_headers()
-        self.wfile.write(body)
+        if self.command != "HEAD":
+            self.wfile.write(body)
 
-    do_PUT = do_POST
+    do_PUT = do_GET = do_HEAD = do_POST
 
     def _read_body(self) -> bytes:
         length = self.headers.get("Content-Length", "0").strip()
         if "Transfer-Encoding" in self.headers or not length.isdecimal():
-            raise _Rejected(HTTPStatus.LENGTH_REQUIRED, "a signal needs a Content-Length")
+            raise Rejected(HTTPStatus.LENGTH_REQUIRED, "a signal needs a Content-Length")
         if len(length) > 9 or int(length) > limits.SIGNAL_BYTES:
-            reason = f"a signal has at most {limits.SIGNAL_BYTES:,} bytes"
-            raise _Rejected(HTTPStatus.REQUEST_ENTITY_TOO_LARGE, reason)
+            raise Rejected(HTTPStatus.REQUEST_ENTITY_TOO_LARGE, TOO_LARGE)
         body = self.rfile.read(int(length))
         if len(body) < int(length):
-            raise _Rejected(HTTPStatus.BAD_REQUEST, "the body was cut short")
+            raise Rejected(HTTPStatus.BAD_REQUEST, "the body was cut short")
         return body
 
-    def _store_signal(self, body: bytes) -> None:
-        """Check the request's token and body, and store the signal. Raises `_Rejected`."""
-        store = self.server.store
-        id, _, token = urlsplit(self.path).path.rpartition(SIGNAL_PATH)[2].partition("/")
-        token = token or self.headers.get("X-Auth-Token", "")
-        stack, record = store.find_resource(id) or (None, None)
-        kind = record and self.server.types.implemented(record.type)
-        is_handle = kind and kind.takes_guest_signals
-        own = reveal(record.data.get("token")) if record and is_handle else None
-        # The answer is the same whether or not there is such a handle.
-        if not (own and hmac.compare_digest(own.encode(), token.encode())):
-            raise _Rejected(HTTPStatus.FORBIDDEN, "the token is not that of this handle")
-        assert stack and record and kind
-        data = _parse_body(body)
-        if error := validate_signal(kind, data):
-            raise _Rejected(HTTPStatus.BAD_REQUEST, error)
-        message = {"signal": record.token, "data": data}
-        if not (stack.latest.lease and store.send(stack.latest.lease, message, stack.id)):
-            raise _Rejected(HTTPStatus.CONFLICT, "no operation is running on the stack")
-
-
-def _parse_body(body: bytes) -> Value:
-    try:
-        return json.loads(body) if body.strip() else None
-    except (ValueError, RecursionError):
-        raise _Rejected(HTTPStatus.BAD_REQUEST, "the body is not JSON") from None
+    def _route(self, body: bytes) -> Value:
+        """Return the answer of the route that the URL names. Raises `Rejected`."""
+        # The path is read from its end, since the signal URL may have a path of its own.
+        *_, name, key, token = ["", "", *urlsplit(self.path).path.split("/")]
+        if key in self.server.routes:
+            name, key, token = key, token, ""
+        route = self.server.routes.get(name)
+        if route is None:
+            raise wrong_token()
+        if self.command not in route.methods:
+            raise Rejected(HTTPStatus.NOT_IMPLEMENTED, f"use {' or '.join(route.methods)}")
+        return route.answer(Request(key, token or self.headers.get("X-Auth-Token", ""), body))

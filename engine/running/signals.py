@@ -1,21 +1,22 @@
 """Validates signals, and starts a signal listener for the operations that need one."""
 
-import json
 import threading
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from ..model import limits
 from ..model.errors import Refused
-from ..model.plan import Plan
+from ..model.plan import Change, Plan
 from ..model.signal_address import listening_address
+from ..model.signal_data import storage_error
 from ..model.values import Value
 from ..resources.contract import ResourceType
+from ..resources.guest_access import AnsweredByGuest
 from ..resources.registry import TypeRegistry
 from ..store import Store
 
 if TYPE_CHECKING:
-    from .signal_listener import SignalListener
+    from .listener_routes import Route
+    from .shared_listener import SharedListener
 
 
 def validate_signal(kind: ResourceType, data: Value) -> str | None:
@@ -23,18 +24,7 @@ def validate_signal(kind: ResourceType, data: Value) -> str | None:
 
     Call this before a signal is stored, since a bad one would fail every later operation.
     """
-    level = [data]
-    for _ in range(limits.SIGNAL_DEPTH + 1):
-        maps = [item for value in level if isinstance(value, dict) for item in value.values()]
-        level = maps + [item for value in level if isinstance(value, list) for item in value]
-    if level:
-        return f"a signal is nested at most {limits.SIGNAL_DEPTH} deep"
-    try:
-        # A lone surrogate is valid in JSON, but cannot be stored as UTF-8.
-        json.dumps(data, ensure_ascii=False).encode()
-    except (ValueError, TypeError):
-        return "a signal must be JSON in UTF-8"
-    return kind.check_signal(data)
+    return storage_error(data) or kind.check_signal(data)
 
 
 class SignalListeners:
@@ -44,9 +34,11 @@ class SignalListeners:
         self, store: Store, types: TypeRegistry, url: str | None, bind: str | None
     ) -> None:
         self._store, self._types, self._url, self._bind = store, types, url, bind
-        self._listeners: dict[tuple[str, int], SignalListener] = {}
+        self._listeners: dict[tuple[str, int], SharedListener] = {}
         self._users: list[tuple[str, int]] = []
         self._lock = threading.Lock()
+        # By name: the kinds of URL to serve besides the guests'. Add them before anything listens.
+        self.extra_routes: dict[str, Route] = {}
 
     def listen_for(self, plan: Plan) -> Callable[[], None]:
         """Listen at the plan's signal URL if it may get signals. Return a function that stops that.
@@ -59,21 +51,31 @@ class SignalListeners:
         if url is None or self._url not in (None, url):
             made = f"for the signal URL {url}" if url else "without a signal URL"
             raise Refused(f"the plan was made {made}; preview again to use {self._url}")
-        address = listening_address(url, self._bind)
-        from .signal_listener import SignalListener
+        return self.listen(url)
 
+    def listen(self, url: str) -> Callable[[], None]:
+        """Serve all the state's stacks at a signal URL. Return a function that stops that.
+
+        Raises `Refused` if its address cannot be used.
+        """
+        from .listener_routes import GuestRoutes
+        from .shared_listener import SharedListener
+
+        address = listening_address(url, self._bind)
         with self._lock:
             if address not in self._listeners:
-                self._listeners[address] = SignalListener(address, self._store, self._types)
+                routes = {**GuestRoutes(self._store, self._types).by_name(), **self.extra_routes}
+                self._listeners[address] = SharedListener(address, routes, self._store)
             self._users.append(address)
         return lambda: self._release(address)
 
     def _may_be_signalled(self, plan: Plan) -> bool:
-        return plan.changes_something and any(
-            change.deferred or ((kind := self._types.get(change.type)) and kind.takes_guest_signals)
-            for change in plan.changes
-            if change.action != "delete"
-        )
+        return plan.changes_something and any(map(self._involves_guest, plan.changes))
+
+    def _involves_guest(self, change: Change) -> bool:
+        kind = self._types.get(change.type)
+        is_handle = bool(kind and kind.takes_guest_signals) and change.action != "delete"
+        return change.deferred or is_handle or isinstance(kind, AnsweredByGuest)
 
     def _release(self, address: tuple[str, int]) -> None:
         with self._lock:

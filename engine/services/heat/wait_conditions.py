@@ -10,7 +10,7 @@ from shlex import join
 
 from ...model import limits
 from ...model.errors import ResourceError, join_names
-from ...model.signal_address import SIGNAL_PATH
+from ...model.signal_address import SIGNAL_ROUTE
 from ...model.values import Secret, Unknown, Value, reveal
 from ...resources.contract import Diagnostic, PlannedStep, Properties
 from ...resources.object_type import BuiltInType
@@ -74,7 +74,7 @@ class Handle(BuiltInType):
 
     def attributes(self, existing: Existing) -> dict[str, Value]:
         listener, token = existing.data.get("listener"), reveal(existing.data.get("token"))
-        endpoint = f"{listener or _NO_LISTENER_URL}{SIGNAL_PATH}{existing.id}"
+        endpoint = f"{listener or _NO_LISTENER_URL}/{SIGNAL_ROUTE}/{existing.id}"
         return {"listener": listener} | self.addresses(existing.properties, endpoint, token)
 
     def addresses(self, properties: Properties, endpoint: str, token: str) -> dict[str, Value]:

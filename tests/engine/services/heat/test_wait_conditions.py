@@ -13,7 +13,7 @@ from urllib.parse import urlsplit
 import pytest
 from bench import actions, attr, change_of, eventually, hot, probe, ref, resource, server
 
-from stackview.engine import InvalidInput, Refused
+from stackview.engine import Engine, InvalidInput, Refused
 
 
 def waiting(count=1, timeout=60, **others):
@@ -314,3 +314,21 @@ def test_a_delay_waits_on_its_actions_alone(bench, start):
     operation.cancel()
     assert operation.wait(30)
     assert operation.status == "DELETE_FAILED"
+
+
+def test_engines_of_one_state_share_an_address_and_take_it_over(bench, listen, url, start):
+    listen(url)
+    operations = {"s": start(bench.preview(waiting()), "wait")}
+    with bench.engine:
+        bench.engine = Engine(bench.engine.home, bench.engine.config, signal_url=url)
+        operations |= {name: start(bench.preview(waiting(), name=name), "wait") for name in "tu"}
+        with Engine(bench.folder / "other", bench.engine.config, signal_url=url) as stranger:
+            plan = stranger.preview("s", bench.inputs(waiting()))
+            with pytest.raises(Refused, match="give another port"):
+                stranger.apply(plan)
+        # The first engine serves t for the second, which serves u once the first has ended.
+        for name in "tsu":
+            eventually(lambda: is_listening(url))
+            address, token = credentials(bench, stack=name)
+            assert send(address, {}, token) == 200
+            assert operations[name].wait(30) and operations[name].succeeded
