@@ -113,9 +113,6 @@ class Server(ObjectType):
         for index, entry in enumerate(map_entries(plain.get("networks"))):
             if not any(map(entry.get, ("network", "subnet", "port", "allocate_network"))):
                 yield ["networks", index], "it names no network, subnet or port"
-            if is_text(entry.get("port")) and entry.get("port_extra_properties"):
-                keys = ["networks", index, "port_extra_properties"]
-                yield keys, "'port_extra_properties' has no effect on a port that is given"
 
     def diagnostics(self, planned_step: PlannedStep) -> Iterable[Diagnostic]:
         format = planned_step.properties.get("user_data_format")
@@ -123,6 +120,12 @@ class Server(ObjectType):
         if planned_step.action == "CREATE" and planned_step.properties.get("admin_user"):
             text = "'admin_user' is ignored, as in Heat; the image's default account is used"
             yield Diagnostic("warning", text, ["admin_user"])
+        if planned_step.action == "CREATE" or "networks" in planned_step.changed:
+            networks = map_entries(reveal(planned_step.properties.get("networks")))
+            for index, entry in enumerate(networks):
+                if entry.get("port") and entry.get("port_extra_properties"):
+                    text = "'port_extra_properties' has no effect on a port that is given"
+                    yield Diagnostic("warning", text, ["networks", index, "port_extra_properties"])
 
     def consequence(self, name: str, before: Properties, after: Properties) -> Consequence:
         if name in _POLICIES:

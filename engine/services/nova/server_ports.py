@@ -40,8 +40,9 @@ def _desired_interfaces(server: ResourceType, existing: Existing) -> dict[str, P
     seen: Counter[str] = Counter()
     wanted = {}
     for entry in resolve_references(server, given, existing.id_of)["networks"]:
-        # A change of floating IP does not need a new port.
-        shape = {key: value for key, value in entry.items() if key != "floating_ip"}
+        # A change of floating IP needs no new port, and a given port ignores the extra properties.
+        ignored = {"floating_ip", *(["port_extra_properties"] if entry.get("port") else [])}
+        shape = {key: value for key, value in entry.items() if key not in ignored}
         digest = hashlib.sha256(json.dumps(shape, sort_keys=True).encode()).hexdigest()[:8]
         seen[digest] += 1
         wanted[f"port-{digest}-{seen[digest]}"] = entry

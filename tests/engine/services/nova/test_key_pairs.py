@@ -1,6 +1,6 @@
 """Key pairs of other users and with certificates, and properties that Heat ignores."""
 
-from bench import actions, attr, hot, ref, resource
+from bench import actions, attr, hot, ref, resource, server
 from checked_apply import apply_and_check
 from cryptography import x509
 from cryptography.hazmat.primitives.serialization import load_pem_private_key
@@ -31,16 +31,21 @@ def test_another_user_gets_a_certificate_under_a_name_that_we_use_too(world):
 
 
 def test_what_heat_ignores_is_no_obstacle_and_no_drift(bench):
+    down = {"admin_state_up": False}
     template = hot(
         {
             "flavor": resource("Nova::Flavor", ram=512, vcpus=1, tenants=["local"]),
             "group": resource("Nova::ServerGroup", policies=["affinity", "anti-affinity"]),
+            "port": resource("Neutron::Port", network="private"),
+            "vm": server(networks=[{"port": ref("port"), "port_extra_properties": down}]),
             "probe": resource("Heat::TestResource", client_name="nova", entity_name="servers"),
         }
     )
     plan = bench.preview(template)
     assert "no effect on a public flavor" in str(plan.warnings)
     assert "first policy counts" in str(plan.warnings)
+    assert "no effect on a port that is given" in str(plan.warnings)
     bench.complete(plan)
+    assert bench.behind_its_back.read("port", bench.ids()["port"])["admin_state_up"]
     assert bench.behind_its_back.read("server_group", bench.ids()["group"])["policy"] == "affinity"
     assert bench.run_check().succeeded and not actions(bench.preview(template, refresh=True))
