@@ -87,6 +87,18 @@ class BackendDirectory:
             return backend.refuse("a template") if isinstance(backend, ManifestBackend) else backend
         return self._find_in_heat(name, must_know) or self.template_backend(name, None)
 
+    def stack_for_import(self, name: str) -> StackRow | None:
+        """Return stackview's stack of this name, or None if there is none. Refuse any other."""
+        if stack := self.store.find(name):
+            is_manifest = stack.cloud == MANIFEST
+            return self.manifest_backend(name, stack).refuse("import") if is_manifest else stack
+        if self._find_in_heat(name, must_know=True):
+            raise Refused(
+                f"'{name}' is a stack of Heat's, which cannot take objects that exist; "
+                "import them into a stack of another name"
+            )
+        return None
+
     def for_plan(self, plan: Plan) -> StackBackend[Any]:
         """Return the backend that applies a plan. The apply checks that its stack still exists."""
         if plan.in_heat:

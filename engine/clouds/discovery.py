@@ -1,17 +1,18 @@
 """Finds the modules of a service under `services/`, and imports them when they are first needed.
 
 No list of services is kept. Importing a module registers the kinds, types, drivers and simulators
-that it declares. Modules named `rest*` are imported only for a real cloud, and those named
-`simulator*` only for the local one, so that validating a template stays quick.
+that it declares. Modules named `rest*` are imported only for a real cloud, `simulator*` only for
+the local one, and `importers*` only for an import, so that validating a template stays quick.
 """
 
 from functools import cache
 from importlib import import_module
 from pkgutil import iter_modules
 from types import ModuleType
-from typing import Literal
+from typing import Literal, get_args
 
 SERVICES_PACKAGE = f"{__name__.rsplit('.', 2)[0]}.services"
+_Part = Literal["rest", "simulator", "importers"]
 
 
 def _module_names(package: ModuleType) -> list[str]:
@@ -25,7 +26,7 @@ def service_names() -> list[str]:
 
 
 @cache
-def load_service(service: str, part: Literal["", "rest", "simulator"] = "") -> list[ModuleType]:
+def load_service(service: str, part: _Part | Literal[""] = "") -> list[ModuleType]:
     """Import and return a service's modules: its types and kinds, or else the given `part`.
 
     A service is a package or a single module. An unknown service has no modules.
@@ -36,5 +37,5 @@ def load_service(service: str, part: Literal["", "rest", "simulator"] = "") -> l
     return [package] + [
         import_module(f"{package.__name__}.{name}")
         for name in _module_names(package)
-        if (name.startswith(part) if part else not name.startswith(("rest", "simulator")))
+        if (name.startswith(part) if part else not name.startswith(get_args(_Part)))
     ]

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from enum import IntEnum
 
+from ..model.errors import join_names
 from ..model.plan import Action, Cause, Diff, Effect, Observation
 from ..model.records import Record
 from ..model.values import (
@@ -22,6 +23,7 @@ from ..model.values import (
 )
 from ..resources.contract import Consequence, Properties, ResourceType
 from ..resources.references import reference_paths, resolve_references
+from .imported_values import RECORDED_ONLY, filled_in
 
 _EFFECTS: tuple[Effect, ...] = ("data-loss", "downtime", "reboot", "address-change")
 # The names, in a diff, of `metadata` and `deletion_policy`. These change only the record, and not
@@ -167,8 +169,16 @@ def decide(
         return Decision("replace", True, effects, forced, diff, refusals=refusals)
 
     decision = Decision("keep")
+    recorded_only = filled_in(desired.kind, record.data, old, new, changes, id_of)
+    note = f"{join_names(recorded_only)}: {RECORDED_ONLY}" if recorded_only else ""
+    for name in recorded_only:
+        certain = changes.pop(name) == Comparison.DIFFERENT
+        decision = Decision("update", certain, cause=_cause(name, new.get(name)), note=note)
+        old = {n: v for n, v in old.items() if n != name} | {n: new[n] for n in new if n == name}
     if changes:
         decision = _decide_from_changes(desired, old, new, changes, loss)
+        if note and decision.action == "update":
+            decision = replace(decision, note=decision.note or note)
     if not desired.kind.schema.inert:
         diff += _record_only_diff(desired, record)
     unfinished = record.released or record.step_failed

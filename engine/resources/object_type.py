@@ -12,6 +12,7 @@ from ..model.values import Value, conceal
 from .catalog import schema_of
 from .contract import Consequence, PlanContext, Properties, ResourceType
 from .demand import Demand
+from .imported import still_unread
 from .normalising import GIVEN_A_DEFAULT, normalise, satisfies
 from .property_values import is_text
 from .references import reference_paths, resolve_references, values_at
@@ -190,7 +191,9 @@ class ObjectType(BuiltInType):
         if item.get(status.field) in (*status.failed, *status.deleting):
             reason = f"its {in_words(status.field)} is {item[status.field]}"
             return Observation("broken", reason=reason)
-        return Observation("sound", self.find_drift(existing, item))
+        found = self.find_drift(existing, item)
+        unread = still_unread(existing.data, existing.properties)
+        return Observation("sound", {n: value for n, value in found.items() if n not in unread})
 
     def observe_update(self, step: Step) -> Observation:
         seen = super().observe_update(step)

@@ -126,6 +126,8 @@ class Writer:
             return writer
 
         subjects = [stack_id, f"name {new[0]}"] if new else [stack_id]
+        # An import checks that no other stack has its objects, so only one may commit at a time.
+        subjects += ["imports"] if action == "import" else []
         writer = _under_new_lease(store, subjects, start)
         assert writer
         writer._purge()

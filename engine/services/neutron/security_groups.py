@@ -22,6 +22,8 @@ _MATCH = (
 )
 # Stands for the group's own id, which is not known when its rules are worked out.
 _ITSELF = "itself"
+# In the data of a group that was imported without any egress rule. No update gives it the default.
+NO_DEFAULT_EGRESS = "no_default_egress"
 
 
 def _rule_errors(rule: Properties) -> Iterable[str]:
@@ -65,10 +67,16 @@ class SecurityGroup(ObjectType):
     def _rules_by_key(self, existing: Existing, properties: Properties) -> dict[str, Properties]:
         lists = {name: properties.get(name, []) for name in self.rule_lists}
         rules = self._rules(resolve_references(self, lists, existing.id_of))
+        if existing.data.get(NO_DEFAULT_EGRESS):
+            rules = [rule for rule in rules if not any(rule is usual for usual in OPEN_EGRESS)]
         for rule in rules:
             if rule.get("remote_group_id") == _ITSELF:
                 rule["remote_group_id"] = existing.id
         return {rule_key(rule): rule for rule in rules}
+
+    def rule_keys(self, existing: Existing) -> Collection[str]:
+        """Return the `rule_key` of each rule that the group's properties ask for. It blocks."""
+        return self._rules_by_key(existing, existing.properties).keys()
 
     def check(self, properties: Properties) -> Iterable[PropertyError]:
         for name in self.rule_lists:

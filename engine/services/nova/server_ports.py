@@ -29,7 +29,7 @@ def automatic_networks(properties: Properties) -> str | None:
     return networks[0].get("allocate_network") if networks else "auto"
 
 
-def _desired_interfaces(server: ResourceType, existing: Existing) -> dict[str, Properties]:
+def desired_interfaces(server: ResourceType, existing: Existing) -> dict[str, Properties]:
     """Return a server's `networks` entries, with names resolved to ids.
 
     Each is keyed by a hash, which also names its port and changes only when the entry does.
@@ -74,7 +74,7 @@ def _port_fields(existing: Existing, entry: Properties) -> CloudObject:
 
 async def prepare_ports(server: ResourceType, step: Step) -> list[dict[str, str]]:
     """Create a port for each entry that names none, and return the `networks` to send to Nova."""
-    wanted = await step.call(_desired_interfaces, server, step)
+    wanted = await step.call(desired_interfaces, server, step)
     own = step.data.setdefault("own_ports", [])
     own += [part for part, entry in wanted.items() if not entry.get("port") and part not in own]
     found = []
@@ -173,7 +173,7 @@ async def give_up_addresses(step: Step, wanted: set[str]) -> None:
 
 async def release_addresses(server: ResourceType, step: Step, addresses: set[str]) -> None:
     """Delete those of the server's own ports that were asked to have one of these addresses."""
-    wanted = await step.call(_desired_interfaces, server, step)
+    wanted = await step.call(desired_interfaces, server, step)
     asked = {part: canonical_address(entry.get("fixed_ip") or "") for part, entry in wanted.items()}
     holding = {part for part, address in asked.items() if address in addresses}
     await delete_own_ports(step, keep={*step.data.get("own_ports", ())} - holding)
@@ -217,7 +217,7 @@ async def sync_interfaces(server: ResourceType, step: Step) -> None:
     ours = step.data.get("attached", present)
     await remember_own_addresses(step)
     # Delete first, since a new port may want the address of an old one.
-    entries = await step.call(_desired_interfaces, server, step)
+    entries = await step.call(desired_interfaces, server, step)
     await delete_own_ports(step, keep=entries)
     await _move_own_ports(step, entries)
     wanted = await prepare_ports(server, step)
@@ -246,7 +246,7 @@ async def sync_floating_ips(server: ResourceType, step: Step, ports: Sequence[st
     if not any(entry.get("floating_ip") for entry in map_entries(step.properties.get("networks"))):
         await unbind_floating_ips(step)
         return
-    listed = (await step.call(_desired_interfaces, server, step)).values()
+    listed = (await step.call(desired_interfaces, server, step)).values()
     pairs = zip(listed, ports, strict=True)
     wanted = {entry["floating_ip"]: port for entry, port in pairs if entry.get("floating_ip")}
     await unbind_floating_ips(step, keep=wanted.items())

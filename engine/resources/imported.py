@@ -1,0 +1,16 @@
+"""What the data of an imported resource says about the properties that its template lacks."""
+
+from collections.abc import Mapping
+
+from ..model.values import Value, reveal
+
+# The properties that could not be read from the cloud, each with the value that stands in for it.
+UNREAD = "unread"
+# The properties that were read and left out of the template, each with the cloud's value.
+UNWRITTEN = "unwritten"
+
+
+def still_unread(data: Mapping[str, Value], properties: Mapping[str, Value]) -> set[str]:
+    """Return the properties that could not be read, and that still have their stand-in value."""
+    unread: Mapping[str, Value] = data.get(UNREAD, {})
+    return {name for name, value in unread.items() if reveal(properties.get(name)) == value}
