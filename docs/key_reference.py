@@ -17,6 +17,7 @@ HEADINGS = {
     "tree": "Trees of resources",
     "preview": "Preview",
     "history": "History",
+    "compare": "Compare",
     "timeline": "Timeline",
     "capacity": "Capacity",
     "host_map": "Capacity: a host's map",

@@ -27,6 +27,9 @@ if TYPE_CHECKING:
     from .language.reader import parse_json as parse_json
     from .manifests.secret_detection import holds_secret as holds_secret
     from .model.atomic_write import write_atomically as write_atomically
+    from .model.audit_views import Comparison as Comparison
+    from .model.audit_views import ConsoleText as ConsoleText
+    from .model.audit_views import SshCommand as SshCommand
     from .model.constraints import AllowedValues as AllowedValues
     from .model.constraints import Custom as Custom
     from .model.constraints import Length as Length
@@ -88,7 +91,9 @@ if TYPE_CHECKING:
     from .resources.step import Step as Step
     from .running.operation import Operation as Operation
     from .service import Engine as Engine
+    from .services.nova.console_log import ConsoleLog as ConsoleLog
     from .settings import Preferences as Preferences
+    from .store.saved_plans import is_saved_plan as is_saved_plan
     from .store.writer import current_operator as current_operator
 
 _PUBLIC = {
@@ -123,6 +128,7 @@ _FOR_THE_SCREEN = {
     "language.reader": "parse_json",
     "manifests.secret_detection": "holds_secret",
     "model.atomic_write": "write_atomically",
+    "model.audit_views": "Comparison ConsoleText SshCommand",
     "model.errors": "did_you_mean join_names",
     "model.log": "debug_log log_crash",
     "model.plan": "Usage",
@@ -132,7 +138,9 @@ _FOR_THE_SCREEN = {
     "placement": "claim_document describe_amount describe_amounts",
     "placement.edits": "ProviderEdit",
     "placement.trial": "Trial",
+    "services.nova.console_log": "ConsoleLog",
     "settings": "Preferences",
+    "store.saved_plans": "is_saved_plan",
     "store.writer": "current_operator",
 }
 _MODULE_OF = {

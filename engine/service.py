@@ -31,7 +31,9 @@ from .settings import Preferences, read_preferences
 from .wiring import EngineOptions, Wiring
 
 if TYPE_CHECKING:
+    from .backends.audit import Audit
     from .backends.contract import StackBackend
+    from .backends.servers import Servers
     from .capacity.service import Capacity
     from .clouds.simulated.cloud import LocalCloud
     from .model.definition import Definition
@@ -303,13 +305,16 @@ class Engine:
         rollback: bool = False,
         timeout: float | None = None,
         concurrency: int | None = None,
+        message: str | None = None,
     ) -> Operation:
         """Start to carry out a plan, and return the running operation. `force` overrides no-fit.
 
         `timeout` is in minutes. By default it is 60, but a stack of Heat's keeps its own.
+        `message` goes into the history, in place of any that the plan has.
         """
         self._wiring.require_writable(f"the {plan.action} of '{plan.stack}'")
         require_verdict(plan)
+        plan = self.audit.with_message(plan, message)
         at_once = self._wiring.settings.concurrency if concurrency is None else concurrency
         return self._wiring.backends.for_plan(plan).apply(plan, force, rollback, timeout, at_once)
 
@@ -344,30 +349,30 @@ class Engine:
 
     # Changes to the records alone
 
-    def protect(self, name: str, resource: str) -> None:
+    def protect(self, name: str, resource: str, *, message: str = "") -> None:
         """Make every plan that would delete or replace the resource a refusal."""
-        self._edit(name, "protect", resource=resource)
+        self._edit(name, "protect", message, resource=resource)
 
-    def unprotect(self, name: str, resource: str) -> None:
-        self._edit(name, "unprotect", resource=resource)
+    def unprotect(self, name: str, resource: str, *, message: str = "") -> None:
+        self._edit(name, "unprotect", message, resource=resource)
 
-    def move(self, name: str, resource: str, destination: str) -> None:
+    def move(self, name: str, resource: str, destination: str, *, message: str = "") -> None:
         """Give a resource another path in the records, without touching its object."""
-        self._edit(name, "move", resource=resource, destination=destination)
+        self._edit(name, "move", message, resource=resource, destination=destination)
 
     def mark_unhealthy(
-        self, name: str, resource: str, reason: str = "", *, reset: bool = False
+        self, name: str, resource: str, reason: str = "", *, reset: bool = False, message: str = ""
     ) -> None:
         """Have the next update replace the resource. `reset` takes the mark away."""
-        self._edit(name, "mark", resource=resource, reason=reason, reset=reset)
+        self._edit(name, "mark", message, resource=resource, reason=reason, reset=reset)
 
-    def forget(self, name: str, resource: str | None = None) -> None:
+    def forget(self, name: str, resource: str | None = None, *, message: str = "") -> None:
         """Stop tracking a resource or, after a failed delete, all that is left."""
-        self._edit(name, "forget", resource=resource)
+        self._edit(name, "forget", message, resource=resource)
 
-    def abandon(self, name: str, file: Path) -> None:
+    def abandon(self, name: str, file: Path, *, message: str = "") -> None:
         """End the stack and leave its objects. The new file holds secrets, and can be adopted."""
-        self._writable(name, "abandon").abandon(file)
+        self._writable(name, "abandon").abandon(file, self.audit.checked_message(name, message))
 
     # Reading
 
@@ -502,6 +507,16 @@ class Engine:
     def capacity(self) -> Capacity:
         return self._wiring.capacity
 
+    @property
+    def audit(self) -> Audit:
+        """The comparison of stacks and revisions, and the messages of the history."""
+        return self._wiring.audit
+
+    @property
+    def servers(self) -> Servers:
+        """The console logs and the `ssh` commands of the stacks' servers."""
+        return self._wiring.servers
+
     def _backend(self, name: str, deleted: bool = False) -> StackBackend[Any]:
         return self._wiring.backends.find(name, deleted)
 
@@ -510,8 +525,9 @@ class Engine:
         self._wiring.require_writable(what)
         return self._backend(name)
 
-    def _edit(self, name: str, action: str, **arguments: Any) -> None:
-        self._writable(name, action).edit(action, **arguments)
+    def _edit(self, name: str, action: str, message: str, **arguments: Any) -> None:
+        backend = self._writable(name, action)
+        backend.edit(action, self.audit.checked_message(name, message), **arguments)
 
     def _check_reveal(self, reveal: bool) -> None:
         if reveal:

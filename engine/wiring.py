@@ -19,9 +19,11 @@ from .settings import NovaAccess, Settings, default_config, default_home, read_s
 from .sources import Sources
 
 if TYPE_CHECKING:
+    from .backends.audit import Audit
     from .backends.directory import BackendDirectory
     from .backends.heat.backend import HeatBackend
     from .backends.heat.session import HeatSession
+    from .backends.servers import Servers
     from .capacity.service import Capacity
     from .clouds.directory import CloudDirectory
     from .clouds.simulated.cloud import LocalCloud
@@ -253,6 +255,20 @@ class Wiring:
             lambda name, row: ManifestBackend(name, row, *shared, self._manifests),
             self._heat_backend,
         )
+
+    @property
+    def audit(self) -> Audit:
+        from .backends.audit import Audit
+
+        return Audit(
+            self.backends, self.store, lambda: self.types, self.require_writable, self._warn
+        )
+
+    @property
+    def servers(self) -> Servers:
+        from .backends.servers import Servers
+
+        return Servers(self.backends)
 
     @_once
     def heat(self) -> HeatSession:

@@ -19,7 +19,8 @@ if TYPE_CHECKING:
 _WRITING_ACTIONS = {
     "stack": "new cancel retry delete check refresh suspend resume abandon adopt",
     "resource": "clear_hook restart unhealthy healthy protect unprotect move signal forget",
-    "preview": "apply rollback force",
+    "preview": "apply rollback force message",
+    "history": "message",
 }
 # The keys, by action id, that the configuration gives in place of the defaults.
 _remapped: dict[str, tuple[str, ...]] = {}

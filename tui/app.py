@@ -45,7 +45,8 @@ _MAX_TOASTS = 3
 class Stackview(SecretSafeApp, inherit_bindings=False):
     """The app. It owns the engine, the tabs, and the operations that run in this window.
 
-    `file` is opened in Build at the start. Without `other_clouds`, `:cloud` is not offered.
+    `file` is opened at the start: a saved plan for review, and any other in Build.
+    Without `other_clouds`, `:cloud` is not offered.
     """
 
     TITLE = "stackview"
@@ -117,8 +118,10 @@ class Stackview(SecretSafeApp, inherit_bindings=False):
         self._has_opened = True
         if self._user_keys or self._config_problems:
             self.call_after_refresh(self._check_configuration)
-        if self._first_file:
-            self.call_later(self.show_file, self._first_file)
+        if file := self._first_file:
+            from .screens.saved_plan import open_plan_or
+
+            open_plan_or(self.jobs, file, lambda: self.call_later(self.show_file, file))
 
     # The configuration
 

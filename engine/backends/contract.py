@@ -1,21 +1,54 @@
 """`StackBackend`: everything that can be done with one stack, whoever runs it."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Generic, Literal, NoReturn, TypeVar
 
 from ..model.definition import Definition
 from ..model.inputs import Inputs, ManifestInputs
 from ..model.plan import Diff, Plan
+from ..model.stack_kinds import StackKind
 from ..model.values import Value
 from ..model.views import Event, Form, Graph, ResourceDetail, Revision, Stack
 
 if TYPE_CHECKING:
+    from ..clouds import Cloud
     from ..running.operation import Operation
 
 # The kind of inputs that a backend takes.
 Source = TypeVar("Source", Inputs, ManifestInputs)
+
+
+@dataclass(frozen=True, slots=True)
+class StackVersion:
+    """A stack as it is defined now, or as it was at one revision."""
+
+    # What the operator calls it, such as `shop@3`, and the stack's own name and id.
+    label: str
+    name: str
+    id: str
+    kind: StackKind
+    definition: Definition
+    # As `StackBackend.secrets` gives them.
+    secrets: Value = field(repr=False)
+    # The masked text of a manifest, whose secrets are not found as a template's are.
+    masked_source: str | None = None
+    # The stack was deleted, and the secrets in its definitions were replaced by numbers.
+    erased: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class CloudResource:
+    """A resource with its cloud and its real id. The type is the one after any mapping."""
+
+    path: str
+    type: str
+    id: str | None = field(repr=False)
+    cloud: "Cloud"
+    properties: Callable[[], dict[str, Value]]
+    in_heat: bool = False
 
 
 class StackBackend(ABC, Generic[Source]):
@@ -70,6 +103,14 @@ class StackBackend(ABC, Generic[Source]):
         """Return the text of a revision's template or manifest, by default the one in force."""
 
     @abstractmethod
+    def version(self, revision: int | None) -> StackVersion:
+        """Return what defines the stack at a revision, by default the one in force."""
+
+    @abstractmethod
+    def secrets(self) -> Value:
+        """Return a value that holds each of the stack's known secrets, for a `Scrubber`."""
+
+    @abstractmethod
     def graph(self) -> Graph:
         """Return the top-level resources and the dependencies between them."""
 
@@ -114,6 +155,14 @@ class StackBackend(ABC, Generic[Source]):
 
         If `rollback` is None, the operation rolls back only if it would after a failure.
         """
+
+    def plan_secrets(self, plan: Plan) -> Value:
+        """Return what `secrets` does, with the secrets of a plan. Its stack may not exist yet."""
+        return self.secrets()
+
+    def cloud_resource(self, resource: str) -> CloudResource:
+        """Return what is needed to ask the cloud about a resource's object."""
+        self.refuse("reaching a server")
 
     def dry_run(self, plan: Plan) -> Plan:
         """Try a previewed plan on a copy of the cloud, and return it with what that found.
@@ -165,10 +214,10 @@ class StackBackend(ABC, Generic[Source]):
         """Deliver a signal to a resource. It is refused if the resource does not accept it."""
         self.refuse("signal")
 
-    def edit(self, action: str, **arguments: Any) -> None:
+    def edit(self, action: str, message: str, **arguments: Any) -> None:
         """Change the stack's records, but not the cloud, with one of `record_edits.EDITS`."""
         self.refuse(action)
 
-    def abandon(self, file: Path) -> None:
+    def abandon(self, file: Path, message: str) -> None:
         """End the stack, leave its objects in the cloud, and write what adopting them needs."""
         self.refuse("abandon")

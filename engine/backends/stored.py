@@ -1,23 +1,24 @@
 """The backends of the stacks that stackview runs itself: those from templates, and manifests."""
 
 from abc import abstractmethod
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, NoReturn
 
 from ..model.definition import Definition
-from ..model.errors import Refused
+from ..model.errors import NotFound, Refused
 from ..model.inputs import Inputs, ManifestInputs
 from ..model.plan import Diff, Plan
 from ..model.records import Record
-from ..model.values import Value
+from ..model.values import Secret, Value
 from ..model.views import Event, Form, Graph, ResourceDetail, Revision, Stack
 from ..sources import Sources
 from ..store import StackRow, Store, Writer
-from ..store.view_reader import ViewReader, revision_view
-from .contract import Source, StackBackend
+from ..store.view_reader import ViewReader, revision_view, summary_view
+from .contract import CloudResource, Source, StackBackend, StackVersion
 
 if TYPE_CHECKING:
     from ..clouds import Cloud
@@ -29,6 +30,22 @@ if TYPE_CHECKING:
     from ..running.operation import Operation
     from ..running.run import RunOptions
     from ..team.dispatch import Dispatcher
+
+
+def _with_commit(plan: Plan, other_files: Iterable[Path | str] = ()) -> Plan:
+    """Return the plan with the git commit of the files that its preview has just read."""
+    from ..language.git_commits import find_commit
+
+    inputs = plan.inputs
+    named_by_tasks = (
+        [f for f, digest in inputs.tasks.files.items() if digest] if inputs.tasks else []
+    )
+    commit = inputs.definition and find_commit(inputs.definition, [*other_files, *named_by_tasks])
+    return replace(plan, inputs=replace(inputs, commit=commit)) if commit else plan
+
+
+def _as_secret(texts: dict[str, list[str]] | None) -> Secret:
+    return Secret([text for found in (texts or {}).values() for text in found])
 
 
 @dataclass
@@ -103,16 +120,53 @@ class StoredBackend(StackBackend[Source]):
         return self._masked_text(definition)
 
     def file_changes(self, earlier: int, later: int) -> tuple[Diff, ...]:
-        from ..planning.revision_diff import file_diff
+        from ..planning.revision_diff import file_diff, masked_text
 
         before, after = self._definition(earlier), self._definition(later)
-        return file_diff(before, after, {} if self._stack.reduced else self._secrets_in(after))
+        secret = {} if self._stack.reduced else self._secrets_in(after)
+        return file_diff(before, after, partial(masked_text, secret=secret))
+
+    def version(self, revision: int | None) -> StackVersion:
+        stack, definition = self._stack, self._definition(revision)
+        label = stack.name if revision is None else f"{stack.name}@{revision}"
+        kind, erased, secrets = summary_view(stack).kind, stack.reduced, self.secrets()
+        source = None if kind.on_cloud else self.template(revision, False)
+        if kind.on_cloud and not erased:
+            definition = replace(definition, secrets=self._secrets_in(definition))
+        return StackVersion(label, stack.name, stack.id, kind, definition, secrets, source, erased)
+
+    def secrets(self) -> Value:
+        self.store.require_key("masking a stack's secrets")
+        stack = self._stack
+        if stack.reduced:
+            return None
+        held = [[r.properties, r.attempted, r.attributes] for r in self.store.records(stack)]
+        applied = any(operation.definition for operation in self._history.operations)
+        given = self._secrets_in(self._history.as_given()) if applied else None
+        return [stack.contents.get("parameters"), held, _as_secret(given)]
+
+    def plan_secrets(self, plan: Plan) -> Value:
+        from ..language.secrecy import secrets_of
+
+        inputs = plan.inputs
+        found = [self.secrets() if inputs.revision else None]
+        if inputs.tasks:
+            found.append(Secret(inputs.tasks.secrets))
+        elif inputs.definition:
+            found += [inputs.definition.parameters, _as_secret(secrets_of(inputs.definition))]
+        return found
 
     def apply(
         self, plan: Plan, force: bool, rollback: bool, timeout: float | None, concurrency: int
     ) -> "Operation":
         from ..running.run import RunOptions
 
+        inputs = plan.inputs
+        if inputs.definition and inputs.revision and not inputs.commit:
+            # A retry, or a return to a revision, applies files that were read earlier.
+            with suppress(NotFound):  # The plan is then refused as stale.
+                commit = self._history.commit_of(inputs.definition)
+                plan = replace(plan, inputs=replace(inputs, commit=commit))
         options = RunOptions(rollback, concurrency=concurrency)
         if timeout is not None:
             options = replace(options, timeout_minutes=timeout)
@@ -126,7 +180,7 @@ class StoredBackend(StackBackend[Source]):
 
     def _secrets_in(self, definition: Definition) -> dict[str, list[str]]:
         """Return the definition's secret values by parameter, for masking its other files."""
-        return {}
+        return definition.secrets or {}
 
     @abstractmethod
     def _masked_text(self, definition: Definition) -> str:
@@ -177,7 +231,7 @@ class ManifestBackend(StoredBackend[ManifestInputs]):
 
     def preview(self, inputs: ManifestInputs, only: str | None, refresh: bool) -> Plan:
         self.store.require_key("a preview")
-        return self.manifests().preview(self.name, inputs)
+        return _with_commit(self.manifests().preview(self.name, inputs), inputs.variable_files)
 
     def preview_reapply(self) -> Plan:
         return self.preview(ManifestInputs(self._source_path(), existing=True), None, False)
@@ -186,10 +240,10 @@ class ManifestBackend(StoredBackend[ManifestInputs]):
         return self.manifests().delete(self._stack)
 
     def preview_retry(self) -> Plan:
-        return self.manifests().retry(self._stack)
+        return _with_commit(self.manifests().retry(self._stack))
 
     def preview_revision(self, revision: int, refresh: bool) -> Plan:
-        return self.manifests().replan(self._stack, self._definition(revision))
+        return _with_commit(self.manifests().replan(self._stack, self._definition(revision)))
 
 
 @dataclass
@@ -260,6 +314,10 @@ class TemplateBackend(StoredBackend[Inputs]):
             held = {}  # What is recorded can be read even while its cloud is out of reach.
         return self.reader.detail(self._stack, record, held, reveal)
 
+    def cloud_resource(self, resource: str) -> CloudResource:
+        one = self._record(resource)
+        return CloudResource(one.path, one.type, one.id, self._cloud(), lambda: one.properties)
+
     def parameter_changes(self, earlier: int, later: int) -> tuple[Diff, ...]:
         from ..planning.value_diff import parameter_diff
 
@@ -288,7 +346,9 @@ class TemplateBackend(StoredBackend[Inputs]):
             rehearse = rehearse or (inputs.existing and self._history.applied_operation().rehearse)
             definition = self.load(inputs, in_use := self._definitions_in_use())
             plan = partial(previews.update, stack, rehearse=rehearse, refresh=refresh)
-        return plan_with_ambiguity_check(plan, definition, previews.types, in_use, rehearse)
+        made = plan_with_ambiguity_check(plan, definition, previews.types, in_use, rehearse)
+        reads_files = inputs.template or inputs.environments or inputs.parameter_files
+        return _with_commit(made, inputs.parameter_files.values()) if reads_files else made
 
     def preview_adopt(self, file: Path, inputs: Inputs) -> Plan:
         """Plan a new stack that takes over the objects in a file that `abandon` wrote."""
@@ -301,7 +361,8 @@ class TemplateBackend(StoredBackend[Inputs]):
         create = partial(previews.create, self.name, cloud, rehearse=rehearse)
         adopt = partial(create, adopted=adopted.adoptions, protected=adopted.protected)
         in_use = [base] if base else []
-        return plan_with_ambiguity_check(adopt, definition, previews.types, in_use, rehearse)
+        made = plan_with_ambiguity_check(adopt, definition, previews.types, in_use, rehearse)
+        return _with_commit(made, inputs.parameter_files.values()) if inputs.template else made
 
     def _with_ambiguity_warnings(self, plan: Plan) -> Plan:
         from ..planning.ambiguous_values import add_ambiguity_warnings
@@ -348,14 +409,14 @@ class TemplateBackend(StoredBackend[Inputs]):
         else:
             self.launcher().signal(self._stack, self._record(resource), data, self._cloud())
 
-    def edit(self, action: str, **arguments: Any) -> None:
+    def edit(self, action: str, message: str, **arguments: Any) -> None:
         from ..running.record_edits import EDITS, run_edit
 
-        run_edit(self.store, self._stack, action, partial(EDITS[action], **arguments))
+        run_edit(self.store, self._stack, action, partial(EDITS[action], **arguments), message)
 
-    def abandon(self, file: Path) -> None:
+    def abandon(self, file: Path, message: str) -> None:
         from ..running import abandon, record_edits
 
         definition = self._history.with_secrets(self._definition())
         change = partial(abandon.abandon, definition=definition, out=file)
-        record_edits.run_edit(self.store, self._stack, "abandon", change)
+        record_edits.run_edit(self.store, self._stack, "abandon", change, message)

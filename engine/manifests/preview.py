@@ -10,7 +10,7 @@ from ..model.definition import Definition
 from ..model.errors import InvalidInput, Problem
 from ..model.plan import Cause, Change, Diff, Fit, FitReason, Plan, PlanInputs, TaskPlanInputs
 from ..model.records import Record, parent_path
-from ..model.values import Unknown, Value, mask
+from ..model.values import Unknown, Value, mask, reveal
 from ..model.views import Field, Form, Validation
 from .host_environment import host_environment
 from .language.loading import Manifest, parse_manifest
@@ -181,7 +181,7 @@ def plan_tasks(
     tasks = TaskPlanInputs(
         kept=sorted(kept),
         environment=scope.host_variables_read,
-        secrets=sorted(secrets.known - {value.strip() for value in os.environ.values()}),
+        secrets=_secrets_to_store(secrets, inputs.definition),
         stacks=unplanned | {path: plan_target(plan) for path, plan in stacks.items()},
         files=modules.recorder.digests,
         read_at=modules.recorder.started,
@@ -213,6 +213,18 @@ def _interrupted_warning(record: Record) -> str:
         f"{record.path} did not end last time ({record.reason}), and may have done part of its "
         "work; applying this plan runs it again from its start"
     )
+
+
+def _secrets_to_store(secrets: ManifestSecrets, definition: Definition) -> list[str]:
+    """Return the secrets that a plan keeps for its run.
+
+    Those of the environment, such as the password in a URL, are left out: the run finds them there.
+    """
+    of_host = ManifestSecrets()
+    of_host.collect_from_host(host_environment())
+    given = of_host.find_in([definition.files, reveal(definition.parameters)]).value
+    whole_values = {value.strip() for value in os.environ.values()}
+    return sorted(secrets.known - whole_values - (of_host.known - {*given}))
 
 
 def summarize_step(step: TaskStep, secrets: ManifestSecrets) -> str:

@@ -137,6 +137,8 @@ class ManifestService:
             prepare,
             new=None if inputs.revision else (plan.stack, MANIFEST),
             definition=_definition_with_secrets(inputs),
+            message=inputs.message,
+            commit=inputs.commit,
         )
 
     def operation_body(self, plan: Plan, options: RunOptions, force: bool) -> OperationBody:

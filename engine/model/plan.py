@@ -7,6 +7,7 @@ from typing import Any, Literal, TypeAlias
 from .cloud_binding import CloudBinding
 from .definition import Definition
 from .errors import Location, NoFit, Problem, Refused, join_names
+from .git_commit import GitCommit
 from .host_claims import HostClaim
 from .plan_json import plan_json
 from .stack_kinds import StackKind, stack_kind
@@ -278,6 +279,9 @@ class PlanInputs:
     scaling: Scaling | None = None
     # For a stack that the cloud's Heat owns: the call that asks Heat to carry out the plan.
     heat: HeatRequest | None = None
+    # For the history: the operator's message, which holds no secret, and the template's commit.
+    message: str = ""
+    commit: GitCommit | None = None
 
     # The preview's findings.
 
@@ -355,6 +359,16 @@ class Plan:
     def in_heat(self) -> bool:
         """Return whether the cloud's Heat, rather than stackview, would carry the plan out."""
         return self.inputs.heat is not None
+
+    @property
+    def message(self) -> str:
+        """Return the message that the history will keep with the plan's operation."""
+        return self.inputs.message
+
+    @property
+    def commit(self) -> GitCommit | None:
+        """Return the git commit of the files that the preview read, if it is known."""
+        return self.inputs.commit
 
     @property
     def verdict_pending(self) -> bool:

@@ -21,6 +21,8 @@ def plan_json(plan: Plan) -> dict[str, Any]:
         "region": plan.region,
         "action": plan.action,
         **({"in_heat": True} if plan.in_heat else {}),
+        **({"message": plan.message} if plan.message else {}),
+        **({"commit": plan.commit.id, "dirty": plan.commit.dirty} if plan.commit else {}),
         "changes": [_change_json(change) for change in plan.changes],
         "parameters": _diff_json(plan.parameters),
         "outputs": _diff_json(plan.outputs),

@@ -248,6 +248,19 @@ class Scrubber:
             done = max(done, end)
         return "".join([*pieces, text[done:]])
 
+    def unfinished_length(self, text: str) -> int:
+        """Return the length of the longest end of `text` that is the start of a known secret."""
+        starts = {secret[0] for secret in self._texts}
+        longest = max(map(len, self._texts), default=0)
+        for start in range(max(len(text) - longest, 0), len(text)):
+            if text[start] in starts:
+                ending = text[start:]
+                alike = self._by_start.get(ending[:_SHORTEST_SCRUBBED], ())
+                candidates = self._texts if len(ending) < _SHORTEST_SCRUBBED else alike
+                if any(secret.startswith(ending) for secret in candidates):
+                    return len(ending)
+        return 0
+
     def mark(self, value: Value) -> Value:
         """Return `value`, with each part that contains a known secret wrapped in `Secret`.
 

@@ -55,6 +55,10 @@ class Revision:
     failure: Failure | None
     # Whether the operation applied a template, so that the stack can go back to it.
     has_template: bool
+    message: str = ""
+    # The git commit of its template, and whether any file differed from it. None if not known.
+    commit: str | None = None
+    dirty: bool | None = None
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,6 +6,7 @@ from functools import cache
 from ..language import secrecy
 from ..model.definition import Definition
 from ..model.errors import NotFound
+from ..model.git_commit import GitCommit
 from ..model.records import Record
 from ..store import OperationRow, StackRow, Store
 from .moves import moves_since, with_renames
@@ -66,6 +67,14 @@ class StackHistory:
                 if operation.action in APPLYING_ACTIONS and operation.status.endswith("_COMPLETE"):
                     break
         return [self.definition_by_id(id) for id in dict.fromkeys(ids) if id]
+
+    def commit_of(self, definition: Definition) -> GitCommit | None:
+        """Return the commit of the latest operation that was given the same files, if any."""
+        for operation in reversed(self.operations):
+            stored, commit = operation.definition, operation.git_commit
+            if stored and commit and self.load(stored).files == definition.files:
+                return GitCommit(commit, bool(operation.git_dirty))
+        return None
 
     def has_unrecorded_moves(self, number: int) -> bool:
         """Return whether a move after operation `number` was stored without its paths.

@@ -1,6 +1,7 @@
 """Compares the files and variables of two revisions of a stack, except for the main template."""
 
 import posixpath
+from collections.abc import Callable
 from contextlib import suppress
 
 from ..language.dialects import is_template
@@ -12,21 +13,22 @@ from ..language.secrecy import SecretTexts
 from ..model.definition import Definition
 from ..model.errors import InvalidInput
 from ..model.plan import Diff
-from ..model.values import MASK
+from ..model.values import MASK, reveal
 
 _ORDER = "The order of the environment files"
 
 
-def file_diff(before: Definition, after: Definition, secret: SecretTexts) -> tuple[Diff, ...]:
+def file_diff(
+    before: Definition, after: Definition, shown: Callable[[str | None], str | None]
+) -> tuple[Diff, ...]:
     """Return a diff for each file beside the main template that was added, changed or removed.
 
-    A file is named by its path from the template. A nested template comes with its text, in which
-    the defaults of hidden parameters and of those named in `secret` are masked. Any other file may
-    be all secret, so its text is the mask. A file that a revision lacks is None there.
+    A file is named by its path from the template. `shown` turns its text into what may be shown,
+    as `masked_text` does. A file that a revision lacks is None there.
     """
     old, new = _other_files(before), _other_files(after)
     diffs = [
-        Diff(name, _masked_text(old.get(name), secret), _masked_text(new.get(name), secret))
+        Diff(name, shown(old.get(name)), shown(new.get(name)))
         for name in sorted(old.keys() | new.keys())
         if old.get(name) != new.get(name)
     ]
@@ -36,14 +38,25 @@ def file_diff(before: Definition, after: Definition, secret: SecretTexts) -> tup
     return tuple(diffs)
 
 
-def variable_diff(before: Definition, after: Definition) -> tuple[Diff, ...]:
-    """Return the variables that two runs of a manifest were given differently, all masked."""
+def variable_diff(
+    before: Definition, after: Definition, revealed: bool = False
+) -> tuple[Diff, ...]:
+    """Return the variables that two runs of a manifest were given differently.
+
+    All are masked unless `revealed`.
+    """
     old, new = (
         {f"{kind}.{name}": v for kind in ("var", "env") for name, v in one.parameters[kind].items()}
         for one in (before, after)
     )
     return tuple(
-        Diff(name, MASK if name in old else None, MASK if name in new else None)
+        Diff(
+            name,
+            *(
+                reveal(side.get(name)) if revealed else MASK if name in side else None
+                for side in (old, new)
+            ),
+        )
         for name in sorted(old.keys() | new.keys())
         if (name in old, old.get(name)) != (name in new, new.get(name))
     )
@@ -63,8 +76,11 @@ def _display_path(key: str, definition: Definition) -> str:
     return without_credentials(key)
 
 
-def _masked_text(text: str | None, secret: SecretTexts) -> str | None:
-    """Return a template's text with its secret defaults masked, or the mask for any other file."""
+def masked_text(text: str | None, secret: SecretTexts) -> str | None:
+    """Return a template's text with its secret defaults masked, or the mask for any other file.
+
+    A file that is not a template, such as a script or an environment, may be all secret.
+    """
     if text is None:
         return None
     with suppress(InvalidInput):

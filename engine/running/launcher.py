@@ -90,6 +90,8 @@ class Launcher:
             new=None if inputs.revision else (plan.stack, inputs.cloud),
             definition=inputs.definition,
             rehearse=inputs.rehearse,
+            message=inputs.message,
+            commit=inputs.commit,
         )
         return writer, previous
 

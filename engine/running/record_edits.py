@@ -14,7 +14,9 @@ from ..planning.record_index import REFERENCE_ATTRIBUTE
 from ..store import StackRow, Store, Writer
 
 
-def run_edit(store: Store, stack: StackRow, action: str, change: Callable[[Writer], str]) -> None:
+def run_edit(
+    store: Store, stack: StackRow, action: str, change: Callable[[Writer], str], message: str = ""
+) -> None:
     """Run `change` in one transaction, and record it as one operation in the stack's history.
 
     `change` returns a summary of what it did. If it raises an error, nothing is changed.
@@ -29,7 +31,8 @@ def run_edit(store: Store, stack: StackRow, action: str, change: Callable[[Write
             writer.set_status("DELETE_COMPLETE" if action == "forget" else status, summary)
         writer.close_operation()
 
-    Writer.begin(store, action, stack.id, stack.latest.number, prepare).lease.release()
+    writer = Writer.begin(store, action, stack.id, stack.latest.number, prepare, message=message)
+    writer.lease.release()
 
 
 def find_record(records: list[Record], stack: str, path_or_id: str) -> Record:

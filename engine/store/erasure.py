@@ -82,7 +82,7 @@ def mask_outputs(contents: dict[str, Value], scrubber: Scrubber) -> None:
 
 
 def scrub_reasons(connection: Connection, stack: str, scrubber: Scrubber) -> None:
-    """Mask the known secrets in a stack's stored reasons and failures.
+    """Mask the known secrets in a stack's stored reasons, failures and messages.
 
     A reason may quote a value that became secret only in a later revision.
     """
@@ -97,10 +97,11 @@ def scrub_reasons(connection: Connection, stack: str, scrubber: Scrubber) -> Non
         (stacks, "id", "reason"),
         (stacks, "id", "failure"),
         (operations, "stack", "failure"),
+        (operations, "stack", "message"),
     ]
     for table, key, name in places:
         own, column = table.c[key] == stack, table.c[name]
-        scrubbed = scrubber.scrub if name == "reason" else scrubbed_failure
+        scrubbed = scrubbed_failure if name == "failure" else scrubber.scrub
         for text in connection.scalars(select(column).where(own).distinct()).all():
             if text and (new := scrubbed(text)) != text:
                 connection.execute(update(table).where(own & (column == text)).values({name: new}))

@@ -34,6 +34,10 @@ class OperationRow:
     failure: Failure | None = None
     # The id of the saved plan that a workflow carries out. Such an operation outlives its lease.
     job: str | None = None
+    message: str | None = None
+    # The commit of its template, and whether any of its files differed from that.
+    git_commit: str | None = None
+    git_dirty: bool | None = None
 
 
 @dataclass(slots=True)

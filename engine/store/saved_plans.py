@@ -1,6 +1,8 @@
 """Saving and loading plans. The file is masked, and names the full plan in the store."""
 
 import json
+import re
+from contextlib import suppress
 from pathlib import Path
 
 from pydantic import TypeAdapter
@@ -70,6 +72,14 @@ def _holds_something_else(path: Path) -> bool:
     with path.open("rb") as file:
         contents = file.read(_LARGEST_BYTES).replace(b"\0", b"")
     return bool(contents.strip()) and b'"stackview_plan"' not in contents
+
+
+def is_saved_plan(path: Path) -> bool:
+    """Return whether a file looks like one that `save` wrote. It never raises."""
+    with suppress(OSError, ValueError, InvalidInput):
+        text = read_text(path, _LARGEST_BYTES) if path.is_file() else ""
+        return text.lstrip().startswith("{") and bool(re.search(r'"stackview_plan"\s*:', text))
+    return False
 
 
 def save(store: Store, plan: Plan, path: Path) -> None:

@@ -85,6 +85,9 @@ operations = Table(
     Column("total", Integer, nullable=False),
     Column("failure", Text),
     Column("job", String),
+    Column("message", Text),
+    Column("git_commit", String),
+    Column("git_dirty", Boolean),
 )
 
 resources = Table(

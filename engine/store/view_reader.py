@@ -37,6 +37,9 @@ def revision_view(row: OperationRow) -> Revision:
         running=row.lease is not None,
         failure=row.failure,
         has_template=row.definition is not None,
+        message=row.message or "",
+        commit=row.git_commit,
+        dirty=row.git_dirty,
     )
 
 

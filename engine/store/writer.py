@@ -15,6 +15,7 @@ from sqlalchemy import Connection, bindparam, delete, insert, update
 from ..model.cloud_binding import LOCAL
 from ..model.definition import Definition
 from ..model.errors import Busy, StalePlan, StateError
+from ..model.git_commit import GitCommit
 from ..model.log import log_step
 from ..model.records import Record
 from ..model.storable import to_storable_text
@@ -92,6 +93,8 @@ class Writer:
         new: tuple[str, str] | None = None,
         definition: Definition | None = None,
         rehearse: bool = False,
+        message: str = "",
+        commit: GitCommit | None = None,
     ) -> "Writer":
         """Record the start of an operation, in one transaction, and return its writer.
 
@@ -110,6 +113,9 @@ class Writer:
             operation = OperationRow(
                 revision + 1, action, status, current_operator(), lease.id, digest, rehearse, now
             )
+            operation.message = message or None
+            if commit:
+                operation.git_commit, operation.git_dirty = commit.id, commit.dirty
             if stack is None:
                 assert new
                 stack = StackRow(stack_id, *new, status, "", now, operation)

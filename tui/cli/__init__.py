@@ -35,8 +35,11 @@ _COMMANDS = {
     "Look at stacks": [
         ("list", "listings:list_stacks", "List the stacks."),
         ("show", "show:show", "Show a stack, or one of its resources."),
+        ("output", "stack_outputs:output", "Print an output's bare value, for a script."),
         ("events", "listings:events", "Print or follow a stack's events."),
         ("history", "listings:history", "List a stack's operations."),
+        ("diff", "compare:diff", "Compare two stacks, or two revisions."),
+        ("logs", "logs:logs", "Print or follow a server's console log."),
         ("template", "listings:template", "Print a stack's template."),
         ("check", "lifecycle:check", "Compare a stack with the cloud."),
     ],
@@ -141,7 +144,7 @@ class _RootGroup(click.Group):
 @click.pass_context
 def main(ctx: click.Context) -> None:
     """Build and watch infrastructure stacks. Without a command, it opens the screen, and
-    with a FILE, it opens that for editing.
+    with a FILE, it opens that for editing or, if it is a saved plan, for review.
 
     `stackview COMMAND --help` says more. Give --json after a command for output that a script
     can read.
@@ -153,7 +156,7 @@ def main(ctx: click.Context) -> None:
 @click.command("FILE")
 @click.argument("file", type=click.Path(path_type=Path, readable=False))
 def _open_file(file: Path) -> None:
-    """Open the screen with this template or manifest in Build."""
+    """Open the screen with this template or manifest in Build, or with this saved plan."""
     _open_screen(file)
 
 

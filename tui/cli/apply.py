@@ -14,6 +14,7 @@ from .options import (
     combine_options,
     has_inputs,
     input_options,
+    message_option,
     open_engine,
     signal_url_option,
 )
@@ -70,6 +71,7 @@ def _refuse_if_input(out: Path, inputs: Inputs, manifest: ManifestInputs | None)
 @click.argument("name", required=False)
 @_stack_or_manifest_options
 @signal_url_option
+@message_option
 @click.option("--out", type=FILE, metavar="PLAN", help="Save the plan, for `apply --plan`.")
 @click.option(
     "--detailed-exitcode",
@@ -81,6 +83,7 @@ def preview(
     name: str | None,
     manifest: ManifestInputs | None,
     manifest_name: str | None,
+    message: str | None,
     out: Path | None,
     detailed_exitcode: bool,
     as_json: bool,
@@ -100,6 +103,7 @@ def preview(
         raise click.UsageError("give a stack's NAME and -t FILE, or -f MANIFEST")
     else:
         plan = _plan(engine, name, **source)
+    plan = engine.audit.with_message(plan, message)
     if out:
         _refuse_if_input(out, source["inputs"], manifest)
         engine.save_plan(plan, out)

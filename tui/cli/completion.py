@@ -46,7 +46,7 @@ def add_completion(command: click.Command, *, of_stacks: bool = True) -> click.C
     """
     of_stacks = of_stacks and command.name not in _NO_STACK_COMPLETION
     for parameter in command.params:
-        if of_stacks and parameter.name == "name":
+        if of_stacks and parameter.name in ("name", "other"):
             parameter._custom_shell_complete = _complete_stack_names
         elif parameter.metavar == "FILE":
             parameter._custom_shell_complete = _complete_files

@@ -15,15 +15,20 @@ _CONTEXT_LINES = 2
 _MAX_LINES = 40
 
 
-def diff_lines(diffs: Iterable[Diff], indent: str) -> Iterator[Line]:
-    """Yield the lines that show property changes, down to the parts that differ."""
+def diff_lines(
+    diffs: Iterable[Diff], indent: str, does: str = "changes", may: str = "may change"
+) -> Iterator[Line]:
+    """Yield the lines that show property changes, down to the parts that differ.
+
+    `does` and `may` are what is said of a secret that is, or may be, different.
+    """
     for diff in diffs:
         old = label_missing_values(diff.before)
         leaves = list(_differing_leaves(diff.property, old, diff.after))
         for name, before, after in leaves:
             if before == after == _MASK:
                 # If other parts differ too, equal masks do not show whether this one changes.
-                words = "changes" if len(leaves) == 1 else "may change"
+                words = does if len(leaves) == 1 else may
                 yield [indent, f"{name}: {_MASK} ", Styled(f"(a secret, which {words})", "yellow")]
             else:
                 yield from _difference_lines(name, before, after, indent)
@@ -58,7 +63,7 @@ def _difference_lines(name: str, before: Any, after: Any, indent: str) -> Iterat
     line = [indent, f"{name}: ", Styled(old, "red"), " → ", Styled(new, "green")]
     if display_width(line) > terminal_width() or _is_multiline(before) or _is_multiline(after):
         yield f"{indent}{name}:"
-        lines = list(_line_diff(_value_lines(before), _value_lines(after)))
+        lines = list(line_diff(_value_lines(before), _value_lines(after)))
         # Texts can differ in what does not show, such as their line endings.
         lines = lines or [Styled(f"- {old}", "red"), Styled(f"+ {new}", "green")]
         yield from ([indent, "  ", part] for part in lines[:_MAX_LINES])
@@ -80,7 +85,8 @@ def _value_lines(value: Any) -> list[str]:
     return [] if value is None else [format_value(value)]
 
 
-def _line_diff(before: list[str], after: list[str]) -> Iterator[Styled]:
+def line_diff(before: list[str], after: list[str]) -> Iterator[Styled]:
+    """Yield the lines that differ, marked with `-` and `+`, and a few around them."""
     groups = SequenceMatcher(None, before, after).get_grouped_opcodes(_CONTEXT_LINES)
     for group in groups:
         if group[0][1]:

@@ -10,7 +10,7 @@ from ..wording import describe_failure
 from .diffs import diff_lines
 from .failures import FAILED
 from .operations import apply_options, confirm_and_apply, delete_options, run_operation, run_options
-from .options import Decorator, ignored_yes_option, open_engine, yes_option
+from .options import Decorator, ignored_yes_option, message_option, open_engine, yes_option
 from .output import Line, Styled, command_line, print_error, print_line, print_lines
 from .progress import EventPrinter, follow_events
 from .prompts import confirm
@@ -58,8 +58,9 @@ def restart(name: str, resource: str, **how: Any) -> None:
     default=None,
     help="Undo what it has done, or not. By default, as it would after a failure.",
 )
+@message_option
 @yes_option
-def cancel(name: str, rollback: bool | None, yes: bool, as_json: bool) -> None:
+def cancel(name: str, rollback: bool | None, message: str | None, yes: bool, as_json: bool) -> None:
     """Stop the operation that is running on the stack NAME, and follow it to its end."""
     engine = open_engine()
     stack = engine.show(name)
@@ -69,7 +70,9 @@ def cancel(name: str, rollback: bool | None, yes: bool, as_json: bool) -> None:
         if engine.show(name).latest.number != number:
             raise Refused("that operation has ended, and another has begun; nothing was changed")
     seen = engine.events(name, last=1)
+    message = engine.audit.checked_message(name, f"cancel: {message}" if message else "")
     engine.cancel(name, rollback=rollback)
+    engine.audit.add_message(stack.id, message, number)
     events = engine.follow(stack.id, after=seen[-1].seq if seen else 0, operation=number)
     follow_events(engine, stack.id, events, EventPrinter(as_json, [stack.name, *stack.resources]))
     ended = next(entry for entry in engine.history(stack.id) if entry.number == number)

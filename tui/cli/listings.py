@@ -9,6 +9,7 @@ import click
 
 from stackview.engine import Engine, Event, NotFound, StackSummary, did_you_mean
 
+from ..difference_wording import commit_label
 from ..wording import clean, describe_failure, format_duration
 from .options import open_engine, reveal_option
 from .output import (
@@ -135,8 +136,12 @@ def history(name: str, as_json: bool) -> None:
         end = entry.finished
         took = format_duration((end - entry.started).total_seconds()) if end else ""
         cause = describe_failure(entry.failure) if entry.failure else ""
-        rows.append((number, status, format_time(entry.started), took, entry.user, cause))
-    heading = ("N", "STATUS", "STARTED", "TOOK", "BY", "CAUSE")
+        origin = entry.user, commit_label(entry.commit, entry.dirty)
+        note = "; ".join(filter(None, (cause, *entry.message.splitlines())))
+        rows.append((number, status, format_time(entry.started), took, *origin, note))
+    commits = "COMMIT" * any(entry.commit for entry in revisions)
+    notes = "NOTE" if any(entry.message for entry in revisions) else "CAUSE"
+    heading = ("N", "STATUS", "STARTED", "TOOK", "BY", commits, notes)
     print_result(as_json, revisions, _table_with_notes(heading, rows))
 
 

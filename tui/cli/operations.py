@@ -13,7 +13,7 @@ from ..wording import describe_failure, format_duration
 from .diffs import value_section
 from .failures import FAILED
 from .interrupts import InterruptHandler
-from .options import combine_options, signal_url_option, yes_option
+from .options import combine_options, message_option, signal_url_option, yes_option
 from .output import (
     command_line,
     ignore_closed_output,
@@ -58,6 +58,7 @@ run_options = combine_options(
     click.option(
         "--detach", is_flag=True, help="With --temporal, or for Heat: return once it is accepted."
     ),
+    message_option,
     yes_option,
 )
 _force_option = click.option("--force", is_flag=True, help="Go ahead even if it does not fit.")
@@ -87,6 +88,7 @@ def confirm_and_apply(
     rollback: bool = False,
     force: bool = False,
     detach: bool = False,
+    message: str | None = None,
 ) -> None:
     """Show a plan, ask unless `yes`, and apply it while printing its events.
 
@@ -94,6 +96,7 @@ def confirm_and_apply(
     """
     if detach and not (plan.kind.remote or engine.temporal):
         raise Refused("--detach needs --temporal ADDRESS, or nobody would do the work")
+    plan = engine.audit.with_message(plan, message)
     if dry_run:
         print_plan(replace(plan, warnings=plan.warnings_for(rollback)), as_json)
         return

@@ -19,6 +19,7 @@ FILE = click.Path(path_type=Path, readable=False)
 
 yes_option = click.option("--yes", "-y", is_flag=True, help="Do not ask first.")
 ignored_yes_option = click.option("--yes", "-y", is_flag=True, expose_value=False, hidden=True)
+message_option = click.option("--message", "-m", metavar="TEXT", help="Say why, for the history.")
 reveal_option = click.option("--reveal", is_flag=True, help="Show secrets instead of ******.")
 # This option is for the engine, so `open_engine` reads it and the command is not given it.
 signal_url_option = click.option(

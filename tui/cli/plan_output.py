@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from stackview.engine import Change, FitReason, Plan, Usage, join_names
 
+from ..difference_wording import commit_label
 from ..wording import (
     ACTION_GLYPHS,
     clean,
@@ -41,6 +42,10 @@ def plan_lines(plan: Plan, *, explain_refusal: bool = True) -> Iterator[Line]:
     """
     cloud = plan.cloud_label if plan.kind.on_cloud else "this machine"
     yield [Styled(f"Plan to {plan.action} {plan.stack}", "bold"), Styled(f" on {cloud}", "dim")]
+    if commit := plan.commit:
+        yield Styled(f"From commit {commit_label(commit.id, commit.dirty)}", "dim")
+    if plan.message:
+        yield from wrap_lines(f"Message: {plan.message}", style="dim")
     if plan.kind.plan_notice:
         yield from wrap_lines(plan.kind.plan_notice, style="yellow")
     changes = [change for change in plan.changes if change.action != "keep"]

@@ -8,7 +8,7 @@ import click
 from stackview.engine import Engine, Refused, join_names
 
 from ..wording import count
-from .options import FILE, ignored_yes_option, open_engine, yes_option
+from .options import FILE, ignored_yes_option, message_option, open_engine, yes_option
 from .output import ignore_closed_output, print_json, print_lines, warn
 from .prompts import confirm
 
@@ -33,43 +33,56 @@ def _path_of(engine: Engine, name: str, resource: str) -> str:
 @click.command()
 @click.argument("name")
 @click.argument("resource")
+@message_option
 @ignored_yes_option
-def protect(name: str, resource: str, as_json: bool) -> None:
+def protect(name: str, resource: str, message: str | None, as_json: bool) -> None:
     """Refuse every plan that may delete, replace or wipe RESOURCE, a path or an id."""
     engine = open_engine()
-    _run_edit(engine, name, lambda: engine.protect(name, resource), as_json)
+    _run_edit(engine, name, lambda: engine.protect(name, resource, message=message or ""), as_json)
 
 
 @click.command()
 @click.argument("name")
 @click.argument("resource")
+@message_option
 @yes_option
-def unprotect(name: str, resource: str, yes: bool, as_json: bool) -> None:
+def unprotect(name: str, resource: str, yes: bool, message: str | None, as_json: bool) -> None:
     """Let plans delete, replace or wipe RESOURCE again."""
     engine = open_engine()
     if not yes:
         confirm(f"Let plans delete, replace or wipe {_path_of(engine, name, resource)}?")
-    _run_edit(engine, name, lambda: engine.unprotect(name, resource), as_json)
+    _run_edit(
+        engine, name, lambda: engine.unprotect(name, resource, message=message or ""), as_json
+    )
 
 
 @click.command()
 @click.argument("name")
 @click.argument("resource")
 @click.argument("destination")
+@message_option
 @yes_option
-def move(name: str, resource: str, destination: str, yes: bool, as_json: bool) -> None:
+def move(
+    name: str, resource: str, destination: str, yes: bool, message: str | None, as_json: bool
+) -> None:
     """Record that RESOURCE now has the path DESTINATION, so that a rename destroys nothing."""
     engine = open_engine()
     if not yes:
         confirm(f"Record that {_path_of(engine, name, resource)} is now {destination}?")
-    _run_edit(engine, name, lambda: engine.move(name, resource, destination), as_json)
+    _run_edit(
+        engine,
+        name,
+        lambda: engine.move(name, resource, destination, message=message or ""),
+        as_json,
+    )
 
 
 @click.command()
 @click.argument("name")
 @click.argument("resource", required=False)
+@message_option
 @yes_option
-def forget(name: str, resource: str | None, yes: bool, as_json: bool) -> None:
+def forget(name: str, resource: str | None, yes: bool, message: str | None, as_json: bool) -> None:
     """Stop tracking RESOURCE, and leave its object in the cloud.
 
     Without RESOURCE, it finishes a delete that failed by forgetting all that is left.
@@ -79,7 +92,7 @@ def forget(name: str, resource: str | None, yes: bool, as_json: bool) -> None:
         paths = [_path_of(engine, name, resource)] if resource else [*engine.show(name).resources]
         what = join_names(paths, 8) or name
         confirm(f"Stop tracking {what}, and leave what exists in the cloud?")
-    _run_edit(engine, name, lambda: engine.forget(name, resource), as_json)
+    _run_edit(engine, name, lambda: engine.forget(name, resource, message=message or ""), as_json)
 
 
 @click.command("mark-unhealthy")
@@ -87,9 +100,16 @@ def forget(name: str, resource: str | None, yes: bool, as_json: bool) -> None:
 @click.argument("resource")
 @click.argument("reason", default="")
 @click.option("--reset", is_flag=True, help="Mark it healthy again.")
+@message_option
 @yes_option
 def mark_unhealthy(
-    name: str, resource: str, reason: str, reset: bool, yes: bool, as_json: bool
+    name: str,
+    resource: str,
+    reason: str,
+    reset: bool,
+    yes: bool,
+    message: str | None,
+    as_json: bool,
 ) -> None:
     """Mark RESOURCE as failed, so that the next update replaces it."""
     engine = open_engine()
@@ -97,15 +117,19 @@ def mark_unhealthy(
         outcome = "healthy" if reset else "unhealthy, for the next update to replace"
         confirm(f"Mark {_path_of(engine, name, resource)} as {outcome}?")
     _run_edit(
-        engine, name, lambda: engine.mark_unhealthy(name, resource, reason, reset=reset), as_json
+        engine,
+        name,
+        lambda: engine.mark_unhealthy(name, resource, reason, reset=reset, message=message or ""),
+        as_json,
     )
 
 
 @click.command()
 @click.argument("name")
 @click.option("--output-file", type=FILE, required=True, metavar="FILE", help="A new file.")
+@message_option
 @yes_option
-def abandon(name: str, output_file: Path, yes: bool, as_json: bool) -> None:
+def abandon(name: str, output_file: Path, yes: bool, message: str | None, as_json: bool) -> None:
     """End the stack NAME and leave its objects. `adopt` takes them back, from the file."""
     engine = open_engine()
     if not yes:
@@ -113,5 +137,7 @@ def abandon(name: str, output_file: Path, yes: bool, as_json: bool) -> None:
         if output_file.exists():
             raise Refused(f"{output_file} exists already; name a new file")
         confirm(f"End the stack {name}, and leave its {left} in the cloud?")
-    _run_edit(engine, name, lambda: engine.abandon(name, output_file), as_json)
+    _run_edit(
+        engine, name, lambda: engine.abandon(name, output_file, message=message or ""), as_json
+    )
     warn([f"{output_file} holds the stack's secrets unmasked; keep it safe"])

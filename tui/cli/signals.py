@@ -11,7 +11,7 @@ import click
 from stackview.engine import Engine, Problem, Refused
 
 from .operations import apply_options, confirm_and_apply
-from .options import FILE, ignored_yes_option, open_engine
+from .options import FILE, ignored_yes_option, message_option, open_engine
 from .output import ignore_closed_output, print_result, titled_table, warn
 from .progress import EventPrinter
 
@@ -25,6 +25,7 @@ def _send_and_wait(
     resource: str,
     send: Callable[[], None],
     as_json: bool,
+    message: str | None,
     answer: str = "",
 ) -> None:
     """Call `send`, wait for the resource to respond, and print its new events.
@@ -33,7 +34,9 @@ def _send_and_wait(
     raise Refused if the resource rejects a signal.
     """
     path, seen = engine.describe(name, resource).resource.path, engine.events(name, last=1)
+    note = engine.audit.checked_message(name, f"{path}: {message}" if message else "")
     send()
+    engine.audit.add_message(name, note)
     ignore_closed_output()
     # A running operation gets the message a moment later, perhaps in another process.
     deadline = time.monotonic() + _ANSWER_SECONDS
@@ -83,7 +86,13 @@ def signal(name: str, resource: str, data: str | None, data_file: Path | None, *
     else:
         send = partial(engine.signal, name, resource, payload)
         _send_and_wait(
-            engine, name, resource, send, how["as_json"], "" if about_hook else "SIGNAL_"
+            engine,
+            name,
+            resource,
+            send,
+            how["as_json"],
+            how["message"],
+            "" if about_hook else "SIGNAL_",
         )
 
 
@@ -106,8 +115,11 @@ def list_hooks(name: str, as_json: bool) -> None:
 @click.argument("name")
 @click.argument("resource")
 @click.argument("at", metavar="[HOOK]", required=False)
+@message_option
 @ignored_yes_option
-def clear(name: str, resource: str, at: str | None, as_json: bool) -> None:
+def clear(name: str, resource: str, at: str | None, message: str | None, as_json: bool) -> None:
     """Let the paused RESOURCE go on. With HOOK, such as pre-update, only from that hook."""
     engine = open_engine()
-    _send_and_wait(engine, name, resource, lambda: engine.clear_hook(name, resource, at), as_json)
+    _send_and_wait(
+        engine, name, resource, lambda: engine.clear_hook(name, resource, at), as_json, message
+    )

@@ -12,7 +12,7 @@ from rich.text import Text
 from textual.app import ComposeResult
 from textual.containers import Container
 
-from stackview.engine import Inputs, ManifestInputs, Refused, StackviewError
+from stackview.engine import Inputs, ManifestInputs, Refused, StackviewError, is_saved_plan
 
 from .. import render
 from ..actions import Action, declare, key_hint, shared
@@ -26,8 +26,9 @@ from ..wording import clean
 from .dialogs import Prompt
 from .form import FormPage
 from .page import BACK, Page
+from .saved_plan import open_plan_or
 
-_SUFFIXES = (".yaml", ".yml", ".json", ".template", ".hot", ".env")
+_SUFFIXES = (".yaml", ".yml", ".json", ".template", ".hot", ".env", ".plan")
 _SHOWN_ENTRIES = 60
 _SAMPLES = TEMPLATES | MANIFESTS
 
@@ -177,6 +178,9 @@ class FilePicker(Container):
         if entry.kind == "blank":
             yield Text("A template with nothing in it. Saving it asks for a name.")
             return
+        if is_saved_plan(entry.path):
+            yield Text(f"A saved plan; {key_hint('pane.choose')} opens it for review.")
+            return
         manifest = ManifestInputs(entry.path) if engine.is_manifest(entry.path) else None
         try:
             form = engine.form(manifest or replace(inputs, environments=()))
@@ -204,13 +208,18 @@ class FilePicker(Container):
         entry: _Entry = event.key
         if entry.kind == "folder":
             self.action_open(str(entry.path))
+        elif entry.kind == "file":
+            self._open_file(entry.path)
         else:
             self._chosen(self._inputs(None if entry.kind == "blank" else entry.path))
+
+    def _open_file(self, path: Path) -> None:
+        open_plan_or(self._jobs, path, partial(self._chosen, self._inputs(path)))
 
     def action_open(self, typed: str) -> None:
         def opened(found: list[_Entry] | None) -> None:
             if found is None:
-                self._chosen(self._inputs(path))
+                self._open_file(path)
             else:
                 self._set_filter("")
                 self._show(path.resolve(), found)
@@ -221,7 +230,7 @@ class FilePicker(Container):
             # Unlike Path.is_dir, isdir never raises. Reading the file will say what is wrong.
             self._jobs.ask_first(lambda: _listing(path.resolve()) if isdir(path) else None, opened)  # noqa: PTH112
         else:
-            prompt = Prompt("Open", "The path of a template, a manifest or a folder:")
+            prompt = Prompt("Open", "The path of a template, a manifest, a saved plan or a folder:")
             prompt.open(lambda text: self.action_open(text) if text else None)
 
     def can_environment(self) -> bool:

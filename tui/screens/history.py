@@ -6,23 +6,24 @@ from functools import partial
 from rich.text import Text
 from textual.app import ComposeResult
 
-from stackview.engine import Diff, InvalidInput, Revision, StackSummary
+from stackview.engine import InvalidInput, Revision, StackSummary
 
 from .. import render
 from ..actions import Action, declare
+from ..difference_wording import commit_label
 from ..highlighting import highlight
 from ..stack_reader import is_live
 from ..widgets.drawing import set_title
 from ..widgets.row_list import RowList
 from ..widgets.text_viewer import LabelledLine, TextViewer
 from ..wording import clean
+from .compare import ComparePage, file_lines
+from .dialogs import Prompt
 from .page import BACK, Page
 from .preview import PreviewPage
 from .timeline import TimelinePage
 
 _SHOWN_EVENTS = 200
-# The engine gives this in place of a text that may be secret.
-_MASK = "******"
 
 
 class TemplatePage(Page):
@@ -57,6 +58,8 @@ class HistoryPage(Page):
         Action("template", "y", "template", "Show this revision's template", footer=2),
         Action("timeline", "t", "timeline", "Show what took this operation's time", footer=3),
         Action("compare", "space", "compare with", "Compare the others with this one, or not", 4),
+        Action("diff", "equals_sign", "diff", "Show all that differs, with the resources", 5),
+        Action("message", "m", "message", "Add a message to it", None, "message", "[TEXT]"),
         BACK,
     )
 
@@ -75,22 +78,32 @@ class HistoryPage(Page):
 
     def on_mount(self) -> None:
         set_title(self._rows, f"History of {self._stack.name}")
+        self._reload()
+
+    def _reload(self) -> None:
         history = partial(self.engine.history, self._stack.id)
         self.ask(history, self._list, failed=self.close_with_error)
 
     def _list(self, revisions: list[Revision]) -> None:
-        self._listed = True
+        cursor, again, self._listed = self._rows.cursor, self._listed, True
         self._rows.set_rows(sorted(revisions, key=lambda revision: -revision.number))
+        if again:
+            self._rows.move_to(cursor)
+            self.on_row_list_highlighted()
+
+    def _compared_with(self) -> int | None:
+        """Return the marked revision, or else the last before the selected one with a template."""
+        if self._base and self._base != self._rows.selected:
+            return self._base.number
+        older = self._rows.keys[self._rows.cursor + 1 :]
+        return next((one.number for one in older if one.has_template), None)
 
     def is_loading(self, action: Action | None) -> bool:
         return not self._listed
 
     def on_row_list_highlighted(self) -> None:
         if revision := self._rows.selected:
-            older = self._rows.keys[self._rows.cursor + 1 :]
-            earlier = next((one.number for one in older if one.has_template), None)
-            if self._base and self._base != revision:
-                earlier = self._base.number
+            earlier = self._compared_with()
             set_title(self._viewer, f"Revision {revision.number}")
             show = partial(self._viewer.show, from_top=True)
             self.ask(lambda: list(self._read(revision, earlier)), show, queue="revision")
@@ -106,7 +119,12 @@ class HistoryPage(Page):
             render.column(render.clock(revision.started), 14),
             render.column(took, 8, "muted"),
             (f"{clean(revision.user)}  ", "muted"),
-            (clean(revision.failure.reason) if revision.failure else "", "bad"),
+            (
+                f"{commit_label(revision.commit, revision.dirty)}  " * bool(revision.commit),
+                "accent",
+            ),
+            (f"{clean(revision.failure.reason)}  " if revision.failure else "", "bad"),
+            clean(revision.message),
         )
 
     def on_row_list_chosen(self) -> None:
@@ -115,6 +133,11 @@ class HistoryPage(Page):
     def _read(self, revision: Revision, earlier: int | None) -> Iterator[Text]:
         engine, id = self.engine, self._stack.id
         yield render.status_text(revision.status)
+        if revision.commit:
+            dirty = ", and files that differed from it" * bool(revision.dirty)
+            yield from render.field_lines("commit", revision.commit + dirty)
+        for line in revision.message.splitlines():
+            yield from render.field_lines("message", line)
         if revision.failure:
             yield from render.failure_lines(revision.failure)
         if revision.has_template and earlier:
@@ -123,7 +146,7 @@ class HistoryPage(Page):
             yield from list(render.text_diff(*texts)) or [Text("The same text.", "muted")]
             for file in engine.file_changes(id, earlier, revision.number):
                 yield from render.heading(f"{clean(file.property)}, against revision {earlier}")
-                yield from _file_lines(file)
+                yield from file_lines(file)
             try:
                 changes = engine.parameter_changes(id, earlier, revision.number)
                 changed = list(render.diff_lines(changes))
@@ -151,6 +174,30 @@ class HistoryPage(Page):
         self._rows.refresh()
         self.on_row_list_highlighted()
 
+    def can_diff(self) -> bool:
+        return self.can_template() and self._compared_with() is not None
+
+    def action_diff(self) -> None:
+        assert self._rows.selected
+        numbers = self._compared_with(), self._rows.selected.number
+        self.app.push_screen(ComparePage(*(f"{self._stack.id}@{number}" for number in numbers)))
+
+    def can_message(self) -> bool:
+        return bool(self._rows.selected) and not self._stack.kind.remote
+
+    def action_message(self, text: str) -> None:
+        assert self._rows.selected
+        id, number = self._stack.id, self._rows.selected.number
+
+        def add(typed: str) -> None:
+            work = partial(self.engine.audit.add_message, id, typed, number)
+            self.ask_first(work, lambda _: self._reload())
+
+        if text:
+            add(text)
+        else:
+            Prompt(f"Add a message to revision {number}", "It cannot be taken back.").open(add)
+
     def can_go_to(self) -> bool:
         return self.can_template() and is_live(self._stack)
 
@@ -168,11 +215,3 @@ class HistoryPage(Page):
         name, number = self._stack.name, self._rows.selected.number
         make = partial(self.engine.preview_revision, name, number, wait=False)
         self.app.push_screen(PreviewPage(f"Take {name} back to revision {number}", make))
-
-
-def _file_lines(file: Diff) -> list[Text]:
-    if _MASK in (file.before, file.after):
-        what = "Added" if file.before is None else "Removed" if file.after is None else "Changed"
-        return [Text(f"{what}. Its content may be secret, and is not shown.", "warn")]
-    lines = list(render.text_diff(file.before or "", file.after or ""))
-    return lines or [Text("Only a secret or a line's end has changed.", "warn")]

@@ -12,6 +12,7 @@ from textual.containers import Container, Vertical
 from stackview.engine import Operation, Plan, StalePlan, planned_key
 
 from ..actions import Action, declare, key_hint
+from ..difference_wording import commit_label
 from ..widgets import plan_view
 from ..widgets.drawing import set_title
 from ..widgets.landing_map import LandingMap
@@ -46,6 +47,7 @@ class PreviewPage(Page):
         Action("unchanged", "u", "unchanged", "Hide or show what stays as it is", 10),
         Action("again", "p", "again", "Make the preview again", 11, "preview"),
         Action("host", "H", "host", "Show on its host's map where this server would land", 9),
+        Action("message", "m", "message", "Say why, for the history", 12, "message", "[TEXT]"),
         Action("force", "", "force", "Apply it although it does not fit", command="force"),
         BACK,
     )
@@ -59,6 +61,8 @@ class PreviewPage(Page):
         self._first_shown: Plan | None = None
         self._first_selected: str | None = None
         self._status: Text | None = None
+        # The message that was typed here, with its secrets masked. It replaces the plan's own.
+        self._message: str | None = None
         self._shown_at = self._complete_at = 0.0
         self._verdict = TextViewer(id="verdict")
         self._tree = plan_view.PlanTree("changes", "pane")
@@ -131,8 +135,18 @@ class PreviewPage(Page):
     def _show_verdict(self, plan: Plan, status: Text | None) -> None:
         self._verdict.set_class(bool(plan.refusals) or plan.fit.verdict == "no-fit", "-bad")
         self._status, shown = status, replace(plan, warnings=plan.warnings_for(self._rollback))
-        lines = plan_view.verdict_lines(shown, status)
+        lines = [*plan_view.verdict_lines(shown, status), *self._origin_lines(plan)]
         self._verdict.show(map(self._tree.host_names.shorten_styled, lines))
+
+    def _message_of(self, plan: Plan) -> str:
+        return plan.message if self._message is None else self._message
+
+    def _origin_lines(self, plan: Plan) -> list[Text]:
+        """Return a line with the commit and the message that the history will keep, if any."""
+        commit, message = plan.commit, self._message_of(plan)
+        parts = [f"commit {commit_label(commit.id, commit.dirty)}"] if commit else []
+        parts += [f"message: {clean(message)}"] * bool(message)
+        return [Text("   ".join(parts), "muted")] if parts else []
 
     def _show_changes(self, plan: Plan, selected: str | None = None) -> None:
         self._tree.empty_text = "No resources to show."
@@ -256,6 +270,27 @@ class PreviewPage(Page):
             self._show_verdict(self._plan, self._status)
         self._show_titles()
 
+    def can_message(self) -> bool:
+        return bool(self.can_again() and self._plan and not self._plan.in_heat)
+
+    def action_message(self, text: str) -> None:
+        plan = self._plan
+        assert plan
+
+        def check(typed: str) -> None:
+            self.ask_first(lambda: self.engine.audit.with_message(plan, typed).message, keep)
+
+        def keep(message: str) -> None:
+            self._message = message
+            if self._plan:
+                self._show_verdict(self._plan, self._status)
+
+        if text:
+            check(text)
+        else:
+            question = "Why is this change made? The history keeps the answer."
+            Prompt("Message", question, value=clean(self._message_of(plan))).open(check)
+
     def action_unchanged(self) -> None:
         self._hide_unchanged = not self._hide_unchanged
         self.filter_changed()
@@ -302,7 +337,9 @@ class PreviewPage(Page):
     def _apply(self, plan: Plan, force: bool) -> None:
         self._applying = True
         self.update_footer()
-        start = partial(self.engine.apply, plan, force=force, rollback=self._rollback)
+        start = partial(
+            self.engine.apply, plan, force=force, rollback=self._rollback, message=self._message
+        )
         self.ask_first(start, self._started, failed=self._not_started)
 
     def _started(self, operation: Operation) -> None:

@@ -16,15 +16,17 @@ from ...model.definition import Definition
 from ...model.errors import NotFound, OutcomeUnknown, Refused, StalePlan, did_you_mean
 from ...model.inputs import Inputs
 from ...model.plan import Plan, check_applicable
-from ...model.values import Scrubber, Secret
-from ...model.views import Event, Form, Graph, ResourceDetail, Revision, Stack
+from ...model.stack_kinds import HEAT_STACK
+from ...model.values import Scrubber, Secret, Value
+from ...model.views import HEAT_PREFIX, Event, Form, Graph, ResourceDetail, Revision, Stack
 from ...planning.ambiguous_values import plan_with_ambiguity_check
+from ...planning.declared import read_declared
 from ...planning.graphs import topological_order
 from ...planning.previews import other_stack_finder
 from ...sources import Sources
 from ...store import Store
 from ...store.heat_secrets import RememberedSecrets
-from ..contract import StackBackend
+from ..contract import CloudResource, StackBackend, StackVersion
 from .definitions import to_definition
 from .lenient_cloud import LenientCloud
 from .operation import HeatOperation, follow_events
@@ -32,6 +34,7 @@ from .previews import HeatPlanner, stack_digest
 from .secret_flow import HeatDocuments, get_entry, get_section
 from .session import HeatSession, as_refusal
 from .stack_cache import ALL_LEVELS
+from .stack_secrets import read_secrets, resolved_type
 from .types import HeatTypes
 from .views import HeatSnapshot
 
@@ -76,11 +79,8 @@ class HeatBackend(StackBackend[Inputs]):
             return self._read(nested=True).view(self._cloud_name, reveal)
         return self._heat.watch(self._cache).view(self._cloud_name)
 
-    def describe(self, resource: str, reveal: bool) -> ResourceDetail:
-        """Return a resource with its properties as the template writes them, unresolved.
-
-        If it is a nested stack, the background poll reads its members next.
-        """
+    def _find(self, resource: str) -> tuple[HeatSnapshot, str]:
+        """Return a snapshot that has the resource, and its path. Raises `NotFound`."""
         snapshot = self._cached()
         if resource not in snapshot.rows:
             snapshot = self._read(nested=True)
@@ -89,7 +89,15 @@ class HeatBackend(StackBackend[Inputs]):
         if path is None:
             hint = did_you_mean(resource, rows)
             raise NotFound(f"stack '{self._name}' has no resource '{resource}'{hint}")
-        row, name = rows[path], path.rpartition("/")[2]
+        return snapshot, path
+
+    def describe(self, resource: str, reveal: bool) -> ResourceDetail:
+        """Return a resource with its properties as the template writes them, unresolved.
+
+        If it is a nested stack, the background poll reads its members next.
+        """
+        snapshot, path = self._find(resource)
+        row, name = snapshot.rows[path], path.rpartition("/")[2]
         if row.nested and self._cache.depth <= path.count("/"):
             self._cache.depth = path.count("/") + 1
             self._heat.request_read()
@@ -123,11 +131,34 @@ class HeatBackend(StackBackend[Inputs]):
     def history(self) -> list[Revision]:
         return [self._cached().view(self._cloud_name).latest]
 
-    def template(self, revision: int | None, reveal: bool) -> str:
-        """Return the template as YAML. Heat stores it as data, so its comments are lost."""
+    def _documents(self, revision: int | None) -> HeatDocuments:
         if revision is not None:
             raise Refused(f"'{self._name}' is Heat's, and Heat keeps no earlier templates")
-        documents = self._read().documents
+        return self._read().documents
+
+    def version(self, revision: int | None) -> StackVersion:
+        name, definition = self._name, to_definition(self._documents(revision))
+        label = HEAT_PREFIX + name
+        return StackVersion(label, name, self._ref.id, HEAT_STACK, definition, self.secrets())
+
+    @as_refusal()
+    def secrets(self) -> Value:
+        return read_secrets(self._read(nested=True), self._heat.api)
+
+    def cloud_resource(self, resource: str) -> CloudResource:
+        snapshot, path = self._find(resource)
+
+        def properties() -> dict[str, Value]:
+            definition, types = to_definition(snapshot.documents), HeatTypes(self._sources.types())
+            found = read_declared(definition, types, self._name, self._ref.id).resources.get(path)
+            return found.properties if found else {}
+
+        cloud, id = self._clouds.get(self._clouds.current_binding()), snapshot.rows[path].id
+        return CloudResource(path, resolved_type(snapshot, path), id, cloud, properties, True)
+
+    def template(self, revision: int | None, reveal: bool) -> str:
+        """Return the template as YAML. Heat stores it as data, so its comments are lost."""
+        documents = self._documents(revision)
         text = yaml.safe_dump(documents.template, sort_keys=False, allow_unicode=True, width=100)
         return text if reveal else mask_template(text, documents.secret_parameters(""))
 

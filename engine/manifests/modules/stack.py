@@ -224,7 +224,8 @@ def apply(call: TaskContext, stacks: StackEngine, shown: Plan, force: bool, minu
         )
     # The runner stops before it destroys a volume that was not shown as lost.
     lost, spared = seen.lost_volumes, inputs.spared_volumes | seen.spared_volumes
-    plan = replace(plan, inputs=replace(inputs, lost_volumes=lost, spared_volumes=spared))
+    inputs = replace(inputs, lost_volumes=lost, spared_volumes=spared, message=seen.message)
+    plan = replace(plan, inputs=inputs)
     rollback = bool(call.spec.get("rollback"))
     try:
         operation = stacks.apply(plan, force=force, rollback=rollback, timeout=minutes)

@@ -1,16 +1,15 @@
 """Runs the user's own editor on a file."""
 
-import gc
 import os
 import shlex
 import shutil
-import signal
-import subprocess
 from pathlib import Path
 
-from textual.app import App, SuspendNotSupported
+from textual.app import App
 
 from stackview.engine import Refused
+
+from ...other_programs import run_in_terminal
 
 # These editors take `+LINE` as an argument.
 _TAKE_LINE = {"vi", "vim", "nvim", "nano", "emacs", "emacsclient", "micro", "kak", "joe", "mg"}
@@ -40,21 +39,4 @@ def run_editor(app: App[None], command: list[str], file: Path, line: int) -> int
     Raise Refused if the editor cannot be started.
     """
     place = [f"+{line}"] * (Path(command[0]).name in _TAKE_LINE)
-    failure: OSError | None = None
-    # Ctrl-C is meant for the editor.
-    earlier = signal.signal(signal.SIGINT, lambda *_: None)
-    try:
-        # Textual takes the terminal back only if nothing is raised in here.
-        with app.suspend():
-            gc.enable()  # The event loop pauses collection while it is busy, as it now is.
-            try:
-                return_code = subprocess.call([*command, *place, str(file)])
-            except OSError as error:
-                failure = error
-    except SuspendNotSupported:
-        raise Refused("This terminal cannot be handed to another program.") from None
-    finally:
-        signal.signal(signal.SIGINT, earlier)
-    if failure:
-        raise Refused(f"The editor '{command[0]}' cannot be started: {failure.strerror}.")
-    return return_code
+    return run_in_terminal(app, [*command, *place, str(file)], "editor")

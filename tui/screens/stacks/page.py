@@ -23,8 +23,10 @@ from ...wording import clean
 from ..dialogs import Notice, Option, Pick
 from ..page import Page
 from . import details
+from .audit_actions import AuditActions
 from .resource_actions import ResourceActions
 from .selection import Selection
+from .server_actions import ServerActions
 from .side import SidePanel
 from .stack_actions import StackActions
 from .watcher import StackWatcher
@@ -69,6 +71,8 @@ class StacksPage(Page):
         self.delegates = (
             StackActions(self.jobs, selection, self._watcher.read_first),
             ResourceActions(self.jobs, selection, self._watcher.read_first),
+            ServerActions(self.jobs, selection, self._watcher.read_first),
+            AuditActions(self.jobs, selection, self._watcher.read_first),
         )
         self._cursor_pause = Debouncer(self, self._cursor_stopped)
         self._snapshot: StacksSnapshot | None = None
