@@ -12,6 +12,7 @@ from ..model.records import Record
 from ..model.values import Secret, Unknown, Value, format_value, reveal
 from ..resources.contract import Properties
 from ..resources.references import reference_paths, values_at
+from ..resources.registry import RetiredType
 from ..resources.step import Existing
 from .scopes import Node
 
@@ -40,8 +41,8 @@ class CloudPlanContext:
     Each name is looked up in the cloud only once.
     """
 
-    def __init__(self, cloud: Cloud, prior: PriorState) -> None:
-        self.cloud, self.prior = cloud, prior
+    def __init__(self, cloud: Cloud, prior: PriorState, rehearsal: bool = False) -> None:
+        self.cloud, self.prior, self._rehearsal = cloud, prior, rehearsal
         self._recorded_ids = {record.id for record in prior.records if record.id}
         self._lookup = cache(self._ask_cloud)
         self._unavailable_reason = cache(cloud.unavailable_reason)
@@ -137,7 +138,7 @@ class CloudPlanContext:
             for keys, value in values_at(properties, path.split(".")):
                 name, spec = reveal(value), node.kind.schema.properties.get(path)
                 if name == "" and spec and spec.required:
-                    yield node.spec.locate(keys).problem(f"the {noun}'s name is empty")
+                    yield from self._check_empty_name(node, path, noun)
                 if isinstance(name, dict) and not any(p.startswith(f"{path}.") for p in paths):
                     message = f"expected the {noun}'s name or id, not {format_value(value)}"
                     yield node.spec.locate(keys).problem(message)
@@ -155,6 +156,23 @@ class CloudPlanContext:
                 elif found and found.get(ASSUMED):
                     assumption = at.problem(f"assuming that the {noun} {shown} exists")
                     self.assumptions.setdefault((kind, name), assumption)
+
+    def _check_empty_name(self, node: Node, name: str, noun: str) -> Iterator[Problem]:
+        """Yield the error for the required property `name`, which names no object.
+
+        A rehearsal lets a link go without an end that a retired type would once have made.
+        """
+        at, message = node.spec.locate([name]), f"the {noun}'s name is empty"
+        read = node.spec.requires if name in node.spec.referring else ()
+        siblings = filter(None, map(node.scope.nodes.get, read))
+        retired = next((other for other in siblings if isinstance(other.kind, RetiredType)), None)
+        if retired is None:
+            yield at.problem(message)
+        elif self._rehearsal and node.kind and node.kind.is_link:
+            text = f"assuming a {noun} that the retired {retired.label} does not make"
+            self.assumptions[name, node.path] = at.problem(f"{text}; on a real cloud this fails")
+        else:
+            yield at.problem(f"{message}, since the retired {retired.label} makes nothing")
 
     def _missing_features(self, node: Node, properties: Properties) -> Iterator[Problem]:
         """Yield an error for each extension or microversion that is needed and the cloud lacks."""

@@ -56,7 +56,7 @@ def make_plan(
     inputs = replace(inputs, indirect_changes=deepcopy(inputs.indirect_changes))
     try:
         while True:
-            context = CloudPlanContext(cloud, prior)
+            context = CloudPlanContext(cloud, prior, cloud.simulated and inputs.rehearse)
             builder = PlanBuilder(context, inputs, types)
             if inputs.definition is None:
                 return builder.finish(action)

@@ -5,6 +5,7 @@ from functools import partial
 
 from ...clouds import Cloud, CloudObject, InDescription, Rest, Status
 from ...model.errors import CloudError
+from ...model.plan import Observation
 from ...model.values import Value, reveal
 from ...resources.association_type import AssociationType, Ends, retry_on_conflict
 from ...resources.contract import Consequence, FindPeer, PlanContext, Properties
@@ -293,6 +294,14 @@ class FloatingIPAssociationBase(FollowsServer, AssociationType):
 class FloatingIPAssociation(FloatingIPAssociationBase):
     floating_properties = ("floatingip_id",)
     port_property = "port_id"
+
+    async def update(self, step: Step) -> None:
+        # A rehearsal may go without the port of a retired load balancer, and then binds nothing.
+        is_portless = step.runtime.guests.assumed and not step.properties["port_id"]
+        await (self.delete(step) if is_portless else super().update(step))
+
+    def observe(self, existing: Existing) -> Observation:
+        return super().observe(existing) if existing.properties["port_id"] else Observation("sound")
 
 
 ResourceSpec(

@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from bench import actions, attr, hot, resource
+from bench import actions, attr, hot, ref, resource
 
 from stackview.engine import Inputs, InvalidInput
 
@@ -24,6 +24,28 @@ def test_a_retired_type_makes_nothing_and_warns(bench):
     bench.delete()
     with pytest.raises(InvalidInput, match="OS::Trove::Cluster cannot be created"):
         bench.preview(hot({"db": resource("Trove::Cluster")}))
+
+
+def test_only_a_rehearsal_goes_without_the_port_of_a_retired_pool(bench):
+    template = retired()
+    link = {"floatingip_id": ref("address"), "port_id": attr("pool", "vip", "port_id")}
+    template["resources"] |= {
+        "address": resource("Neutron::FloatingIP", floating_network="public"),
+        "link": resource("Neutron::FloatingIPAssociation", **link),
+    }
+    with pytest.raises(InvalidInput, match="empty, since the retired OS::Neutron::Pool makes"):
+        bench.preview(template)
+    plan = bench.preview(template, rehearse=True)
+    assert "on a real cloud this fails" in str(plan.warnings)
+    bench.complete(plan)
+    assert bench.behind_its_back.read("floatingip", bench.ids()["address"])["port_id"] is None
+    assert bench.run_check().succeeded and not actions(bench.preview(template))
+    bench.delete()
+
+    link["port_id"] = ""
+    template["resources"]["link"] = resource("Neutron::FloatingIPAssociation", **link)
+    with pytest.raises(InvalidInput, match=r"the port's name is empty$"):
+        bench.preview(template, rehearse=True)
 
 
 @pytest.mark.parametrize("data", [{"is_placeholder": "True"}, {}])
