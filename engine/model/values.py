@@ -8,7 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from ipaddress import ip_network
 from typing import Any, TypeAlias
-from urllib.parse import quote, quote_plus
+from urllib.parse import quote
 
 Value: TypeAlias = Any
 
@@ -162,7 +162,9 @@ def _encoded_forms(text: str) -> set[str]:
         quoted = [json.dumps(text, ensure_ascii=plain)[1:-1] for plain in (True, False)]
         quoted += [repr(text)[1:-1], ascii(text)[1:-1], repr(data)[2:-1]]
         found |= {*quoted, *(json.dumps(once)[1:-1] for once in quoted), " ".join(text.split())}
-        found |= {quote(data), quote(data, safe=""), quote_plus(data), text.translate(_HTML)}
+        in_url = quote(data, safe="")  # This is slow, so a path's and a form's are made from it.
+        found |= {in_url, in_url.replace("%2F", "/"), in_url.replace("%20", "+")}
+        found.add(text.translate(_HTML))
         parts += map(str.strip, text.splitlines())
         if len(text) <= _LONGEST_RANGE and (":" in text or "/" in text):
             with suppress(ValueError):  # A cloud rewrites an address or a range in canonical form.
