@@ -96,7 +96,7 @@ def test_a_member_reads_and_compares_a_stack_of_ours_and_one_of_heat(member):
     inner = hot({"web": server(flavor="m1.tiny", networks=[{"network": "private"}])})
     parameters = {"word": {"type": "string"}, "key": {"type": "string", "hidden": True}}
     values = {name: {"value": {"get_param": name}} for name in parameters}
-    resources = {name: resource("Heat::Value", **value) for name, value in values.items()}
+    resources = {f"{name}_copy": resource("Heat::Value", **one) for name, one in values.items()}
     template = hot(resources | {"site": resource("in.yaml")}, parameters=parameters, outputs=values)
     member.write("in.yaml", inner)
     heat = member.behind_its_back.connection.api("orchestration")
@@ -122,7 +122,7 @@ def test_a_member_reads_and_compares_a_stack_of_ours_and_one_of_heat(member):
         found = json.loads(run("diff s theirs --json").stdout)
         assert (found["template"], found["files"]) == (None, [])
         assert found["parameters"] == [{"property": "word", "before": "one", "after": "two"}]
-        assert [one["resource"] for one in found["resources"]] == ["word"]
+        assert [one["resource"] for one in found["resources"]] == ["word_copy"]
         assert "Heat hides key" in found["notes"][0]
         assert "message is not recorded" in run("delete theirs --dry-run -m why").stderr
         log = member.engine.servers.console_log("s", "site/web")
