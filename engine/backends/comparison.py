@@ -26,7 +26,8 @@ from ..planning.declared import Declared, read_declared
 from ..resources.registry import TypeRegistry
 from .contract import StackVersion
 
-_COMPUTED = "(made from ids or attributes)"
+_COMPUTED = "(computed from other resources)"
+_COMPUTED_OTHERWISE = "(computed differently)"
 
 
 def compare(
@@ -44,6 +45,7 @@ def compare(
             f"'{erased.name}' was deleted and its secrets were erased, so only its own revisions "
             "can be compared"
         )
+    revealed = revealed and not before.erased  # Only numbers are left of its secrets.
     secrets = merge_secrets(*(side.definition.secrets for side in sides))
     masker = _Masker(Scrubber(side.secrets for side in sides), secrets, revealed)
     template, files = _compare_files(before, after, masker)
@@ -93,9 +95,10 @@ class _Masker:
     def diff(self, old: Mapping[str, Value], new: Mapping[str, Value]) -> tuple[Diff, ...]:
         """Return the entries of two maps that differ."""
         names = [name for name in {**old, **new} if not _is_same(old.get(name), new.get(name))]
-        pair = [{name: _in_words(side.get(name)) for name in names} for side in (old, new)]
-        shown = map(reveal if self.revealed else self.scrubber.mark, pair)
-        return masked_diff(next(shown), next(shown), names)
+        show = reveal if self.revealed else self.scrubber.mark
+        before = {name: _in_words(old.get(name)) for name in names}
+        after = {name: _in_words(new.get(name), old.get(name)) for name in names}
+        return masked_diff(show(before), show(after), names)
 
 
 def _is_same(old: Value, new: Value) -> bool:
@@ -107,13 +110,27 @@ def _is_same(old: Value, new: Value) -> bool:
     return bool(old == new) and isinstance(old, bool) == isinstance(new, bool)
 
 
-def _in_words(value: Value) -> Value:
-    """Return a value with a few words in place of each id or attribute that it refers to."""
-    if isinstance(value, Unknown):
-        return value.key if isinstance(value, Withheld) and value.key[:1] == "(" else _COMPUTED
+def _in_words(value: Value, earlier: Value = None) -> Value:
+    """Return a value with a few words in place of each id or attribute that it refers to.
+
+    `earlier` is the other side's value, so that two different computations do not read alike.
+    """
+    if _is_computed(value):
+        return _COMPUTED_OTHERWISE if _is_computed(earlier) and earlier != value else _COMPUTED
+    if isinstance(value, Withheld):
+        return value.key
     if isinstance(value, dict):
-        return {key: _in_words(item) for key, item in value.items()}
-    return [_in_words(item) for item in value] if isinstance(value, list) else value
+        others = earlier if isinstance(earlier, dict) else {}
+        return {key: _in_words(item, others.get(key)) for key, item in value.items()}
+    if isinstance(value, list):
+        at = dict(enumerate(earlier)) if isinstance(earlier, list) else {}
+        return [_in_words(item, at.get(number)) for number, item in enumerate(value)]
+    return value
+
+
+def _is_computed(value: Value) -> bool:
+    """Return whether a value is unknown, and is not simply one resource's id or attribute."""
+    return isinstance(value, Unknown) and not getattr(value, "key", "").startswith("(")
 
 
 def _compare_files(

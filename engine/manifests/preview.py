@@ -10,7 +10,7 @@ from ..model.definition import Definition
 from ..model.errors import InvalidInput, Problem
 from ..model.plan import Cause, Change, Diff, Fit, FitReason, Plan, PlanInputs, TaskPlanInputs
 from ..model.records import Record, parent_path
-from ..model.values import Unknown, Value, mask, reveal
+from ..model.values import Unknown, Value, leaves, mask, reveal
 from ..model.views import Field, Form, Validation
 from .host_environment import host_environment
 from .language.loading import Manifest, parse_manifest
@@ -222,9 +222,9 @@ def _secrets_to_store(secrets: ManifestSecrets, definition: Definition) -> list[
     """
     of_host = ManifestSecrets()
     of_host.collect_from_host(host_environment())
-    given = of_host.find_in([definition.files, reveal(definition.parameters)]).value
+    given = of_host.find_in([definition.files, *map(str, leaves(reveal(definition.parameters)))])
     whole_values = {value.strip() for value in os.environ.values()}
-    return sorted(secrets.known - whole_values - (of_host.known - {*given}))
+    return sorted(secrets.known - whole_values - (of_host.known - {*given.value}))
 
 
 def summarize_step(step: TaskStep, secrets: ManifestSecrets) -> str:

@@ -7,6 +7,7 @@ import subprocess
 import pytest
 from bench import attr, group, hot, probe, ref, resource, server
 from manifest_support import ManifestBench, task
+from takeover_support import queue, run_worker, use_fake_temporal
 
 from stackview.engine import Inputs
 
@@ -62,7 +63,12 @@ def test_diff_compares_stacks_and_revisions_and_masks_the_secrets_of_both(bench,
             "web/1": "added",
         }
     text = cli("diff b a").stdout
-    for part in ("password: ****** (a secret, which differs)", "- web/1", "+       value: old"):
+    for part in (
+        "password: ****** (a secret, which differs)",
+        "- web/1",
+        "(computed differently)",
+        "+       value: old",
+    ):
         assert part in text
     assert "kanary" not in text and "kanary-two" in cli("diff a b --reveal").stdout
 
@@ -179,6 +185,15 @@ def test_every_change_keeps_its_message_without_secrets(bench, cli):
     assert [entry["message"] for entry in cli.json("history s")] == expected
     assert "ticket 7" in cli("history s").stdout
     assert "at most 2,000" in cli("create n -t t.yaml -P key=k -y -m", "x" * 2001, status=2).stderr
+
+
+def test_a_worker_keeps_the_commit_and_the_message(bench, git, monkeypatch):
+    use_fake_temporal(monkeypatch)
+    inputs = Inputs(bench.folder / "repo/main.yaml", parameters={"password": "kanary"})
+    queue(bench, plan := bench.engine.preview("s", inputs), message="for the team")
+    assert run_worker(bench, plan).succeeded
+    [entry] = bench.engine.history("s")
+    assert (entry.message, entry.commit) == ("for the team", git("rev-parse", "HEAD"))
 
 
 def test_a_cancel_adds_its_message_to_the_operation(bench, cli):
