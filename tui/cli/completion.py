@@ -50,6 +50,8 @@ def add_completion(command: click.Command, *, of_stacks: bool = True) -> click.C
             parameter._custom_shell_complete = _complete_stack_names
         elif parameter.metavar == "FILE":
             parameter._custom_shell_complete = _complete_files
+        elif parameter.metavar == "FOLDER":
+            parameter._custom_shell_complete = _complete_folders
     for inner in getattr(command, "commands", {}).values():
         add_completion(inner, of_stacks=of_stacks)
     return command
@@ -57,6 +59,10 @@ def add_completion(command: click.Command, *, of_stacks: bool = True) -> click.C
 
 def _complete_files(context: click.Context, _: click.Parameter, typed: str) -> list[CompletionItem]:
     return [CompletionItem(typed, type="file")]
+
+
+def _complete_folders(_: click.Context, __: click.Parameter, typed: str) -> list[CompletionItem]:
+    return [CompletionItem(typed, type="dir")]
 
 
 def _complete_stack_names(context: click.Context, _: click.Parameter, typed: str) -> list[str]:
