@@ -27,9 +27,9 @@ if TYPE_CHECKING:
     from .language.reader import parse_json as parse_json
     from .manifests.secret_detection import holds_secret as holds_secret
     from .model.atomic_write import write_atomically as write_atomically
-    from .model.audit_views import Comparison as Comparison
     from .model.audit_views import ConsoleText as ConsoleText
     from .model.audit_views import SshCommand as SshCommand
+    from .model.audit_views import StackComparison as StackComparison
     from .model.constraints import AllowedValues as AllowedValues
     from .model.constraints import Custom as Custom
     from .model.constraints import Length as Length
@@ -128,7 +128,7 @@ _FOR_THE_SCREEN = {
     "language.reader": "parse_json",
     "manifests.secret_detection": "holds_secret",
     "model.atomic_write": "write_atomically",
-    "model.audit_views": "Comparison ConsoleText SshCommand",
+    "model.audit_views": "StackComparison ConsoleText SshCommand",
     "model.errors": "did_you_mean join_names",
     "model.log": "debug_log log_crash",
     "model.plan": "Usage",

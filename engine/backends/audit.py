@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from ..model.audit_views import Comparison
+from ..model.audit_views import StackComparison
 from ..model.errors import Problem, Refused
 from ..model.plan import Plan
 from ..model.storable import to_storable_text
@@ -29,7 +29,7 @@ class Audit:
     require_writable: Callable[[str], None]
     warn: Callable[[str], None]
 
-    def compare(self, before: str, after: str, *, reveal: bool = False) -> Comparison:
+    def compare(self, before: str, after: str, *, reveal: bool = False) -> StackComparison:
         """Return how two stacks or revisions differ. Each is named as `NAME` or `NAME@REVISION`."""
         from .comparison import compare
 

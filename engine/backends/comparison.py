@@ -14,7 +14,7 @@ from ..language.heat_client import looks_like_template
 from ..language.masking import mask_template
 from ..language.reader import parse
 from ..language.secrecy import SecretTexts, declared_parameters, merge_secrets
-from ..model.audit_views import Comparison, ResourceDifference
+from ..model.audit_views import ResourceDifference, StackComparison
 from ..model.definition import WITHHELD, Definition
 from ..model.errors import InvalidInput, Refused, join_names
 from ..model.plan import Diff
@@ -32,7 +32,7 @@ _COMPUTED_OTHERWISE = "(computed differently)"
 
 def compare(
     before: StackVersion, after: StackVersion, types: TypeRegistry, revealed: bool
-) -> Comparison:
+) -> StackComparison:
     """Return how two versions differ. What is secret in either one is masked in both."""
     sides = before, after
     if before.kind.source != after.kind.source:
@@ -64,7 +64,7 @@ def compare(
         notes += _unreadable_notes(before, old) + _unreadable_notes(after, new)
     if before.kind.remote or after.kind.remote:
         notes.append("Heat keeps no comments and no environment files, so those are not compared.")
-    return Comparison(
+    return StackComparison(
         before.label, after.label, template, files, parameters, resources, tuple(notes)
     )
 

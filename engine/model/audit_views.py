@@ -18,7 +18,7 @@ class ResourceDifference:
 
 
 @dataclass(frozen=True, slots=True)
-class Comparison:
+class StackComparison:
     """How two stacks or revisions differ. Secrets are masked, so two equal masks are a difference.
 
     In `template` and `files`, `Diff.property` is a file's name, and the values are its texts.

@@ -5,7 +5,7 @@ from dataclasses import asdict
 
 import click
 
-from stackview.engine import Comparison, Diff
+from stackview.engine import Diff, StackComparison
 
 from ..difference_wording import DIFFERENCE_GLYPHS, describe_file_difference
 from ..wording import clean
@@ -35,7 +35,7 @@ def diff(name: str, other: str, reveal: bool, detailed_exitcode: bool, as_json: 
         click.get_current_context().exit(_DIFFERENT)
 
 
-def _comparison_lines(found: Comparison) -> Iterator[Line]:
+def _comparison_lines(found: StackComparison) -> Iterator[Line]:
     yield [Styled(f"- {found.before}", "bold red"), "  ", Styled(f"+ {found.after}", "bold green")]
     if found.parameters:
         yield from ("", Styled("Parameters", "bold"))

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from rich.text import Text
 from textual.app import ComposeResult
 
-from stackview.engine import Comparison, Diff
+from stackview.engine import Diff, StackComparison
 
 from .. import render
 from ..actions import Action, declare
@@ -42,7 +42,7 @@ class ComparePage(Page):
     def _compare(self) -> None:
         sides = self._sides
 
-        def read() -> tuple[Comparison, list[Text]]:
+        def read() -> tuple[StackComparison, list[Text]]:
             found = self.engine.audit.compare(*sides)
             return found, list(_comparison_lines(found))[1:]
 
@@ -50,14 +50,14 @@ class ComparePage(Page):
         self._viewer.show([Text("◐ Comparing…", "busy")])
         self.ask(read, self._show, failed=self.close_with_error, queue="compare")
 
-    def _show(self, result: tuple[Comparison, list[Text]]) -> None:
+    def _show(self, result: tuple[StackComparison, list[Text]]) -> None:
         found, lines = result
         before, after = (f"- {clean(found.before)}", "bad"), (f"+ {clean(found.after)}", "ok")
         set_title(self._viewer, Text.assemble("Compare  ", before, "  ", after))
         self._viewer.show(lines, from_top=True)
 
 
-def _comparison_lines(found: Comparison) -> Iterator[Text]:
+def _comparison_lines(found: StackComparison) -> Iterator[Text]:
     if not found.differs:
         yield from (Text(), Text("No differences were found."))
     for note in found.notes:
