@@ -17,7 +17,10 @@ Ends: TypeAlias = dict[str, Value]
 
 # Neutron's words for refusals that another step may be about to clear. Templates seldom order a
 # floating IP and the router interface that it needs, and Heat's implicit edges miss many cases.
-_MAY_CLEAR = re.compile("not reachable|required by one or more|already has a floating IP")
+_MAY_CLEAR = re.compile(
+    "not reachable|required by one or more|already has a floating IP|existing rule of type"
+    "|used by VPN|not connected to Router|no external network gateway set"
+)
 _ATTEMPTS = 40
 
 

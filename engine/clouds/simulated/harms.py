@@ -8,8 +8,8 @@ from ..contract import CloudObject
 from ..kinds import describe
 from .memory_objects import MemoryObjectStore
 
-# These kinds mostly come and go as parts of a server, a router or a group.
-_PARTS = ("port", "security_group_rule")
+# These kinds mostly come and go as parts of a server, a router, a group or a network.
+_PARTS = ("port", "security_group_rule", "segment", "neutron.rbac_policy")
 
 
 @dataclass(frozen=True, slots=True)

@@ -219,8 +219,8 @@ ResourceSpec(
         for rules in Ec2SecurityGroup.rule_lists
         for key in ("Id", "Name")
     },
-    unsupported=["VpcId"],
-    not_sent=Ec2SecurityGroup.rule_lists,
+    # Neutron's groups belong to no network, so Heat ignores `VpcId` too.
+    not_sent=[*Ec2SecurityGroup.rule_lists, "VpcId"],
     hooks=Ec2SecurityGroup,
     example={"GroupDescription": "web", "SecurityGroupIngress": [{"IpProtocol": "icmp"}]},
     update_example={"SecurityGroupIngress": [{"IpProtocol": "tcp", "FromPort": 80, "ToPort": 80}]},

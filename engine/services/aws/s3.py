@@ -5,10 +5,16 @@ from dataclasses import replace
 
 from ...model.plan import Observation
 from ...model.values import has_unknown, reveal
-from ...resources.contract import Properties, PropertyError
+from ...resources.contract import Diagnostic, PlannedStep, Properties
 from ...resources.step import Existing
 from ...resources.translated_type import TranslatedType
 from ..swift.containers import ACCESS, CONTAINER, META
+
+# The warning for each `AccessControl` that grants less here than it does on S3.
+_NARROWED = {
+    "PublicReadWrite": "anybody may read this bucket, but Swift lets nobody write without a login",
+    "AuthenticatedRead": "only the users of this project may read this bucket",
+}
 
 
 def _tag_key(tag: Properties) -> str:
@@ -24,7 +30,7 @@ def _page_key(document: str) -> str:
 class Bucket(TranslatedType):
     """An S3 bucket, which is a Swift container.
 
-    It is private unless `AccessControl` is PublicRead.
+    It is private unless `AccessControl` is PublicRead or PublicReadWrite.
     """
 
     name = "AWS::S3::Bucket"
@@ -32,10 +38,10 @@ class Bucket(TranslatedType):
     reference_attribute = "name"
     property_map = {"AccessControl": ACCESS[0], "Tags": META, "WebsiteConfiguration": META}
 
-    def unsupported_values(self, properties: Properties) -> Iterable[PropertyError]:
-        access = reveal(properties.get("AccessControl"))
-        if access in ("PublicReadWrite", "AuthenticatedRead"):
-            yield ["AccessControl"], f"stackview does not support the AccessControl {access}"
+    def diagnostics(self, planned_step: PlannedStep) -> Iterable[Diagnostic]:
+        access = reveal(planned_step.properties.get("AccessControl"))
+        if planned_step.action == "CREATE" and access in _NARROWED:
+            yield Diagnostic("warning", _NARROWED[access], ["AccessControl"])
 
     def convert(self, properties: Properties) -> Properties:
         site, tags = properties.get("WebsiteConfiguration") or {}, properties.get("Tags") or []
@@ -43,7 +49,7 @@ class Bucket(TranslatedType):
         if not has_unknown([site, tags]):
             meta |= {_tag_key(tag): tag["Value"] for tag in tags}
             meta |= {_page_key(key): page for key, page in site.items()}
-        public = properties.get("AccessControl") == "PublicRead"
+        public = properties.get("AccessControl") in ("PublicRead", "PublicReadWrite")
         return {ACCESS[0]: ".r:*" if public else None, META: meta}
 
     def observe(self, existing: Existing) -> Observation:

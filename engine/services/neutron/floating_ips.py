@@ -112,13 +112,7 @@ class FloatingIPBase(Binder, ObjectType):
     def creation_fields(self, existing: Existing) -> CloudObject:
         fields = super().creation_fields(existing)
         if not fields.get("floating_network_id"):
-            found = _external_networks(existing.cloud)
-            if len(found) != 1:
-                advice = "; OS::Neutron::FloatingIP can name one" if found else ""
-                raise CloudError(
-                    f"it needs one external network, and the cloud has {len(found)}{advice}"
-                )
-            fields["floating_network_id"] = found[0]["id"]
+            fields["floating_network_id"] = only_external_network(existing.cloud)["id"]
         return fields
 
     async def create_object(self, step: Step) -> CloudObject:
@@ -156,8 +150,16 @@ class FloatingIPBase(Binder, ObjectType):
         )
 
 
-def _external_networks(cloud: Cloud) -> list[CloudObject]:
-    return [network for network in cloud.search("network") if network.get("router:external")]
+def only_external_network(cloud: Cloud, instead: str = "FloatingIP") -> CloudObject:
+    """Return the cloud's one external network, or raise `CloudError`. It blocks.
+
+    `instead` is the Neutron type that the error recommends if there are several.
+    """
+    found = [network for network in cloud.search("network") if network.get("router:external")]
+    if len(found) != 1:
+        advice = f"; OS::Neutron::{instead} can name one" if found else ""
+        raise CloudError(f"it needs one external network, and the cloud has {len(found)}{advice}")
+    return found[0]
 
 
 class FloatingIP(FloatingIPBase):
@@ -217,17 +219,20 @@ class FloatingIP(FloatingIPBase):
 ResourceSpec(
     "OS::Neutron::FloatingIP",
     kind="neutron.floatingip",
-    api=Rest("/floatingips", mark=InDescription(), name_field="floating_ip_address"),
+    api=Rest(
+        "/floatingips", needs="router", mark=InDescription(), name_field="floating_ip_address"
+    ),
     status=Status(pending=["BUILD"], failed=["ERROR"]),
     noun="floating IP",
     quota="floating_ips",
     addresses=["floating_ip_address"],
-    also_uses=["router_id"],
+    also_uses=["router_id", "qos_policy_id"],
     assumed=lambda _: {"port_id": None, "floating_ip_address": "198.18.0.1"},
     rename={"floating_network": "floating_network_id", "floating_subnet": "subnet_id"},
     not_sent=FloatingIP.target_properties,
     weak=["port_id"],
     unchangeable=["dns_name", "dns_domain"],
+    features={"dns_name": "dns-integration", "dns_domain": "dns-integration"},
     hooks=FloatingIP,
     example={"floating_network": "public", "port_id": ROUTED_PORTS[0]},
     update_example={"port_id": ROUTED_PORTS[1]},

@@ -7,13 +7,21 @@ from ...clouds import CloudObject, InDescription, ObjectKind, Rest, Status
 from ...clouds.assumptions import assumed_id
 from ...model.errors import CloudError
 from ...model.values import Value, has_unknown, reveal
-from ...resources.contract import Consequence, PlanContext, Properties, PropertyError
+from ...resources.contract import (
+    Consequence,
+    Diagnostic,
+    PlanContext,
+    PlannedStep,
+    Properties,
+    PropertyError,
+)
 from ...resources.interactions import AddressChange, Claim, IdOf, Turn, as_given
 from ...resources.normalising import canonical_address, normalise
 from ...resources.object_type import ObjectType
 from ...resources.property_values import is_text, map_entries
 from ...resources.step import Existing, Step
 from . import claims, floating_ip_binding, subnet_choice
+from .qos import policy_turns
 
 _ADDRESSING = frozenset(("fixed_ips", "no_fixed_ips"))
 
@@ -28,6 +36,10 @@ def _addresses(properties: Properties) -> set[str]:
     """Return the known fixed addresses that a port asks for."""
     given = (entry.get("ip_address") for entry in map_entries(properties.get("fixed_ips")))
     return {canonical_address(address) for address in given if is_text(address)}
+
+
+def _is_always_replaced(properties: Properties) -> bool:
+    return bool(reveal(properties.get("replacement_policy")) == "REPLACE_ALWAYS")
 
 
 class Port(ObjectType):
@@ -69,6 +81,15 @@ class Port(ObjectType):
         "qos_policy": None,
         "port_security_enabled": True,
     }
+    features = {
+        "allowed_address_pairs": "allowed-address-pairs",
+        "binding:vnic_type": "binding",
+        "dns_name": "dns-integration",
+        "port_security_enabled": "port-security",
+        "propagate_uplink_status": "uplink-status-propagation",
+        "qos_policy": "qos",
+        "tags": "standard-attr-tag",
+    }
     attribute_sources = {
         "fixed_ips": ["no_fixed_ips"],
         "subnets": ["fixed_ips", "no_fixed_ips"],
@@ -77,9 +98,10 @@ class Port(ObjectType):
         "status": ["admin_state_up", "device_id"],
     }
 
-    def unsupported_values(self, properties: Properties) -> Iterable[PropertyError]:
-        if reveal(properties["replacement_policy"]) == "REPLACE_ALWAYS":
-            yield ["replacement_policy"], "stackview does not replace a port that has not changed"
+    def diagnostics(self, planned_step: PlannedStep) -> Iterable[Diagnostic]:
+        if planned_step.action == "CREATE" and _is_always_replaced(planned_step.properties):
+            text = "this port is replaced whenever it changes, but not by an update that keeps it"
+            yield Diagnostic("warning", text, ["replacement_policy"])
 
     def check(self, properties: Properties) -> Iterable[PropertyError]:
         if reveal(properties.get("port_security_enabled")) is False:
@@ -88,6 +110,8 @@ class Port(ObjectType):
                     yield [name], f"'{name}' needs port security"
 
     def consequence(self, name: str, before: Properties, after: Properties) -> Consequence:
+        if _is_always_replaced(after):
+            return Consequence(replace=True)
         if name in _ADDRESSING:
             return Consequence(effects=("address-change",))
         return super().consequence(name, before, after)
@@ -130,6 +154,7 @@ class Port(ObjectType):
         return claims.on_former_addresses(data, operation, id_of)
 
     def turns(self, properties: Properties, context: PlanContext) -> Iterable[Turn]:
+        yield from policy_turns(properties.get("qos_policy"))
         if properties.get("no_fixed_ips") is not True:
             for entry in map_entries(properties.get("fixed_ips")) or [{}]:
                 request = properties.get("network"), entry.get("subnet"), entry.get("ip_address")

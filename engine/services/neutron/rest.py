@@ -10,6 +10,9 @@ from ...clouds import CloudObject, Fields, Quota
 from ...clouds.kinds import kinds_of
 from ...clouds.openstack.api import path_segment
 from ...clouds.openstack.driver import RestDriver
+from ...clouds.openstack.driver_shapes import ChildDriver
+from ...clouds.openstack.errors import suppress_status
+from .agents import AGENT
 
 if TYPE_CHECKING:
     from ...clouds.openstack.cloud import OpenStackCloud
@@ -17,6 +20,8 @@ if TYPE_CHECKING:
 # Neutron calls each quota by the name of the kind that it counts.
 _QUOTAS = {kind.quota: kind.name.partition(".")[2] for kind in kinds_of("neutron") if kind.quota}
 _FOR_FINDING = ["id", "description"]
+# By the kind that it places: the name of each scheduler in a URL.
+_SCHEDULERS = {"network": "dhcp", "router": "l3"}
 
 
 class NeutronDriver(RestDriver, service="neutron"):
@@ -49,7 +54,52 @@ def _without_tags(fields: Fields) -> CloudObject:
     return {name: value for name, value in fields.items() if name != "tags"}
 
 
-class NetworkDriver(NeutronDriver, kind="neutron.network"):
+class _HostedDriver(NeutronDriver):
+    """Puts an object on the agents that are asked for, and takes it off all others."""
+
+    def do_set_agents(self, id: str, ids: list[str]) -> None:
+        field = f"{self.key}_id"
+        # A second round undoes what Neutron's own scheduler may have done during the first.
+        for is_last in (False, True):
+            hosting = {agent["id"] for agent in self.cloud.search(AGENT, **{field: id})}
+            if hosting == {*ids}:
+                return
+            for agent in sorted(hosting - {*ids}):
+                with suppress_status(409):
+                    self.api.request_or_none("DELETE", f"{self._on(agent)}/{path_segment(id)}")
+            for agent in sorted({*ids} - hosting):
+                with suppress_status(*([] if is_last else [409])):
+                    self.api.call("POST", self._on(agent), {field: id})
+
+    def _on(self, agent: str) -> str:
+        return f"/agents/{path_segment(agent)}/{_SCHEDULERS[self.key]}-{self.plural}"
+
+
+class AgentDriver(NeutronDriver, kind="neutron.agent"):
+    """Searches by `network_id` or `router_id` for the agents that host that object."""
+
+    def search(self, **fields: str) -> list[CloudObject]:
+        for kind, scheduler in _SCHEDULERS.items():
+            if id := fields.get(f"{kind}_id"):
+                url = f"{self.cloud.driver(kind).url(id)}/{scheduler}-agents"
+                return [*map(self.from_raw, self.list_at(url))]
+        return super().search(**fields)
+
+
+class PortForwardingDriver(ChildDriver, NeutronDriver, kind="neutron.port_forwarding"):
+    """Finds forwardings even where Neutron is too old to give their ids in a floating IP."""
+
+    def _read_parents(self) -> list[str]:
+        parents = [p for p in self.cloud.driver("floatingip").list_raw() if p.get(self.plural)]
+        for parent in parents:
+            listed = parent[self.plural]
+            if "id" not in listed[0]:
+                listed = self.list_raw(floatingip_id=parent["id"])
+            self._parent_ids |= {child["id"]: parent["id"] for child in listed}
+        return [parent["id"] for parent in parents]
+
+
+class NetworkDriver(_HostedDriver, kind="neutron.network"):
     """Refuses to delete a network that has subnets, which may be another stack's."""
 
     def delete(self, id: str) -> None:
@@ -85,7 +135,7 @@ class SecurityGroupDriver(NeutronDriver, kind="neutron.security_group"):
         return found or [group for group in self.search(name=name) if group.get("shared")]
 
 
-class RouterDriver(NeutronDriver, kind="neutron.router"):
+class RouterDriver(_HostedDriver, kind="neutron.router"):
     """Carries out a router's actions for interfaces and routes."""
 
     def do_add_router_interface(self, id: str, **interface: str) -> None:

@@ -26,10 +26,13 @@ _AUTOMATIC = (
     *("network:dhcp", "network:distributed", "network:floatingip_agent_gateway"),
     *("network:router_centralized_snat", "network:router_ha_interface", "ovn-lb-hm:distributed"),
 )
-_ROUTING = ("network", "subnet", "port", "router", "floatingip", "security_group_rule")
+ROUTING = (
+    *("network", "subnet", "port", "router", "floatingip", "security_group_rule"),
+    "neutron.port_forwarding",
+)
 
 
-class _NeutronReader(KindReader, service="neutron"):
+class NeutronReader(KindReader, service="neutron"):
     is_filtered = True
 
     def list_raw(self, listings: Listings) -> Iterable[CloudObject]:
@@ -49,7 +52,7 @@ class _NeutronReader(KindReader, service="neutron"):
             yield from self._list(listings, network_id=networks[start : start + IDS_PER_CALL])
 
 
-class NetworkReader(_NeutronReader, kind="neutron.network"):
+class NetworkReader(NeutronReader, kind="neutron.network"):
     """Adds a stand-in for each subnet that an external network does not show to members."""
 
     needs = ("subnet", "port", "router")
@@ -72,7 +75,7 @@ class NetworkReader(_NeutronReader, kind="neutron.network"):
         guard_foreign_subnets(filler)
 
 
-class SubnetReader(_NeutronReader, kind="neutron.subnet"):
+class SubnetReader(NeutronReader, kind="neutron.subnet"):
     """Takes a subnet to be routed if a router that is out of sight may serve it."""
 
     needs = ("network", "port", "router")
@@ -102,10 +105,10 @@ def _is_amphora_port(port: InventoryItem, prefix: str) -> bool:
     return port.foreign and port.fields["name"].startswith(f"octavia-lb-{prefix}-")
 
 
-class PortReader(_NeutronReader, kind="neutron.port"):
+class PortReader(NeutronReader, kind="neutron.port"):
     """Copies ports. Of one that the cloud clears away by itself, only the addresses are copied."""
 
-    needs = (*_ROUTING, "server", "neutron.trunk")
+    needs = (*ROUTING, "server", "neutron.trunk")
 
     def list_raw(self, listings: Listings) -> Iterable[CloudObject]:
         ports = list(super().list_raw(listings))
@@ -181,8 +184,8 @@ def _add_hidden_port(
     _take_addresses(filler, id, fixed_ips)
 
 
-class RouterReader(_NeutronReader, kind="neutron.router"):
-    needs = _ROUTING
+class RouterReader(NeutronReader, kind="neutron.router"):
+    needs = ROUTING
 
     def copy(self, item: InventoryItem, filler: CopyFiller) -> None:
         filler.put(item)
@@ -201,8 +204,8 @@ def _subnet_of(inventory: ProjectInventory, network_id: str, address: str) -> st
     return next((id for id in ids if not inventory.get(id)), None)
 
 
-class FloatingIPReader(_NeutronReader, kind="neutron.floatingip"):
-    needs = (*_ROUTING, "server")
+class FloatingIPReader(NeutronReader, kind="neutron.floatingip"):
+    needs = (*ROUTING, "server")
 
     def copy(self, item: InventoryItem, filler: CopyFiller) -> None:
         fields, inventory = item.fields, filler.inventory
@@ -216,7 +219,7 @@ class FloatingIPReader(_NeutronReader, kind="neutron.floatingip"):
         _add_hidden_port(filler, item.id, _FLOATING, network, fixed_ips)
 
 
-class SecurityGroupReader(_NeutronReader, kind="neutron.security_group"):
+class SecurityGroupReader(NeutronReader, kind="neutron.security_group"):
     needs = ("security_group_rule", "port")
 
     def list_as_admin(self, listings: Listings) -> Iterator[CloudObject]:
@@ -228,7 +231,7 @@ class SecurityGroupReader(_NeutronReader, kind="neutron.security_group"):
         filler.put(item, {"security_group_rules": []})
 
 
-class SecurityGroupRuleReader(_NeutronReader, kind="neutron.security_group_rule"):
+class SecurityGroupRuleReader(NeutronReader, kind="neutron.security_group_rule"):
     """Takes the rules from the listing of their groups, which costs no call."""
 
     def list_raw(self, listings: Listings) -> Iterable[CloudObject]:
@@ -237,5 +240,5 @@ class SecurityGroupRuleReader(_NeutronReader, kind="neutron.security_group_rule"
         return [rule for group in groups for rule in group["security_group_rules"]]
 
 
-class TrunkReader(_NeutronReader, kind="neutron.trunk"):
+class TrunkReader(NeutronReader, kind="neutron.trunk"):
     needs = ("port",)

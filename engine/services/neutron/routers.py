@@ -7,62 +7,70 @@ from ipaddress import ip_address, ip_network
 
 from ...clouds import ASSUMED, Cloud, CloudObject, Fields, InDescription, ObjectKind, Rest, Status
 from ...model.errors import CloudError
-from ...model.formats import has_format
 from ...model.values import Value, reveal
 from ...resources.association_type import AssociationType, Ends, is_claimed, retry_on_conflict
 from ...resources.contract import Consequence, PlanContext, Properties, PropertyError
 from ...resources.demand import Demand
 from ...resources.interactions import Claim, IdOf, Turn
 from ...resources.normalising import canonical_address
-from ...resources.object_type import ObjectType
 from ...resources.property_values import is_text, map_entries
 from ...resources.spec import Example, ResourceSpec
 from ...resources.step import Existing, Step
 from . import floating_ip_binding, subnet_choice
+from .agents import HostedType
 from .claims import address_turn, on_address
-from .examples import INTERFACE, NETWORK, ROUTER, SUBNET
+from .examples import NETWORK, ROUTER, SUBNET
 from .networks import interface_id
 from .ports import fixed_ip_request
 
-_GATEWAY = "external_gateway_info"
+GATEWAY = "external_gateway_info"
 
 
 def _gateway_addresses(properties: Properties) -> set[Value]:
-    gateway = properties.get(_GATEWAY)
+    gateway = properties.get(GATEWAY)
     requested = map_entries(gateway.get("external_fixed_ips")) if isinstance(gateway, dict) else []
     given = filter(None, (request.get("ip_address") for request in requested))
     return {canonical_address(address) if is_text(address) else address for address in given}
 
 
 async def _set_gateway(step: Step, router: str, gateway: Fields) -> None:
-    await step.call(step.cloud.update, "router", router, {_GATEWAY: gateway})
+    await step.call(step.cloud.update, "router", router, {GATEWAY: gateway})
 
 
-class Router(ObjectType):
+class Router(HostedType):
     """`OS::Neutron::Router`. It gives up its fixed gateway addresses to another resource."""
 
     name = "OS::Neutron::Router"
     kind = ObjectKind(
         "neutron.router",
-        Rest("/routers", mark=InDescription()),
+        Rest("/routers", needs="router", mark=InDescription()),
         Status(pending=["BUILD", "ALLOCATING"], failed=["ERROR"]),
         quota="routers",
-        addresses=[f"{_GATEWAY}.external_fixed_ips.ip_address"],
-        references={f"{_GATEWAY}.network_id": "neutron.network"},
-        assumed=lambda _: {_GATEWAY: None, "routes": []},
+        addresses=[f"{GATEWAY}.external_fixed_ips.ip_address"],
+        references={f"{GATEWAY}.network_id": "neutron.network"},
+        assumed=lambda _: {GATEWAY: None, "routes": []},
     ).key
     unchangeable = ("availability_zone_hints",)
-    unsupported = ("l3_agent_ids", "l3_agent_id")
-    references = {f"{_GATEWAY}.network": "network"}
+    agents_property, agent_type = "l3_agent_ids", "L3 agent"
+    features = {
+        "availability_zone_hints": "router_availability_zone",
+        "distributed": "dvr",
+        "ha": "l3-ha",
+        "l3_agent_ids": "l3_agent_scheduler",
+        "tags": "standard-attr-tag",
+    }
+    references = {f"{GATEWAY}.network": "network"}
     sent = (
         *("name", "admin_state_up", "availability_zone_hints", "distributed", "ha", "tags"),
-        *("tenant_id", _GATEWAY),
+        *("tenant_id", GATEWAY),
     )
-    when_removed = {"tags": [], _GATEWAY: {}}
+    when_removed = {"tags": [], GATEWAY: {}}
 
     def consequence(self, name: str, before: Properties, after: Properties) -> Consequence:
-        if name == _GATEWAY and before.get(name):
+        if name == GATEWAY and before.get(name):
             return Consequence(effects=("downtime", "address-change"))
+        if name == self.agents_property and after.get(name):
+            return Consequence(effects=("downtime",))
         return super().consequence(name, before, after)
 
     def replacement(self, before: Properties, after: Properties) -> Consequence:
@@ -73,27 +81,27 @@ class Router(ObjectType):
 
     def claims(self, properties: Properties, id: Value, id_of: IdOf) -> Iterable[Claim]:
         for address in _gateway_addresses(properties):
-            yield from on_address(properties[_GATEWAY].get("network"), None, address, id_of)
+            yield from on_address(properties[GATEWAY].get("network"), None, address, id_of)
 
     def turns(self, properties: Properties, context: PlanContext) -> Iterable[Turn]:
-        if isinstance(gateway := properties.get(_GATEWAY), dict) and gateway.get("network"):
+        if isinstance(gateway := properties.get(GATEWAY), dict) and gateway.get("network"):
             for address in _gateway_addresses(properties) or [None]:
                 yield address_turn(gateway["network"], None, address, context)
 
     def summary(self, properties: Properties, attributes: Mapping[str, Value]) -> str:
-        gateway = reveal(attributes.get(_GATEWAY)) or {}
+        gateway = reveal(attributes.get(GATEWAY)) or {}
         return ", ".join(entry["ip_address"] for entry in gateway.get("external_fixed_ips", ()))
 
     def to_fields(self, existing: Existing, names: Iterable[str]) -> CloudObject:
         fields = super().to_fields(existing, names)
-        if gateway := fields.get(_GATEWAY):
+        if gateway := fields.get(GATEWAY):
             gateway["network_id"] = gateway.pop("network")
             if requested := gateway.pop("external_fixed_ips", None):
                 gateway["external_fixed_ips"] = [fixed_ip_request(request) for request in requested]
         return fields
 
     def values_match(self, name: str, wanted: Value, actual: Value) -> bool:
-        if name != _GATEWAY or not (wanted and actual):
+        if name != GATEWAY or not (wanted and actual):
             return super().values_match(name, wanted, actual)
         held = actual.get("external_fixed_ips", ())
         return all(
@@ -105,8 +113,8 @@ class Router(ObjectType):
 
     def find_drift(self, existing: Existing, item: CloudObject) -> Properties:
         found = super().find_drift(existing, item)
-        if gateway := found.get(_GATEWAY):
-            found[_GATEWAY] = {
+        if gateway := found.get(GATEWAY):
+            found[GATEWAY] = {
                 "network": gateway["network_id"],
                 "enable_snat": gateway.get("enable_snat", True),
                 "external_fixed_ips": [
@@ -134,11 +142,11 @@ class Router(ObjectType):
             await _set_gateway(step, item["id"], {})
 
     async def restore(self, step: Step) -> None:
-        fields = await step.call(self.to_fields, step, [_GATEWAY])
-        await _set_gateway(step, str(step.id), fields[_GATEWAY])
+        fields = await step.call(self.to_fields, step, [GATEWAY])
+        await _set_gateway(step, str(step.id), fields[GATEWAY])
 
 
-class _RouterSetting(AssociationType):
+class RouterSetting(AssociationType):
     """An association that is stored in a field of a router."""
 
     def is_joined(self, cloud: Cloud, ends: Ends) -> bool | None:
@@ -162,6 +170,16 @@ def _subnet_ids(cloud: Cloud, ends: Ends) -> set[str]:
 def _attachment(ends: Ends) -> dict[str, str]:
     """Return the `subnet_id` or the `port_id` of an interface, as Neutron's action takes it."""
     return {key: value for key, value in ends.items() if key != "router"}
+
+
+def has_interface(cloud: Cloud, ends: Ends) -> bool:
+    """Say whether a `router` has an interface with a `subnet_id` or a `port_id`. It blocks."""
+    return any(
+        port["id"] == ends.get("port_id")
+        or any(entry["subnet_id"] == ends.get("subnet_id") for entry in port["fixed_ips"])
+        for port in cloud.search("port", device_id=ends["router"])
+        if port["device_owner"] != "network:router_gateway"
+    )
 
 
 class RouterInterface(AssociationType):
@@ -195,12 +213,7 @@ class RouterInterface(AssociationType):
     def is_joined(self, cloud: Cloud, ends: Ends) -> bool | None:
         if "port_id" in ends and (cloud.read("port", ends["port_id"]) or {}).get(ASSUMED):
             return None
-        return any(
-            port["id"] == ends.get("port_id")
-            or any(entry["subnet_id"] == ends.get("subnet_id") for entry in port["fixed_ips"])
-            for port in cloud.search("port", device_id=ends["router"])
-            if port["device_owner"] != "network:router_gateway"
-        )
+        return has_interface(cloud, ends)
 
     def collides(self, cloud: Cloud, ends: Ends, other: Ends) -> bool:
         old, new = _subnet_ids(cloud, ends), _subnet_ids(cloud, other)
@@ -274,7 +287,7 @@ ResourceSpec(
 )
 
 
-class RouterGateway(_RouterSetting):
+class RouterGateway(RouterSetting):
     """Sets a router's external gateway."""
 
     absent_reason = "the router has no gateway on that network"
@@ -294,13 +307,13 @@ class RouterGateway(_RouterSetting):
         }
 
     def is_set(self, cloud: Cloud, router: CloudObject, ends: Ends) -> bool | None:
-        return bool((router.get(_GATEWAY) or {}).get("network_id") == ends["network"])
+        return bool((router.get(GATEWAY) or {}).get("network_id") == ends["network"])
 
     def collides(self, cloud: Cloud, ends: Ends, other: Ends) -> bool:
         return bool(ends["router"] == other["router"])
 
     async def join(self, step: Step, ends: Ends) -> None:
-        if (await step.wait_ready("router", ends["router"])).get(_GATEWAY):
+        if (await step.wait_ready("router", ends["router"])).get(GATEWAY):
             raise CloudError("the router already has a gateway, on another network")
         await _set_gateway(step, ends["router"], {"network_id": ends["network"]})
 
@@ -317,53 +330,4 @@ ResourceSpec(
     hooks=RouterGateway,
     example={"router_id": Example("OS::Neutron::Router"), "network": "public"},
     update_example={"router_id": Example("OS::Neutron::Router")},
-)
-
-
-class ExtraRoute(_RouterSetting):
-    """Adds one static route to a router."""
-
-    absent_reason = "the router has no such route"
-    exists_error = "the router already has this route, which is not this stack's"
-
-    def check(self, properties: Properties) -> Iterable[PropertyError]:
-        for name, form in (("destination", "net_cidr"), ("nexthop", "ip_addr")):
-            value = reveal(properties[name])
-            if isinstance(value, str) and not has_format(form, value):
-                yield [name], f"expected {'a CIDR' if form == 'net_cidr' else 'an IP address'}"
-
-    def holds(self, properties: Properties) -> Iterable[str]:
-        parts = [properties[name] for name in ("destination", "nexthop", "router_id")]
-        if all(isinstance(part, str) for part in parts):
-            yield "the route to {} through {} on router {}".format(*parts)
-
-    def summary(self, properties: Properties, attributes: Mapping[str, Value]) -> str:
-        return f"{properties['destination']} via {properties['nexthop']}"
-
-    def resolve_ends(self, existing: Existing) -> Ends:
-        given = existing.properties
-        route = {name: given[name] for name in ("destination", "nexthop")}
-        return {"router": existing.id_of("router", given["router_id"]), "route": route}
-
-    def is_set(self, cloud: Cloud, router: CloudObject, ends: Ends) -> bool | None:
-        return ends["route"] in router.get("routes", ())
-
-    # These two calls are atomic, where an update of `routes` would lose a concurrent change.
-
-    async def join(self, step: Step, ends: Ends) -> None:
-        await step.run_action("router", ends["router"], "add_extraroutes", routes=[ends["route"]])
-
-    async def separate(self, step: Step, ends: Ends) -> None:
-        await step.run_action(
-            "router", ends["router"], "remove_extraroutes", routes=[ends["route"]]
-        )
-
-
-ResourceSpec(
-    "OS::Neutron::ExtraRoute",
-    kind="neutron.router",
-    hooks=ExtraRoute,
-    example={"router_id": ROUTER, "destination": "172.16.1.0/24", "nexthop": "10.7.0.99"},
-    update_example={"destination": "172.16.2.0/24"},
-    example_needs=[INTERFACE],
 )

@@ -176,11 +176,12 @@ class SecurityGroup(ObjectType):
 ResourceSpec(
     "OS::Neutron::SecurityGroup",
     kind="neutron.security_group",
-    api=Rest("/security-groups", mark=InDescription()),
+    api=Rest("/security-groups", needs="security-group", mark=InDescription()),
     status=NO_STATUS,
     quota="security_groups",
     not_sent=["rules"],
     when_removed={"description": "", "stateful": True},
+    features={"stateful": "stateful-security-group"},
     hooks=SecurityGroup,
     example={"rules": [{"protocol": "tcp", "port_range_min": 22, "port_range_max": 22}]},
     update_example={"description": "ping", "rules": [{"protocol": "icmp"}]},
@@ -245,7 +246,7 @@ class SecurityGroupRule(DeleteFirstType):
 ResourceSpec(
     "OS::Neutron::SecurityGroupRule",
     kind="neutron.security_group_rule",
-    api=Rest("/security-group-rules", mark=InDescription()),
+    api=Rest("/security-group-rules", needs="security-group", mark=InDescription()),
     status=NO_STATUS,
     quota="security_group_rules",
     addresses=["remote_ip_prefix"],

@@ -8,12 +8,16 @@ from ...clouds import ASSUMED, CloudObject, Fields, describe, in_use_error
 from ...clouds.kinds import FOREIGN
 from ...clouds.simulated.checks import refuse_if_real
 from ...clouds.simulated.objects import ObjectStore
-from ...clouds.simulated.simulator import PROJECT, Simulator
+from ...clouds.simulated.simulator import PROJECT, Simulator, simulator_for
 from ...model.errors import CloudError
 from . import simulator_addresses
+from .simulator_pools import check_same_pool, take_from_pool
+from .simulator_segments import check_segment, sync_first_segment
+from .simulator_shared import NeutronSimulator, ShareableSimulator
 from .subnet_ranges import check_pools, complete_subnet
 
 INTERFACE_OWNER = "network:router_interface"
+FORWARDING = "neutron.port_forwarding"
 
 
 def subnets_of(store: ObjectStore, network: CloudObject) -> list[CloudObject]:
@@ -23,28 +27,7 @@ def subnets_of(store: ObjectStore, network: CloudObject) -> list[CloudObject]:
     return [*made, *(store.require("subnet", id) for id in stand_ins)]
 
 
-def _from_pool(store: ObjectStore, subnet: CloudObject) -> str:
-    """Return a free CIDR of a subnet's subnet pool.
-
-    A pool that is only assumed gives the address ranges that are reserved for benchmarks.
-    """
-    pool = store.require("subnetpool", subnet["subnetpool_id"])
-    spare, usual = ("198.19.0.0/16", 24) if subnet["ip_version"] == 4 else ("2001:2::/48", 64)
-    prefixes = pool.get("prefixes") or [spare]
-    length = int(subnet.get("prefixlen") or pool.get("default_prefixlen") or usual)
-    others = (
-        s for s in store.all("subnet") if pool.get(ASSUMED) or s.get("subnetpool_id") == pool["id"]
-    )
-    taken = [ip_network(other["cidr"]) for other in others if other.get("cidr")]
-    for prefix in map(ip_network, prefixes):
-        if prefix.prefixlen <= length <= prefix.max_prefixlen:
-            for block in prefix.subnets(new_prefix=length):
-                if not any(map(block.overlaps, taken)):
-                    return str(block)
-    raise CloudError(f"{describe(pool)} has no /{length} left")
-
-
-class NetworkSimulator(Simulator, kind="neutron.network"):
+class NetworkSimulator(ShareableSimulator, kind="neutron.network"):
     defaults = {
         "status": "ACTIVE",
         "admin_state_up": True,
@@ -56,29 +39,43 @@ class NetworkSimulator(Simulator, kind="neutron.network"):
         "tags": [],
     }
 
+    def create(self, store: ObjectStore, item: CloudObject) -> None:
+        super().create(store, item)
+        sync_first_segment(store, item, is_new=True)
+
+    def update(self, store: ObjectStore, item: CloudObject, fields: Fields) -> None:
+        super().update(store, item, fields)
+        if any(name.startswith("provider:") for name in fields):
+            sync_first_segment(store, item, is_new=False)
+
+    def do_set_agents(self, store: ObjectStore, item: CloudObject, ids: list[str]) -> None:
+        item["agent_ids"] = ids
+
     def derived_fields(self, store: ObjectStore, item: CloudObject) -> Fields:
         return {"subnets": [subnet["id"] for subnet in subnets_of(store, item)]}
 
 
-class SubnetSimulator(Simulator, kind="neutron.subnet"):
+class SubnetSimulator(NeutronSimulator, kind="neutron.subnet"):
     defaults = {
         "ip_version": 4,
         "enable_dhcp": True,
         "dns_nameservers": [],
         "host_routes": [],
-        "tenant_id": PROJECT,
         "tags": [],
     }
 
     def create(self, store: ObjectStore, item: CloudObject) -> None:
         network = store.require("network", item["network_id"])
-        if not item.get("cidr") and item.get("subnetpool_id"):
-            item["cidr"] = _from_pool(store, item)
+        if pool := store.get("subnetpool", item.get("subnetpool_id") or ""):
+            take_from_pool(store, item, pool)
         complete_subnet(item)
         block = ip_network(item["cidr"])
         for other in store.users_of("subnet", network["id"]):
             if other["ip_version"] == block.version and block.overlaps(ip_network(other["cidr"])):
                 raise CloudError(f"{block} overlaps {describe(other)}")
+            if other["ip_version"] == block.version:
+                check_same_pool(store, item, other)
+        check_segment(store, item, is_new=True)
         super().create(store, item)
 
     def update(self, store: ObjectStore, item: CloudObject, fields: Fields) -> None:
@@ -88,7 +85,12 @@ class SubnetSimulator(Simulator, kind="neutron.subnet"):
             if port and port["device_owner"] == INTERFACE_OWNER:
                 where = f"the gateway {gateway} of {describe(item)}"
                 refuse_if_real(store, f"{where} cannot change while {describe(port)} has it")
+        segment = item.get("segment_id")
         super().update(store, item, fields)
+        if item.get("segment_id") != segment:
+            if segment and store.get("segment", segment):
+                raise CloudError(f"{describe(item)} cannot move to another segment")
+            check_segment(store, item, is_new=False)
         if fields.keys() & {"gateway_ip", "allocation_pools"}:
             check_pools(item)
 
@@ -175,12 +177,15 @@ class PortSimulator(Simulator, kind="neutron.port"):
                         f"the address {floating['fixed_ip_address']} of {describe(item)} is in use "
                         f"by {describe(floating)}"
                     )
+            for forwarding in store.users_of(FORWARDING, item["id"]):
+                if forwarding["internal_ip_address"] not in kept:
+                    simulator_for(FORWARDING).remove(store, forwarding)
         item.update(changes)
         if changes.keys() & {"port_security_enabled", "security_groups", "allowed_address_pairs"}:
             _check_security(store, item)
         subnet_ids = [entry["subnet_id"] for entry in item["fixed_ips"]]
         used = [item["network_id"], item["device_id"], *subnet_ids, *item["security_groups"]]
-        store.link(item, used)
+        store.link(item, [*used, item.get("qos_policy_id")])
 
     def delete(self, store: ObjectStore, item: CloudObject) -> None:
         owner = item["device_owner"]
@@ -196,7 +201,7 @@ class PortSimulator(Simulator, kind="neutron.port"):
         """Release a port's addresses, and unbind its floating IPs."""
         store.release_addresses(item["id"])
         for floating in store.users_of("floatingip", item["id"]):
-            store.link(floating, ())
+            store.link(floating, [floating.get("qos_policy_id")])
             store.save(floating | dict.fromkeys(("port_id", "fixed_ip_address", "router_id")))
 
     def derived_fields(self, store: ObjectStore, item: CloudObject) -> Fields:

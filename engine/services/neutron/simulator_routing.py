@@ -6,11 +6,13 @@ from ipaddress import ip_address, ip_network
 
 from ...clouds import ASSUMED, CloudObject, Fields, describe
 from ...clouds.assumptions import assumed_object
+from ...clouds.simulated.checks import refuse_if_real
 from ...clouds.simulated.memory_objects import MemoryObjectStore
 from ...clouds.simulated.objects import ObjectStore
 from ...clouds.simulated.simulator import PROJECT, Simulator
 from ...model.errors import CloudError, NotYetPossible, join_names
 from .simulator import (
+    FORWARDING,
     INTERFACE_OWNER,
     PORT,
     create_service_port,
@@ -22,6 +24,7 @@ from .simulator_addresses import POSSIBLE_SUBNETS
 from .subnet_ranges import contains
 
 _GATEWAY = "external_gateway_info"
+_VPN = "neutron.vpnservice"
 _GATEWAY_OWNER = "network:router_gateway"
 
 
@@ -49,6 +52,23 @@ def _needed_error(what: str, floating_ips: Sequence[CloudObject]) -> NotYetPossi
         f"{join_names([floating['floating_ip_address'] for floating in floating_ips])}",
         holders=[floating["id"] for floating in floating_ips],
     )
+
+
+def _refuse_for_vpn(what: str, services: Sequence[CloudObject]) -> None:
+    """Refuse to remove a router's gateway or interface while these VPN services need it."""
+    if services:
+        names = join_names([*map(describe, services)])
+        raise NotYetPossible(f"{what} is in use by {names}", holders=[s["id"] for s in services])
+
+
+def _subnets_behind(store: ObjectStore, floating: CloudObject) -> Iterator[str | None]:
+    """Yield the ids of the subnets that a floating IP leads to, or forwards to."""
+    yield floating["subnet_behind"]
+    for forwarding in store.users_of(FORWARDING, floating["id"]):
+        port = store.get("port", forwarding["internal_port_id"]) or {"fixed_ips": ()}
+        for entry in port["fixed_ips"]:
+            if entry["ip_address"] == forwarding["internal_ip_address"]:
+                yield entry["subnet_id"]
 
 
 def _reaches(subnets: Sequence[CloudObject], address: str) -> bool:
@@ -83,6 +103,7 @@ class RouterSimulator(Simulator, kind="neutron.router"):
         if port and port["network_id"] != wanted.get("network_id"):
             if floating_ips := store.users_of("floatingip", item["id"]):
                 raise _needed_error(f"the gateway of {describe(item)}", floating_ips)
+            _refuse_for_vpn(f"the gateway of {describe(item)}", store.users_of(_VPN, item["id"]))
             delete_service_port(store, port)
             port = None
         item[_GATEWAY] = None
@@ -143,8 +164,13 @@ class RouterSimulator(Simulator, kind="neutron.router"):
         served = [subnet for subnet in subnets if port_id or subnet["id"] == subnet_id]
         what = f"the interface of {describe(item)} on {describe(served[0])}"
         ids, routed = {subnet["id"] for subnet in served}, store.users_of("floatingip", item["id"])
-        if floating_ips := [each for each in routed if each["subnet_behind"] in ids]:
+        if floating_ips := [
+            each for each in routed if ids.intersection(_subnets_behind(store, each))
+        ]:
             raise _needed_error(what, floating_ips)
+        _refuse_for_vpn(
+            what, [s for s in store.users_of(_VPN, item["id"]) if s["subnet_id"] in ids]
+        )
         real = [subnet for subnet in served if not subnet.get(ASSUMED)]
         if any(_reaches(real, route["nexthop"]) for route in item["routes"]):
             # A route is not quoted, since it may hold a secret of a stack that cannot be traced.
@@ -157,14 +183,24 @@ class RouterSimulator(Simulator, kind="neutron.router"):
     def do_add_extraroutes(
         self, store: ObjectStore, item: CloudObject, routes: Sequence[Mapping[str, str]]
     ) -> None:
-        subnets = _subnets(store, _ports(store, item, INTERFACE_OWNER, _GATEWAY_OWNER))
+        ports = _ports(store, item, INTERFACE_OWNER, _GATEWAY_OWNER)
+        subnets = _subnets(store, ports)
+        # The router's other addresses may be the cloud's choice, which a dry run only makes up.
+        own = {entry["ip_address"] for port in ports for entry in port["fixed_ips"]}
+        own &= {subnet.get("gateway_ip") for subnet in subnets if not subnet.get(ASSUMED)}
         for route in routes:
+            if route["nexthop"] in own:
+                why = f"the next hop {route['nexthop']} is an address of {describe(item)} itself"
+                refuse_if_real(store, why)
             if not _reaches(subnets, route["nexthop"]):
                 raise CloudError(
                     f"the next hop {route['nexthop']} is on no subnet of {describe(item)}"
                 )
             if route not in item["routes"]:
                 item["routes"] = [*item["routes"], route]
+
+    def do_set_agents(self, store: ObjectStore, item: CloudObject, ids: list[str]) -> None:
+        item["agent_ids"] = ids
 
     def do_remove_extraroutes(
         self, store: ObjectStore, item: CloudObject, routes: Sequence[Mapping[str, str]]
@@ -190,7 +226,7 @@ def _ports_from_gateway(store: ObjectStore, subnet: CloudObject) -> Iterator[Clo
         yield from store.users_of("port", subnet["id"])
 
 
-def _router_between(store: ObjectStore, subnet: CloudObject, network: CloudObject) -> str | None:
+def router_between(store: ObjectStore, subnet: CloudObject, network: CloudObject) -> str | None:
     """Return the id of the router that joins a subnet to an external network.
 
     Return None if no router is needed, because the subnet is declared `routed` or is only assumed,
@@ -220,7 +256,7 @@ def _doubt_choice_of_subnet(store: ObjectStore, port: CloudObject, network: Clou
     routed = 0
     for subnet in filter(None, (store.get("subnet", id) for id in possible)):
         with suppress(NotYetPossible):
-            _router_between(store, subnet, network)
+            router_between(store, subnet, network)
             routed += 1
     if 0 < routed < len(possible):
         why = f"{describe(port)} names no subnet, and the cloud may choose one without a router"
@@ -249,13 +285,18 @@ class FloatingIPSimulator(Simulator, kind="neutron.floatingip"):
         item.update(fields)
         if "port_id" not in fields:
             return
+        if forwardings := store.user_ids(FORWARDING, item["id"]):
+            if item["port_id"]:
+                why = f"{describe(item)} forwards ports, so it cannot be bound"
+                raise CloudError(why, holders=forwardings)
+            return
         item |= dict.fromkeys(("fixed_ip_address", "router_id", "subnet_behind"))
         port = item["port_id"] and store.require("port", item["port_id"])
         if port and port.get(ASSUMED):
             item["fixed_ip_address"] = wanted
         elif port:
             self._bind(store, item, port, wanted)
-        store.link(item, [item["port_id"], item["router_id"]])
+        store.link(item, [item["port_id"], item["router_id"], item.get("qos_policy_id")])
 
     def _bind(
         self, store: ObjectStore, item: CloudObject, port: CloudObject, wanted: str | None
@@ -282,7 +323,7 @@ class FloatingIPSimulator(Simulator, kind="neutron.floatingip"):
                     holders=[other["id"]],
                 )
         _doubt_choice_of_subnet(store, port, network)
-        router = _router_between(store, subnet, network)
+        router = router_between(store, subnet, network)
         item |= {"fixed_ip_address": address, "router_id": router, "subnet_behind": subnet["id"]}
 
     def delete(self, store: ObjectStore, item: CloudObject) -> None:

@@ -7,6 +7,7 @@ from ...clouds.simulated.objects import ObjectStore
 from ...clouds.simulated.simulator import PROJECT, Simulator
 from ...model.errors import CloudError
 from .security_rules import OPEN_EGRESS, rule_error, rule_key
+from .simulator_shared import ShareableSimulator
 
 _RULE = "security_group_rule"
 
@@ -71,7 +72,7 @@ class SecurityGroupRuleSimulator(Simulator, kind="neutron.security_group_rule"):
         _index(store, item, identity)
 
 
-class SecurityGroupSimulator(Simulator, kind="neutron.security_group"):
+class SecurityGroupSimulator(ShareableSimulator, kind="neutron.security_group"):
     defaults = {"description": "", "stateful": True, "tenant_id": PROJECT}
 
     def create(self, store: ObjectStore, item: CloudObject) -> None:

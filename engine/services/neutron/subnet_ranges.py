@@ -1,11 +1,23 @@
 """Computes and checks a subnet's ranges as Neutron does, for the preview and the simulator."""
 
 from collections.abc import Iterable
-from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
+from ipaddress import (
+    IPv4Address,
+    IPv4Network,
+    IPv6Address,
+    IPv6Network,
+    collapse_addresses,
+    ip_address,
+    ip_network,
+    summarize_address_range,
+)
 from itertools import pairwise
+from typing import Any, TypeAlias
 
 from ...clouds import CloudObject
 from ...model.errors import CloudError
+
+Block: TypeAlias = IPv4Network | IPv6Network
 
 
 def parse_address(text: str) -> IPv4Address | IPv6Address:
@@ -99,3 +111,31 @@ def complete_subnet(subnet: CloudObject) -> None:
     if not subnet.get("allocation_pools"):
         subnet["allocation_pools"] = default_pools(cidr, subnet["gateway_ip"])
     check_pools(subnet)
+
+
+def merged_ranges(prefixes: Iterable[object]) -> list[Block]:
+    """Return the fewest blocks that cover a pool's prefixes, in order.
+
+    Raise `CloudError` unless there are some, and all are CIDRs of one IP version.
+    """
+    try:
+        blocks: list[Any] = [ip_network(str(prefix), strict=False) for prefix in prefixes]
+    except ValueError:
+        raise CloudError("each prefix must be a CIDR") from None
+    if len({block.version for block in blocks}) != 1:
+        raise CloudError("a pool needs at least one prefix, and all of one IP version")
+    return list(collapse_addresses(blocks))
+
+
+def free_blocks(blocks: Iterable[Block], taken: Iterable[Block]) -> list[Block]:
+    """Return the largest blocks, in order, that are within `blocks` and outside all of `taken`."""
+    spans = sorted((each.version, int(each[0]), int(each[-1])) for each in taken)
+    free: list[Block] = []
+    for block in blocks:
+        start, end, address = int(block[0]), int(block[-1]), type(block[0])
+        for version, first, last in [*spans, (block.version, end + 1, end + 1)]:
+            if version == block.version and last >= start and start <= end:
+                if first > start:
+                    free += summarize_address_range(address(start), address(min(first - 1, end)))
+                start = last + 1
+    return free

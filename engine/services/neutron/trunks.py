@@ -36,7 +36,7 @@ _VLAN = {"segmentation_type": "vlan", "segmentation_id": 101}
 ResourceSpec(
     "OS::Neutron::Trunk",
     kind="neutron.trunk",
-    api=Rest("/trunks", mark=InDescription()),
+    api=Rest("/trunks", needs="trunk", mark=InDescription()),
     status=Status(pending=["BUILD"], failed=["ERROR", "DEGRADED"]),
     quota="trunks",
     defaults={"status": "DOWN", "admin_state_up": True, "description": "", "sub_ports": []},

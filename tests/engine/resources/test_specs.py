@@ -99,8 +99,8 @@ def test_two_services_can_have_kinds_of_one_name(bench):
 
 def test_what_a_spec_does_not_support_is_left_to_heat_in_a_stack_of_heats():
     ours = registry.TypeRegistry()
-    assert "dhcp_agent_ids" in ours.get("OS::Neutron::Net").unsupported
-    assert not HeatTypes(ours).get("OS::Neutron::Net").unsupported
+    assert "X-Account-Meta" in ours.get("OS::Swift::Container").unsupported
+    assert not HeatTypes(ours).get("OS::Swift::Container").unsupported
 
 
 def test_readiness_is_per_kind():

@@ -17,15 +17,17 @@ from stackview.engine.model.values import Scrubber
 from stackview.engine.resources.references import values_at
 from stackview.engine.resources.registry import TypeRegistry
 from stackview.engine.resources.spec import Example
-from stackview.engine.resources.step import GuestExpectations, Step
+from stackview.engine.resources.step import GuestExpectations, Peer, Step
 
 TYPES = TypeRegistry()
 FAMILIES = ("Neutron", "Nova", "Cinder", "Octavia", "Keystone", "Swift", "EC2")
 CLOUD_TYPES = [n for n in TYPES.names() if n.split("::")[1] in FAMILIES and TYPES.implemented(n)]
 CLOUD_TYPES = [name for name in CLOUD_TYPES if not TYPES.get(name).schema.inert]
+CLOUD_TYPES.remove("AWS::EC2::InternetGateway")  # As in Heat, it makes nothing.
 
 # These say how a later change, deployment or deletion is made, and have tests of their own.
 POLICIES = {
+    "replacement_policy",
     *("flavor_update_policy", "image_update_policy", "user_data_update_policy"),
     *("PurgeOnDelete", "save_private_key", "software_config_transport", "deployment_swift_data"),
     "admin_user",  # Heat ignores it too, and the preview warns of that.
@@ -51,12 +53,14 @@ BESIDE = {
     "tenants": {"is_public": False},
     "AllocationId": {"EIP": None},
     "port": {"subnet": None},
+    "router": {"routes": [{"destination": "10.1.0.0/16", "nexthop": "10.0.0.1"}]},
     "fixed_ip_address": {"port_id": "p"},
 }
 FORMATS = {
     "ip_addr": "10.0.0.{}",
     "ip_or_cidr": "10.0.0.{}",
     "net_cidr": "10.{}.0.0/16",
+    "remote_ip_prefix": "10.{}.0.0/16",
     "CidrIp": "10.{}.0.0/16",
     "mac_addr": "fa:16:3e:00:00:0{}",
     "dns_domain": "example{}.org.",
@@ -110,6 +114,11 @@ class IdleRuntime:
 
     def peer(self, reference):
         return None
+
+    def remaining_peers(self):
+        """Return a route table in the VPC of the first sample value."""
+        shown = {"show": {"id": "table"}}
+        return [Peer("t", "AWS::EC2::RouteTable", {"VpcId": "1"}, None, shown, {})]
 
     async def save(self, step):
         pass
@@ -214,4 +223,13 @@ def test_every_property_is_honoured_or_refused(type_name):
     # Heat gives these no meaning either. Domain has one possible value, and the preview warns
     # that a volume's type decides on multiattach.
     meaningless = {"AWS::EC2::EIP": ["Domain"], "OS::Cinder::Volume": ["multiattach"]}
-    assert dropped == meaningless.get(type_name, [])
+    tags = ["Tags.Key", "Tags.Value"]
+    meaningless |= {
+        "AWS::EC2::NetworkInterface": ["Description", *tags],
+        "AWS::EC2::RouteTable": ["VpcId", *tags],  # It decides which attachment gives a gateway.
+        "AWS::EC2::SecurityGroup": ["VpcId"],
+        "AWS::EC2::Subnet": ["AvailabilityZone", *tags],
+        "AWS::EC2::VPC": ["CidrBlock", *tags],
+        "AWS::EC2::VPCGatewayAttachment": ["InternetGatewayId"],
+    }
+    assert sorted(dropped) == sorted(meaningless.get(type_name, []))

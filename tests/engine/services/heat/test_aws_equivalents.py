@@ -82,5 +82,16 @@ def test_a_bucket_is_a_container(bench):
     assert actions(bench.preview(template, refresh=True)) == {"site": "replace"}
     bench.delete()
     assert bench.objects() == empty
-    with pytest.raises(InvalidInput, match="does not support the AccessControl PublicReadWrite"):
-        bench.preview(hot({"b": resource("AWS::S3::Bucket", AccessControl="PublicReadWrite")}))
+    wide = {
+        n: resource("AWS::S3::Bucket", AccessControl=n)
+        for n in ("PublicReadWrite", "AuthenticatedRead")
+    }
+    plan = bench.preview(hot(wide))
+    assert "nobody write" in str(plan.warnings) and "only the users of this" in str(plan.warnings)
+    bench.complete(plan)
+    headers = {
+        n: bench.behind_its_back.read("container", id)["headers"] for n, id in bench.ids().items()
+    }
+    assert headers["PublicReadWrite"]["x-container-read"] == ".r:*"
+    assert "x-container-write" not in headers["PublicReadWrite"]
+    assert "x-container-read" not in headers["AuthenticatedRead"]
