@@ -159,6 +159,8 @@ class ResourceType:
     features: Mapping[str, str] = {}
     # The properties that are secrets, even if the template does not hide them.
     secret: Sequence[str] = ()
+    # Why the tests cannot run it against the real service, if they cannot.
+    untested = ""
     # The property that names an availability zone.
     zone_property: str | None = None
     # Guests signal it over HTTP, with the token in its `data["token"]`.

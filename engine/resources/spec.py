@@ -81,6 +81,8 @@ class ResourceSpec:
     update_example: Properties
     # What must exist first, though no property refers to it.
     example_needs: Sequence[Example] = ()
+    # Why the tests cannot run it against the real service, if they cannot.
+    untested: str = ""
 
     def __post_init__(self) -> None:
         for problem in self._problems():
@@ -152,7 +154,7 @@ class ResourceSpec:
         api = require_kind(self.kind).api
         plain = DeleteFirstType if self.exclusive else ObjectType
         base = self.hooks or (SingletonType if api.owner_field else plain)
-        attributes = {name: getattr(self, name) for name in _TYPE_FIELDS}
+        attributes = {name: getattr(self, name) for name in (*_TYPE_FIELDS, "untested")}
         if issubclass(base, ObjectType):
             attributes |= {"kind": kind_key(self.kind), "sent": self.sent}
             if api.update is None:

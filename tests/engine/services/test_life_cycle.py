@@ -79,6 +79,8 @@ def assert_settled(world, template):
 def test_create_update_and_delete_survive_a_kill(world, monkeypatch, name):
     monkeypatch.setattr(late_creates, "WAIT_SECONDS", 0)  # No call is still under way at a kill.
     spec = SPECS[name]
+    if world.is_real and spec.untested:
+        pytest.skip(spec.untested)
     is_association = isinstance(spec(), AssociationType)
     dependencies, first, second = templates(spec)
     world.apply(dependencies)

@@ -1,6 +1,6 @@
 """What Heat refuses in Magnum's types beyond their schemas."""
 
-from ..resources.rules import Rule, refuse, where
+from ...resources.rules import Rule, refuse, where
 
 
 def _volume_driver(only: str) -> Rule:

@@ -1,6 +1,6 @@
 """What Heat refuses in Manila's types beyond their schemas."""
 
-from ..resources.rules import forbids, refuse
+from ...resources.rules import forbids, refuse
 
 RULES = {
     "OS::Manila::ShareNetwork": (

@@ -1,0 +1,1 @@
+"""Aodh, the alarm service."""

@@ -1,0 +1,1 @@
+"""Magnum, the service that builds container clusters."""

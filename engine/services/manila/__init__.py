@@ -1,0 +1,1 @@
+"""Manila, the shared file system service."""
