@@ -3,6 +3,7 @@
 import fcntl
 import itertools
 import os
+import re
 import signal
 import socket
 import subprocess
@@ -40,6 +41,26 @@ def killed_after(call, *command):
     words = [sys.executable, "-c", VICTIM, call, *command, "--yes", "--os-cloud", "peer"]
     done = subprocess.run(words, capture_output=True, text=True)
     assert done.returncode == -signal.SIGKILL, done.stdout + done.stderr
+
+
+class ChangeLog:
+    """Tells from the services' own logs which of them anybody has asked to change something."""
+
+    _CHANGE = re.compile(rb'"(POST|PUT|PATCH|DELETE) (?!/v3/auth/tokens)')
+
+    def __init__(self, clouds_file):
+        self._folder = clouds_file.parent / "openstack-state/log"
+        self._read = {}
+
+    def has_changed(self, service):
+        """Say whether a service has had such a request since this was last asked of it."""
+        names = (f"{service}-api.log", f"{service}.log")
+        path = next(path for name in names if (path := self._folder / name).exists())
+        with path.open("rb") as log:
+            log.seek(self._read.get(service, 0))
+            news = log.read()
+            self._read[service] = log.tell()
+        return bool(self._CHANGE.search(news))
 
 
 @contextmanager

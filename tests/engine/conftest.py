@@ -9,9 +9,10 @@ import yaml
 from bench import Bench, hot, resource
 from click.testing import CliRunner
 from openstack_mock import PASSWORD, MockCloud
-from real_support import real_openstack, use_numa_hosts
+from real_support import ChangeLog, real_openstack, use_numa_hosts
 
 from stackview.engine import Engine
+from stackview.engine.clouds.kinds import require_kind
 from stackview.engine.clouds.openstack import api
 from stackview.engine.clouds.openstack.cloud import OpenStackCloud
 from stackview.tui.cli import main
@@ -94,24 +95,39 @@ class World(Bench):
             self.remove(kind, id)
 
 
-# What a real cloud held when the last test ended cleanly. Listing it again takes seconds.
-_left_clean = {}
+class LeakCheck:
+    """Lists what a real cloud holds. A service is asked again only if it has had a change."""
+
+    def __init__(self, clouds_file):
+        self._log, self._held = ChangeLog(clouds_file), {}
+
+    def objects(self, world):
+        for service in {require_kind(kind).service for kind in KINDS}:
+            if self._log.has_changed(service) or service not in self._held:
+                self._held.pop(service, None)
+                kinds = (kind for kind in KINDS if require_kind(kind).service == service)
+                self._held[service] = world.objects(*kinds)
+        return set().union(*self._held.values())
+
+
+@pytest.fixture(scope="session")
+def leak_check(real_services):
+    return LeakCheck(real_services)
 
 
 def _world(request, folder, cloud_name):
+    objects = World.objects
     if cloud_name != "local":
-        clouds_file = request.getfixturevalue("real_services")
+        objects = request.getfixturevalue("leak_check").objects
         monkeypatch = request.getfixturevalue("monkeypatch")
-        monkeypatch.setenv("OS_CLIENT_CONFIG_FILE", str(clouds_file))
+        monkeypatch.setenv("OS_CLIENT_CONFIG_FILE", str(request.getfixturevalue("real_services")))
         # The test cloud's drivers are fakes, and finish quickly.
         monkeypatch.setattr(OpenStackCloud, "poll_seconds", 1.0)
     with World(folder, cloud_name) as world:
-        before = _left_clean.pop(cloud_name, None) or world.objects()
+        before = objects(world)
         yield world
         world.clear()
-        assert world.objects() == before, "something was left in the cloud"
-        if world.is_real:
-            _left_clean[cloud_name] = before
+        assert objects(world) == before, "something was left in the cloud"
 
 
 REAL = [pytest.mark.peer, pytest.mark.timeout(1200)]
