@@ -39,6 +39,7 @@ if TYPE_CHECKING:
     from .model.definition import Definition
     from .model.sketch import Sketch
     from .model.type_views import TypeDetail, TypeSummary
+    from .project.service import Project
     from .running.operation import Operation
     from .state import StateAdmin
 
@@ -480,16 +481,18 @@ class Engine:
 
     def cloud_objects(self) -> list[CloudItem]:
         """List all that the local cloud holds, each object with the resource that owns it."""
-        from .clouds.kinds import display_name
-        from .inventory.local import read_local_inventory
-
-        found = read_local_inventory(self._local_cloud("the list of objects"), self._wiring.store)
+        self._local_cloud("the list of objects")
         objects = []
-        for item in found.items:
-            owner = found.owner(item.fields["id"])
+        for item in self.project.read(fresh=True).objects:
+            owner = item.owner if item.owner and not item.owner.is_part else None
             shown = Owner(owner.stack, owner.resource) if owner else None
-            objects.append(CloudItem(display_name(item.kind), item.id, item.name, shown))
+            objects.append(CloudItem(item.kind, item.id, item.name, shown))
         return objects
+
+    @property
+    def project(self) -> Project:
+        """The inventory of the whole project, with each object's owner and users."""
+        return self._wiring.project
 
     @property
     def state(self) -> StateAdmin:

@@ -31,6 +31,7 @@ if TYPE_CHECKING:
     from .manifests.modules.stack import StackEngine
     from .manifests.service import ManifestService
     from .planning.previews import Previews
+    from .project.service import Project
     from .resources.registry import TypeRegistry
     from .running.launcher import Launcher
     from .state import StateAdmin
@@ -286,6 +287,18 @@ class Wiring:
         from .backends.heat.backend import HeatBackend
 
         return HeatBackend(name, id, self.heat, self.store, self.sources, self.clouds)
+
+    # The whole project
+
+    @_once
+    def project(self) -> Project:
+        from .project.service import Project
+
+        def stacks_token() -> object:
+            heat = self.heat_in_use()
+            return self.store.change_token(), heat.listed_states() if heat else []
+
+        return Project(self.store, self.clouds, self.types, stacks_token)
 
     # Workers
 

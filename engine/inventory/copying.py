@@ -18,6 +18,7 @@ from ..store import Store
 from .items import InventoryItem
 from .listings import Listings
 from .lookups import MissingObjects
+from .owners import HeatOwners
 from .readers import KindReader, reader_for
 from .snapshot import ProjectInventory
 
@@ -100,7 +101,7 @@ class CopyFiller:
                 self.store.fetch_users.setdefault(id, []).append(
                     partial(self._copy_below, kind, id)
                 )
-        self.copy.owners = lambda id: str(owner) if (owner := inventory.owner(id)) else None
+        self.copy.owners = HeatOwners(self.cloud).in_words
 
     def _copy_all(self, items: Iterable[InventoryItem]) -> None:
         for item in items:

@@ -1,13 +1,18 @@
 """One object of the inventory, in the same form for every cloud and with its secrets masked."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from typing import TypeAlias
 
 from ..clouds import CloudObject
 from ..clouds.kinds import find_kind
+from ..clouds.openstack.driver import looks_like_id
 from ..model.values import MASK
 from ..resources.references import values_at
 from ..store import Store
+
+# An object's kind and its id. The id alone is not unique: a flavor and an aggregate may be `1`.
+ItemKey: TypeAlias = tuple[str, str]
 
 
 def texts_at(fields: CloudObject, paths: Iterable[str]) -> tuple[str, ...]:
@@ -38,6 +43,19 @@ class InventoryItem:
     # The object as the cloud shows it, and `references`. Neither is masked, so never show them.
     fields: CloudObject = field(repr=False)
     links: tuple[str, ...] = field(repr=False)
+
+    @property
+    def key(self) -> ItemKey:
+        return self.kind, self.fields["id"]
+
+    def typed_links(self) -> Iterator[tuple[str, str | None]]:
+        """Yield the id of each object that it uses, with its kind if the id does not tell that."""
+        for id in self.links:
+            if looks_like_id(id):
+                yield id, None
+            elif declared := find_kind(self.kind):
+                named = declared.references.items()
+                yield from ((id, k) for path, k in named if id in texts_at(self.fields, [path]))
 
 
 class ItemBuilder:

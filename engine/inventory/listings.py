@@ -8,22 +8,35 @@ from contextlib import suppress
 
 from ..clouds import CloudObject
 from ..clouds.openstack.cloud import OpenStackCloud
-from ..clouds.openstack.errors import MissingService, suppress_status
+from ..clouds.openstack.errors import ApiError, MissingService, suppress_status
 from ..model.errors import CloudError
 from ..model.records import Record
 from ..store import Store
 from .items import InventoryItem, ItemBuilder
-from .owners import OwnerFinder
 from .readers import reader_for
 from .snapshot import ProjectInventory
+
+_LISTINGS_AT_ONCE = 16
 
 
 class Listings:
     """Lists each kind at most once, for any thread. One kind's listing may ask for another's."""
 
-    def __init__(self, cloud: OpenStackCloud, store: Store, records: Iterable[Record] = ()) -> None:
-        """Prepare to read. What takes a call for each object is read only for these `records`."""
-        self.cloud, self._store, self.builder = cloud, store, ItemBuilder(store)
+    def __init__(
+        self,
+        cloud: OpenStackCloud,
+        store: Store,
+        records: Iterable[Record] = (),
+        *,
+        with_all_children: bool = False,
+    ) -> None:
+        """Prepare to read.
+
+        Children that take a call for each parent are read only for these `records`, or else
+        `with_all_children`.
+        """
+        self.cloud, self.builder = cloud, ItemBuilder(store)
+        self.with_all_children = with_all_children
         self.records = {record.id: record for record in records if record.id}
         self.project_id = cloud.connection.binding.project_id
         # By kind: the objects as the service sent them, for a kind that is listed inside another.
@@ -32,6 +45,7 @@ class Listings:
         self.unlisted_below: dict[str, list[str]] = {}
         self._listed: dict[str, list[InventoryItem]] = {}
         self._unread: dict[str, str] = {}
+        self._forbidden: set[str] = set()
         self._indexes: dict[str, dict[str, list[InventoryItem]]] = {}
         self._locks: dict[str, threading.Lock] = {}
 
@@ -43,11 +57,10 @@ class Listings:
             with suppress(CloudError):
                 self.items(kind)
 
-        with ThreadPoolExecutor(len(kinds) or 1) as pool:
+        with ThreadPoolExecutor(_LISTINGS_AT_ONCE) as pool:
             list(pool.map(read, kinds))
         items = [item for kind in sorted(self._listed) for item in self._listed[kind]]
-        owners = OwnerFinder(self.cloud, self._store)
-        return ProjectInventory(items, dict(sorted(self._unread.items())), began, owners)
+        return ProjectInventory(items, dict(sorted(self._unread.items())), began, self._forbidden)
 
     @property
     def listed_kinds(self) -> set[str]:
@@ -61,8 +74,13 @@ class Listings:
                     self._listed[kind] = self._list(kind)
                 except CloudError as error:
                     self._unread[kind] = str(error)
+                    if isinstance(error, ApiError) and error.status == 403:
+                        self._forbidden.add(kind)
+                except (AttributeError, LookupError, TypeError, ValueError) as odd:
+                    self._unread[kind] = f"an answer has an unexpected form ({type(odd).__name__})"
         if kind in self._unread:
-            raise CloudError(self._unread[kind])
+            # The status tells the listing of this kind's children that it is forbidden too.
+            raise ApiError(self._unread[kind], 403 if kind in self._forbidden else None)
         return self._listed[kind]
 
     def find(self, kind: str, name_or_id: str) -> list[InventoryItem]:
@@ -78,7 +96,7 @@ class Listings:
     def _list(self, kind: str) -> list[InventoryItem]:
         self.raw[kind] = []
         # A cloud without the service, or without one of its extensions, has no such objects.
-        with suppress(MissingService), suppress_status(404):
+        with suppress(MissingService), suppress_status(404, 501):
             self.raw[kind] += reader_for(kind).list_raw(self)
         items = (self.to_item(kind, raw) for raw in self.raw[kind])
         return list({item.fields["id"]: item for item in items}.values())
@@ -87,5 +105,6 @@ class Listings:
         """Convert an object as the service sent it."""
         driver = self.cloud.driver(kind)
         fields, mark = driver.from_raw(raw), driver.marking.read(raw) if driver.marking else None
-        foreign = bool(self.project_id) and fields.get("project_id") not in (None, self.project_id)
+        project = fields.get("owner" if kind == "image" else "project_id")
+        foreign = bool(self.project_id) and project not in (None, self.project_id)
         return self.builder.build(kind, fields, foreign, mark)

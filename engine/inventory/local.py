@@ -6,7 +6,6 @@ from ..clouds.simulated.cloud import LocalCloud
 from ..clouds.simulated.sealing import OUTLINE
 from ..store import Store
 from .items import ItemBuilder
-from .owners import OwnerFinder
 from .snapshot import ProjectInventory
 
 _ENCRYPTED = "some of them are encrypted, and the state's key is not given"
@@ -17,4 +16,4 @@ def read_local_inventory(cloud: LocalCloud, store: Store) -> ProjectInventory:
     began, objects, builder = time.monotonic(), cloud.objects(), ItemBuilder(store)
     items = [builder.build(fields["kind"], fields) for fields in objects]
     unread = {fields["kind"]: _ENCRYPTED for fields in objects if fields.get(OUTLINE)}
-    return ProjectInventory(items, unread, began, OwnerFinder(cloud, store))
+    return ProjectInventory(items, unread, began)

@@ -70,7 +70,7 @@ class KindReader:
             recorded = [*filter(None, (self.from_record(r, parent.id, listings) for r in records))]
             if len(recorded) == len(ids):
                 yield from recorded
-            elif records or parent.id in listings.records:
+            elif records or parent.id in listings.records or listings.with_all_children:
                 yield from self.list_below(listings, parent.id)
             else:
                 listings.unlisted_below.setdefault(self.kind.key, []).append(parent.id)

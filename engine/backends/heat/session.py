@@ -133,6 +133,10 @@ class HeatSession:
         found = (summarize_stack(stack, self.connection.name) for stack in items)
         return sorted(found, key=lambda stack: stack.name)
 
+    def listed_states(self) -> list[object]:
+        """Return the id and the state of each stack, as they were last listed."""
+        return [(id, *map(stack.get, STATE_KEYS)) for id, stack in self._listed.items()]
+
     def watch(self, cache: HeatStackCache) -> HeatSnapshot:
         """Poll this stack, and no other, from now on. Return it as last read, without waiting."""
         if not (watched := self._watched) or watched[0] is not cache:

@@ -39,6 +39,7 @@ def test_it_has_addresses_owners_and_users_and_masks_secrets(request, cloud):
     assert (item.kind, item.addresses) == ("port", ("10.9.0.7", mac))
     assert item.references[:2] == (net, subnet)
     assert {user.id for user in inventory.users_of(net)} == {subnet, port}
-    assert (str(inventory.owner(subnet)), inventory.owner(port)) == ("subnet of stack 's'", None)
+    owner = world.engine.project.with_owners(world.behind_its_back, inventory).owner
+    assert (str(owner("subnet", subnet)), owner("port", port)) == ("subnet of stack 's'", None)
     assert inventory.age_seconds > 0 and inventory.unread == {}
     world.remove("port", port)
