@@ -1,6 +1,7 @@
 """Reads and checks the data of a signal, wherever it came from."""
 
 import json
+from collections.abc import Callable
 
 from . import limits
 from .values import Value
@@ -8,13 +9,18 @@ from .values import Value
 TOO_LARGE = f"a signal has at most {limits.SIGNAL_BYTES:,} bytes"
 
 
-def parse_signal(body: bytes) -> Value:
-    """Return the data in a signal's body, or None if it is empty. Raises `ValueError`."""
+def parse_signal(body: bytes | None, check: Callable[[Value], str | None]) -> Value:
+    """Return the data in a signal's body, or None if it is empty. Raises `ValueError`.
+
+    A body that was too large to read is None. `check` says why some data is not acceptable.
+    """
+    if body is None:
+        raise ValueError(TOO_LARGE)
     try:
         data = json.loads(body) if body.strip() else None
     except (ValueError, RecursionError):
         raise ValueError("the body is not JSON") from None
-    if error := storage_error(data):
+    if error := storage_error(data) or check(data):
         raise ValueError(error)
     return data
 

@@ -135,6 +135,8 @@ class ResourceDetail:
     deletion_policy: str
     # By provider and then by resource class: the amount that the resource takes.
     allocation: Mapping[str, Mapping[str, int]]
+    # For a deployment: the `stdout` and `stderr` of its guest's latest run, with secrets masked.
+    guest_output: Mapping[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,13 +1,16 @@
 """Collects the warnings, refusals and errors that resource types report for planned steps."""
 
+from dataclasses import replace
+from functools import partial
+
 from ..clouds import Cloud
 from ..model.errors import Location, Problem
 from ..model.plan import PlanInputs
 from ..model.records import Record
-from ..model.values import reveal
+from ..model.values import Value, reveal
 from ..resources.contract import FindPeer, PlannedStep, ResourceType
 from ..resources.registry import TypeRegistry
-from ..resources.step import GuestExpectations
+from ..resources.step import GuestExpectations, Peer
 from .decision import compare
 from .resource_plan import ResourcePlan
 from .scopes import NodeSpec
@@ -19,7 +22,8 @@ class DiagnosticCollector:
     def __init__(self, stack: str, inputs: PlanInputs, cloud: Cloud, types: TypeRegistry) -> None:
         self._stack, self._inputs, self._types = stack, inputs, types
         rehearsal = cloud.simulated and inputs.rehearse
-        self._guests = GuestExpectations(cloud.simulated, rehearsal, inputs.signal_url)
+        self._guests = GuestExpectations(cloud.simulated, rehearsal, inputs.signal_url, cloud)
+        self._planned: dict[str, ResourcePlan] = {}
         # These are ordered sets, since all the members of a group report the same.
         self.warnings: dict[Problem, None] = {}
         self.refusals: dict[str, None] = {}
@@ -27,6 +31,7 @@ class DiagnosticCollector:
     def check_change(self, planned: ResourcePlan, find_peer: FindPeer) -> list[Problem]:
         """Collect the diagnostics of a create, update or replacement, and return its errors."""
         desired, decision = planned.desired, planned.decision
+        self._planned[planned.node.path] = planned
         if decision.action == "keep" or planned.uses_existing_object:
             return []
         old = planned.record if decision.action == "update" else None
@@ -40,9 +45,18 @@ class DiagnosticCollector:
             metadata_changed=bool(old and compare(reveal(old.metadata), reveal(desired.metadata))),
             data=old.data if old else {},
             guests=self._guests,
-            peer=find_peer,
+            peer=partial(self._planned_peer, find_peer),
         )
         return self._collect(desired.kind, step, planned.node.spec)
+
+    def _planned_peer(self, find_peer: FindPeer, reference: Value) -> Peer | None:
+        """Find a resource, and add what is planned for it and the data of a record that stays."""
+        peer = find_peer(reference)
+        if peer is None or (planned := self._planned.get(peer.path)) is None:
+            return peer
+        record, decision = planned.continued_record, planned.decision
+        data = record.data if record else planned.adoption.data if planned.adoption else {}
+        return replace(peer, data=dict(data), action=decision.action, changed=decision.changed)
 
     def check_record(self, record: Record, action: str) -> None:
         """Collect the diagnostics of a DELETE, SUSPEND or RESUME. Errors count as refusals."""

@@ -113,6 +113,9 @@ class Peer:
     metadata: Value = field(repr=False)
     attributes: dict[str, Value] = field(repr=False)
     data: dict[str, Value] = field(repr=False)
+    # Only in a preview's diagnostics: its planned action, and the properties that change.
+    action: str = ""
+    changed: Collection[str] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -124,6 +127,8 @@ class GuestExpectations:
     # In a rehearsal, the guests' signals are assumed to arrive.
     assumed: bool = False
     signal_url: str | None = None
+    # Only in a preview: the cloud, which a type may ask what it offers to guests.
+    cloud: Cloud | None = None
 
 
 class StepRuntime(Protocol):
@@ -141,6 +146,10 @@ class StepRuntime(Protocol):
     def number(self) -> int:
         """Return the number of the operation, which its rollback shares."""
 
+    @property
+    def stack_id(self) -> str:
+        """Return the id of the stack."""
+
     def peer(self, reference: str) -> Peer | None:
         """Return the stack's resource for which `get_resource` gives this, or None."""
 
@@ -152,6 +161,9 @@ class StepRuntime(Protocol):
 
     def set_peer_data(self, reference: str, data: dict[str, Value]) -> None:
         """Replace the data of the resource that has this reference."""
+
+    def set_peer_value(self, reference: str, key: str, value: Value) -> None:
+        """Set one key in a resource's data. A step that runs on that resource does not undo it."""
 
     def leave_to_cloud(self, step: "Step", ids: Collection[str]) -> None:
         """Note that the cloud decides whether a step draws on these of its `outgoing` objects."""

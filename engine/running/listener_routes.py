@@ -118,9 +118,6 @@ class GuestRoutes:
 def _checked_signal(kind: ResourceType, body: bytes) -> Value:
     """Return the data in a body. Raise `Rejected` unless the type would accept it as a signal."""
     try:
-        data = parse_signal(body)
+        return parse_signal(body, kind.check_signal)
     except ValueError as error:
         raise Rejected(HTTPStatus.BAD_REQUEST, str(error)) from None
-    if reason := kind.check_signal(data):
-        raise Rejected(HTTPStatus.BAD_REQUEST, reason)
-    return data

@@ -101,6 +101,7 @@ async def _update(run: Run, planned: ResourcePlan, record: Record, step: Step) -
     kind, attributes = desired.kind, record.attributes
     if record.released:
         await kind.restore(step)
+    await kind.update_metadata(step)
     # After a failure, the update runs even with nothing to change, to finish what was begun.
     if decision.changed or (decision.cause and decision.cause.kind == "state"):
         await kind.update(step)

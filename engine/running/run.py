@@ -56,7 +56,7 @@ class Run(OperationContext):
     def __init__(self, writer: Writer, options: RunOptions) -> None:
         super().__init__(writer, options.timeout_minutes)
         self.rollback = options.rollback
-        self.number = writer.stack.latest.number
+        self.number, self.stack_id = writer.stack.latest.number, writer.stack.id
         # The tokens of the records whose objects the clean-up deletes.
         self.deleting: set[str] = set()
         # The attributes that other resources' steps have changed, each with its earlier value.
@@ -70,6 +70,8 @@ class Run(OperationContext):
         self._steps: dict[str, Step] = {}
         self._referenced: dict[str, Record] = {}
         self._all_referenced = False
+        # By token: the keys of a record's data that other resources' steps have set.
+        self._peer_values: dict[str, dict[str, Value]] = {}
 
     @classmethod
     def on_cloud(
@@ -258,6 +260,15 @@ class Run(OperationContext):
         record.data = data
         self.writer.put(record)
 
+    def set_peer_value(self, reference: str, key: str, value: Value) -> None:
+        """Set one key in the recorded data of a resource that `peer` has found."""
+        record = self._referenced[reference]
+        self._peer_values.setdefault(record.token, {})[key] = value
+        if record.token in self.writer.records:
+            self.set_peer_data(reference, record.data | {key: value})
+        else:
+            record.data = record.data | {key: value}
+
     def leave_to_cloud(self, step: Step, ids: Collection[str]) -> None:
         """Do nothing. Only a dry run needs to know which choices are the cloud's."""
 
@@ -266,6 +277,7 @@ class Run(OperationContext):
             if step.id != record.id and has_secret(step.marked):
                 record.secret_id |= has_secret(Scrubber([step.marked]).mark(step.id))
             record.id, record.data = step.id, deepcopy(step.data) if step.data else {}
+            record.data |= self._peer_values.get(step.token, {})
             self.writer.put(record)
 
     async def save(self, step: Step) -> None:

@@ -11,7 +11,7 @@ from ..model.cloud_binding import CloudBinding
 from ..model.errors import Location
 from ..model.plan import Allocation, Diff
 from ..model.records import Record, is_within
-from ..model.values import Value, mask, reveal
+from ..model.values import Scrubber, Value, mask, reveal
 from ..model.views import Event, Resource, ResourceDetail, Revision, Stack, StackSummary
 from .rows import INTERRUPTED, OperationRow, StackRow, interrupt_record
 from .store import Store, to_datetime
@@ -144,13 +144,18 @@ class ViewReader:
         self, stack: StackRow, record: Record, allocation: Allocation, revealed: bool
     ) -> ResourceDetail:
         show: Callable[[Value], Value] = reveal if revealed else mask
-        own = not record.container
+        own, printed = not record.container, record.data.get("guest_output", {})
+        # It was masked when it came, but a parameter may have become secret since.
+        scrubber = Scrubber(
+            [stack.contents.get("parameters"), record.properties] if printed else ()
+        )
         return ResourceDetail(
             resource_view(stack, self._store.records(stack, record.path) or [record]),
             show(record.properties),
             show({key: value for key, value in record.attributes.items() if own and key != "show"}),
             record.deletion_policy,
             allocation,
+            {stream: scrubber.scrub(text) for stream, text in printed.items()},
         )
 
     def _resources(self, stack: StackRow) -> dict[str, Resource]:

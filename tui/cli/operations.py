@@ -58,6 +58,7 @@ run_options = combine_options(
     click.option(
         "--detach", is_flag=True, help="With --temporal, or for Heat: return once it is accepted."
     ),
+    signal_url_option,
     message_option,
     yes_option,
 )
@@ -66,7 +67,6 @@ delete_options = combine_options(_force_option, run_options)
 apply_options = combine_options(
     click.option("--enable-rollback", "rollback", is_flag=True, help="Undo it if it fails."),
     _force_option,
-    signal_url_option,
     run_options,
 )
 

@@ -14,6 +14,7 @@ from stackview.engine import (
     join_names,
 )
 
+from ..guest_output import split_guest_output
 from ..wording import count, describe_failure, phase
 from .diffs import diff_lines, value_section
 from .listings import summary_json
@@ -74,7 +75,7 @@ def _stack_json(stack: Stack) -> dict[str, Any]:
 
 
 def _detail_json(detail: ResourceDetail) -> dict[str, Any]:
-    keys = ("properties", "attributes", "deletion_policy", "allocation")
+    keys = ("properties", "attributes", "deletion_policy", "allocation", "guest_output")
     own = {"path": detail.resource.path, "predecessors": detail.resource.predecessors}
     return own | _resource_json(detail.resource) | {key: getattr(detail, key) for key in keys}
 
@@ -172,6 +173,11 @@ def _detail_lines(detail: ResourceDetail) -> Iterator[Line]:
     )
     if item.drift:
         yield from ("", Styled("Drift, recorded → found", "bold"), *diff_lines(item.drift, "  "))
-    for title, values in (("Properties", detail.properties), ("Attributes", detail.attributes)):
+    printed, attributes = split_guest_output(detail)
+    for title, values in (("Properties", detail.properties), ("Attributes", attributes)):
         given = {key: value for key, value in values.items() if value not in (None, "", [], {})}
         yield from value_section(title, given, _MAX_LINES)
+    for title, lines in printed.items():
+        yield ""
+        yield Styled(title, "bold")
+        yield from (f"  {line}" for line in lines)

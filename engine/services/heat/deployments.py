@@ -1,11 +1,6 @@
-"""Software deployments, which apply a config to a server.
+"""Software deployments, which apply a config to a server, and groups of them."""
 
-stackview delivers no config to a guest, so they work only on the local cloud.
-"""
-
-import hashlib
-import json
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from ...language.function_arguments import select_path
 from ...model.errors import ResourceError, join_names
@@ -28,20 +23,21 @@ from ...resources.containers import (
     conceal_each_value,
 )
 from ...resources.contract import Consequence, Diagnostic, FindPeer, PlannedStep, Properties
+from ...resources.guest_access import AnsweredByGuest
 from ...resources.object_type import BuiltInType
 from ...resources.step import Existing, Peer, Step
+from ..swift.temp_urls import read_signing
+from . import deployment_requests
+from .deployment_entries import replace_inputs
+from .deployment_requests import STANDARD_OUTPUTS
+from .guest_channels import CHANNEL, NO_WAY
+from .guest_delivery import delivery_diagnostics, listener_error, server_error
 from .software_configs import COMPONENT, is_config
-from .wait_conditions import SIGNAL_POLL_SECONDS, sanitize_guest_text, signal_command
+from .wait_conditions import signal_command
 
-_STATUS = "deploy_status_code"
-_STANDARD_OUTPUTS: Properties = {"deploy_stdout": "", "deploy_stderr": "", _STATUS: 0}
 # A derived property, which holds the values of the inputs that have this flag set.
 _REPLACING = "replace_on_change"
 _PLACEHOLDERS: Properties = {"Number": 1, "Boolean": True, "Json": {}, "CommaDelimitedList": []}
-_UNDELIVERABLE = (
-    "a deployment cannot reach its guest, because stackview does not serve os-collect-config; "
-    "give the config to the server as user_data instead"
-)
 
 
 def _actions(properties: Properties, config: Peer | None) -> Value:
@@ -68,8 +64,8 @@ def _placeholder(output: Properties) -> Value:
     return _PLACEHOLDERS.get(output["type"], f"assumed-{output['name']}")
 
 
-class SoftwareDeployment(BuiltInType):
-    """Waits for a signal that says the guest has run a config, and gives the signal's outputs."""
+class SoftwareDeployment(AnsweredByGuest, BuiltInType):
+    """Has a server's guest run a config, and gives the outputs with which the guest answers."""
 
     name = "OS::Heat::SoftwareDeployment"
     pure = only_waits = True
@@ -106,25 +102,22 @@ class SoftwareDeployment(BuiltInType):
     def diagnostics(self, planned: PlannedStep) -> Iterable[Diagnostic]:
         action, guests, given = planned.action, planned.guests, reveal(planned.properties)
         assumed = guests.assumed or bool(planned.data.get("assumed"))
-        actions = planned.data.get("actions", [])
-        if action in ("CREATE", "UPDATE"):
-            if not guests.simulated:
-                yield Diagnostic("refusal", _UNDELIVERABLE)
-                return
+        actions, deploys = planned.data.get("actions", []), action in ("CREATE", "UPDATE")
+        if deploys:
             config = planned.peer(given["config"]) if given.get("config") else None
             yield from self._config_diagnostics(planned, config)
             actions, assumed = _actions(given, config), guests.assumed
-        acts = has_unknown(actions) or action in actions
-        if not acts or given["signal_transport"] == "NO_SIGNAL":
-            return
         if action == "UPDATE" and not planned.changed and not planned.data.get("awaited"):
             return
-        if assumed:
-            text = f"assuming that {planned.path} succeeds on its guest; outputs are placeholders"
-        else:
-            command = signal_command(planned.stack, planned.path)
-            text = f"no guest boots on the local cloud, so {planned.path} will wait for {command}"
-        yield Diagnostic("warning", text)
+        runs = has_unknown(actions) or action in actions
+        waits = runs and given["signal_transport"] != "NO_SIGNAL"
+        if guests.simulated:
+            if waits:
+                yield Diagnostic("warning", _simulated_warning(planned, assumed))
+        elif deploys:
+            yield from delivery_diagnostics(planned, runs, waits)
+        elif waits and (error := listener_error(guests, planned.data.get("listener"))):
+            yield Diagnostic("refusal", f"{planned.path}: {error}")
 
     def _config_diagnostics(
         self, planned: PlannedStep, config: Peer | None
@@ -139,10 +132,13 @@ class SoftwareDeployment(BuiltInType):
             yield Diagnostic("error", "this is not the id of a config in the stack", ["config"])
 
     def check_signal(self, data: Value) -> str | None:
-        return None if isinstance(data, dict | None) else "a signal is a map of outputs"
+        return deployment_requests.answer_error(data)
+
+    def request_keys(self, data: Mapping[str, Value], token: str) -> dict[str, Value] | None:
+        return deployment_requests.request_keys(data, token)
 
     def attributes(self, existing: Existing) -> dict[str, Value]:
-        return dict.fromkeys(_STANDARD_OUTPUTS) | dict(existing.data.get("values", {}))
+        return dict.fromkeys(STANDARD_OUTPUTS) | dict(existing.data.get("values", {}))
 
     async def create(self, step: Step) -> None:
         await self._deploy(step, "CREATE")
@@ -151,73 +147,85 @@ class SoftwareDeployment(BuiltInType):
         await self._deploy(step, "UPDATE")
 
     async def delete(self, step: Step) -> None:
-        # A deployment that never completed has no id.
-        if not step.id or "DELETE" not in step.data.get("actions", ()):
-            return
-        if await step.call(step.cloud.read, "server", step.properties["server"]):
-            await _wait_for_guest(step, "DELETE")
+        if "DELETE" in step.data.get("actions", ()) and await _should_run_delete(step):
+            await _run_action(step, "DELETE")
+        await deployment_requests.withdraw(step)
 
     async def suspend(self, step: Step) -> None:
-        await _wait_for_guest(step, "SUSPEND")
+        await _run_action(step, "SUSPEND")
 
     async def resume(self, step: Step) -> None:
-        await _wait_for_guest(step, "RESUME")
+        await _run_action(step, "RESUME")
 
     async def _deploy(self, step: Step, action: str) -> None:
-        """Record the config's actions and outputs, and then wait for the guest."""
-        if not step.runtime.guests.simulated:
-            raise ResourceError(_UNDELIVERABLE)
-        reference = step.properties.get("config")
-        config = step.runtime.peer(reference) if reference else None
+        """Record the config's actions and outputs, and then have the guest run it."""
+        runtime, reference = step.runtime, step.properties.get("config")
+        config = runtime.peer(reference) if reference else None
+        server = runtime.peer(step.properties["server"])
+        if not runtime.guests.simulated and (error := server_error(step.stack, server)):
+            raise ResourceError(error)
         step.data["actions"] = _actions(step.properties, config)
         step.data["outputs"] = reveal(config.properties.get("outputs", [])) if config else []
+        step.data["listener"] = server.data.get(CHANNEL, {}).get("listener") if server else None
         # Remember a rehearsal, since a later delete has no --rehearse of its own.
-        step.data["assumed"] = step.runtime.guests.assumed
-        await _wait_for_guest(step, action)
+        step.data["assumed"] = runtime.guests.assumed
+        await _run_action(step, action)
 
     async def signal(self, step: Step, data: Value) -> str:
-        if "awaited" not in step.data:
-            raise ResourceError("it is not waiting for a signal")
-        given = data or {}
-        names = [*_STANDARD_OUTPUTS, *(output["name"] for output in step.data["outputs"])]
-        step.data["answer"] = step.runtime.scrubber.mark({n: given[n] for n in names if n in given})
-        return "the deployment failed" if _reported_errors(step) else "the deployment succeeded"
+        return deployment_requests.accept_answer(step, data or {})
 
 
-def _reported_errors(step: Step) -> list[str]:
-    """List the failures in the guest's signal: a status code other than 0, and error outputs."""
-    answer = reveal(step.data["answer"])
-    names = [o["name"] for o in step.data["outputs"] if o["error_output"] and o["name"] in answer]
-    if str(answer.get(_STATUS) or 0) != "0":
-        names = [_STATUS, *names, *(["deploy_stderr"] if answer.get("deploy_stderr") else [])]
-    return [f"{name}: {sanitize_guest_text(step, answer[name])}" for name in names]
+def _simulated_warning(planned: PlannedStep, assumed: bool) -> str:
+    """Say how a deployment's wait ends on the local cloud."""
+    if assumed:
+        return f"assuming that {planned.path} succeeds on its guest; outputs are placeholders"
+    command = signal_command(planned.stack, planned.path)
+    return f"no guest boots on the local cloud, so {planned.path} will wait for {command}"
 
 
-async def _wait_for_guest(step: Step, action: str) -> None:
-    """Wait for the guest's signal, if the guest acts on this action, and record its outputs.
+def _delivery_error(step: Step) -> str | None:
+    """Say why the step's real guest cannot be sent its config, or could not answer."""
+    guests, reference = step.runtime.guests, step.properties.get("config")
+    if guests.simulated:
+        return None
+    if reference and not step.runtime.peer(reference):
+        return "its config is no longer in the stack"
+    waits = step.properties["signal_transport"] != "NO_SIGNAL"
+    error = server_error(step.stack, step.runtime.peer(step.properties["server"]))
+    return error or (listener_error(guests, step.data.get("listener")) if waits else None)
 
-    Raise `ResourceError` if the signal reports a failure. A rehearsal does not wait.
-    """
+
+async def _should_run_delete(step: Step) -> bool:
+    """Say whether a deployment that has a DELETE action is to run it, and report why not."""
+    if not step.id:
+        # It never completed. If its guest ran it and failed, that is undone, but not for a retry.
+        is_final = any(other.token == step.token for _, other in step.runtime.pending_deletes())
+        if not ("values" in step.data and is_final) or step.runtime.guests.simulated:
+            return False
+    why, server = _delivery_error(step), step.runtime.peer(step.properties["server"])
+    if not (why or (server and server.type == "OS::Heat::DeployedServer")):
+        item = await step.call(step.cloud.read, "server", step.properties["server"])
+        if item is None:
+            why = "its server is gone"
+        elif server and server.attributes.get("addresses") and item.get("addresses") == {}:
+            why = "its server has given up its addresses"
+    if why:
+        step.report(f"its DELETE action is skipped: {why}")
+    return not why
+
+
+async def _run_action(step: Step, action: str) -> None:
+    """Have the guest run the config, if it acts on this action. A rehearsal does not wait."""
     data = step.data
-    if action not in data.get("actions", ()) or step.properties["signal_transport"] == "NO_SIGNAL":
+    if action not in data.get("actions", ()):
         return
-    if data["assumed"]:
-        data["values"] = _STANDARD_OUTPUTS | {o["name"]: _placeholder(o) for o in data["outputs"]}
+    if not data["assumed"]:
+        if error := _delivery_error(step):
+            raise ResourceError(error)
+        await deployment_requests.ask_guest(step, action)
+    elif step.properties["signal_transport"] != "NO_SIGNAL":
+        data["values"] = STANDARD_OUTPUTS | {o["name"]: _placeholder(o) for o in data["outputs"]}
         data.pop("awaited", None)
-        return
-    # An answer that came just before a kill still counts, if it was to this same request.
-    request = hashlib.sha256(json.dumps([action, step.properties]).encode()).hexdigest()
-    if data.get("awaited") != request:
-        data["awaited"] = request
-        data.pop("answer", None)
-    step.report("waiting for a signal")
-    while "answer" not in data:
-        await step.sleep(SIGNAL_POLL_SECONDS)
-    errors = _reported_errors(step)
-    del data["awaited"]
-    data["values"] = data.get("values", {}) | dict.fromkeys(_STANDARD_OUTPUTS) | data.pop("answer")
-    if errors:
-        raise ResourceError(f"the deployment failed on its guest: {', '.join(errors)}")
 
 
 class StructuredDeployment(SoftwareDeployment):
@@ -235,20 +243,12 @@ class StructuredDeployment(SoftwareDeployment):
         source, values = reveal(config.properties), given.get("input_values", {})
         if isinstance(values, dict) and not has_unknown(source.get("inputs")):
             known = {*values, *(entry["name"] for entry in source.get("inputs", []))}
-            used = _referenced_inputs(source.get("config"), given["input_key"])
+            used: list[str] = []
+            replace_inputs(source.get("config"), given["input_key"], used.append)
             # Heat itself supplies the inputs whose names begin with `deploy_`.
             if missing := [n for n in used if n not in known and not n.startswith("deploy_")]:
                 text = f"the config asks for the input {join_names(missing)}, which has no value"
                 yield Diagnostic("error", text, ["input_values"])
-
-
-def _referenced_inputs(value: Value, key: Value) -> Iterator[str]:
-    """Yield the name in each `{key: name}` of a structured config. `key` is usually `get_input`."""
-    if isinstance(value, dict) and len(value) == 1 and isinstance(value.get(key), str):
-        yield value[key]
-    elif isinstance(value, dict | list):
-        for item in value.values() if isinstance(value, dict) else value:
-            yield from _referenced_inputs(item, key)
 
 
 class SoftwareDeploymentGroup(BuiltInType, ContainerType):
@@ -258,9 +258,12 @@ class SoftwareDeploymentGroup(BuiltInType, ContainerType):
     member = SoftwareDeployment.name
 
     def diagnostics(self, planned: PlannedStep) -> Iterable[Diagnostic]:
-        # The members are refused too, but only once they are known.
-        if not planned.guests.simulated and planned.action in ("CREATE", "UPDATE"):
-            yield Diagnostic("refusal", _UNDELIVERABLE)
+        # Each member is checked too, but only once the members are known.
+        guests, unknown = planned.guests, isinstance(planned.properties["servers"], Unknown)
+        if unknown and not (
+            guests.simulated or guests.signal_url or read_signing(planned.guests.cloud)
+        ):
+            yield Diagnostic("refusal", f"a deployment cannot reach its guest: {NO_WAY}")
 
     def expand_for_validation(self, properties: Properties) -> Expansion | None:
         return None  # The members have the group's properties, which are checked already.
@@ -281,7 +284,7 @@ class SoftwareDeploymentGroup(BuiltInType, ContainerType):
         return Expansion(members, batches=Batches(rule["max_batch_size"], rule["pause_time"]))
 
     def attribute(self, members: MemberValues, name: str, path: Sequence[Value]) -> Value:
-        own = name.removesuffix("s") if name.removesuffix("s") in _STANDARD_OUTPUTS else name
+        own = name.removesuffix("s") if name.removesuffix("s") in STANDARD_OUTPUTS else name
         return select_path({m: members.attribute(m, own, ()) for m in members.names}, path)
 
 

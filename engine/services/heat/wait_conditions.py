@@ -4,7 +4,7 @@ import json
 import secrets
 import time
 import uuid
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import count
 from shlex import join
 
@@ -46,6 +46,8 @@ class Handle(BuiltInType):
     # The keys under which a signal gives its id, status, reason and data.
     keys: tuple[str, str, str, str]
     optional_keys: bool
+    # A signal may have further keys, which are ignored.
+    other_keys = False
 
     def diagnostics(self, planned: PlannedStep) -> Iterable[Diagnostic]:
         guests = planned.guests
@@ -53,7 +55,10 @@ class Handle(BuiltInType):
             return
         transport = reveal(planned.properties.get("signal_transport"))
         if transport in ("HEAT_SIGNAL", "ZAQAR_SIGNAL"):
-            text = f"stackview does not support the signal_transport {transport}"
+            text = (
+                f"stackview does not support the signal_transport {transport}, since it has no "
+                "account for a guest to sign in with; TOKEN_SIGNAL works"
+            )
             yield Diagnostic("refusal", text, ["signal_transport"])
         elif guests.signal_url is None:
             yield Diagnostic("warning", "without --signal-url, this handle's address leads nowhere")
@@ -61,7 +66,7 @@ class Handle(BuiltInType):
     def check_signal(self, data: Value) -> str | None:
         form = f"a map of {join_names(self.keys, 4)}"
         given = {} if data is None else data
-        if not isinstance(given, dict) or given.keys() - {*self.keys}:
+        if not isinstance(given, dict) or (given.keys() - {*self.keys} and not self.other_keys):
             return f"a signal is {form}, and nothing else"
         if not self.optional_keys and (missing := [k for k in self.keys if k not in given]):
             return f"a signal is {form}; this one lacks {join_names(missing, 4)}"
@@ -88,16 +93,20 @@ class Handle(BuiltInType):
         step.runtime.scrubber.learn(step.data)
 
     async def signal(self, step: Step, data: Value) -> str:
-        signals = step.data.setdefault("signals", {})
-        number = next(n for n in count(len(signals) + 1) if str(n) not in signals)
-        defaults = (number, "SUCCESS", f"Signal {number} received", None)
-        given = dict(zip(self.keys, defaults, strict=True)) | (data or {})
-        id, status, reason, payload = (given[key] for key in self.keys)
-        entry = {"status": status, "reason": sanitize_guest_text(step, reason), "data": payload}
-        if len(json.dumps(signals | {str(id): entry})) > limits.HANDLE_BYTES:
-            raise ResourceError(f"its signals are over the limit of {limits.HANDLE_BYTES:,} bytes")
-        signals[str(id)] = entry
-        return f"status:{status} reason:{entry['reason']}"
+        return add_signal(step, step.data.setdefault("signals", {}), self.keys, data)
+
+
+def add_signal(step: Step, signals: Properties, keys: Sequence[str], data: Value) -> str:
+    """Add a signal to those of a handle that has these `keys`. Return the reason for its event."""
+    number = next(n for n in count(len(signals) + 1) if str(n) not in signals)
+    defaults = (number, "SUCCESS", f"Signal {number} received", None)
+    given = dict(zip(keys, defaults, strict=True)) | (data or {})
+    id, status, reason, payload = (given[key] for key in keys)
+    entry = {"status": status, "reason": sanitize_guest_text(step, reason), "data": payload}
+    if len(json.dumps(signals | {str(id): entry})) > limits.HANDLE_BYTES:
+        raise ResourceError(f"its signals are over the limit of {limits.HANDLE_BYTES:,} bytes")
+    signals[str(id)] = entry
+    return f"status:{status} reason:{entry['reason']}"
 
 
 class WaitConditionHandle(Handle):
@@ -183,7 +192,9 @@ class WaitCondition(BuiltInType):
         signals = "a signal" if needed == 1 else f"{needed} signals" if known_plural else "signals"
         if not self._is_handle(handle) and (handle or not isinstance(reference, Unknown)):
             yield Diagnostic("error", f"this {_NOT_A_HANDLE}", [self.handle])
-        elif why := _unreachable_reason(planned.stack, guests, handle):
+        elif self.needs_listener(planned, handle) and (
+            why := _unreachable_reason(planned.stack, guests, handle)
+        ):
             yield Diagnostic("refusal", why)
         elif guests.assumed:
             yield Diagnostic("warning", f"assuming that this gets {signals} of success")
@@ -195,12 +206,21 @@ class WaitCondition(BuiltInType):
             )
             yield Diagnostic("warning", text)
 
+    def needs_listener(self, planned: PlannedStep, handle: Peer | None) -> bool:
+        """Say whether the handle's signals come through the signal listener."""
+        return True
+
+    async def fetch_signals(self, step: Step) -> bool:
+        """Give the handle the signals that the cloud holds for it. Say if the cloud was asked."""
+        return False
+
     def attributes(self, existing: Existing) -> dict[str, Value]:
         return {self.data: existing.data.get("data")}
 
     async def create(self, step: Step) -> None:
         reference, needed = step.properties[self.handle], step.properties[self.count]
         deadline = time.monotonic() + step.properties[self.timeout]
+        in_cloud, pauses = await self.fetch_signals(step), step.pauses()
         signals, announced = self._signals(step), False
         while len(signals) < needed and not step.runtime.guests.assumed:
             if time.monotonic() > deadline:
@@ -210,7 +230,8 @@ class WaitCondition(BuiltInType):
                 handle = step.runtime.peer(reference)
                 step.report(f"waiting for signals to {handle and handle.path}")
                 announced = True
-            await step.sleep(SIGNAL_POLL_SECONDS)
+            await step.sleep(next(pauses) if in_cloud else SIGNAL_POLL_SECONDS)
+            await self.fetch_signals(step)
             signals = self._signals(step)
         payload = {id: signal["data"] for id, signal in signals.items()}
         spare = (str(n) for n in count(1) if str(n) not in signals)

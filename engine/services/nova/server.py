@@ -24,6 +24,7 @@ from ...resources.object_type import ObjectType
 from ...resources.property_values import is_new_id, is_text, map_entries, may_equal, only_appends
 from ...resources.references import resolve_references
 from ...resources.step import Existing, Step
+from ..heat import guest_channels
 from ..neutron.claims import address_turn, on_former_addresses
 from . import (
     server_addresses,
@@ -67,7 +68,7 @@ def _shared_network_values(before: Properties, after: Properties, key: str) -> s
     return _network_values(before, key) & _network_values(after, key)
 
 
-class Server(ObjectType):
+class Server(guest_channels.HasGuest, ObjectType):
     """A server, with the ports that it makes for itself and the volumes that it maps."""
 
     name = "OS::Nova::Server"
@@ -81,7 +82,8 @@ class Server(ObjectType):
     ).key
     stops_on_suspend = True
     zone_property = "availability_zone"
-    unsupported = ("deployment_swift_data", "reservation_id")
+    # With this, Nova answers with no server, so Heat cannot create one either.
+    unsupported = ("reservation_id",)
     references = {
         "networks.subnet": "subnet",
         "networks.floating_ip": "floatingip",
@@ -103,7 +105,11 @@ class Server(ObjectType):
     account: str | None = None
     when_removed = {"tags": []}
     text_maps = {"metadata": json.dumps}
-    attribute_sources = {"addresses": ["networks"], "first_address": ["networks"]}
+    attribute_sources = {
+        "addresses": ["networks"],
+        "first_address": ["networks"],
+        "os_collect_config": ["image", "user_data"],
+    }
     address_attributes = server_addresses.ATTRIBUTES
 
     def check(self, properties: Properties) -> Iterable[PropertyError]:
@@ -290,11 +296,15 @@ class Server(ObjectType):
             "networks": networks,
             "first_address": next((found[0] for found in networks.values()), ""),
             "console_urls": {},
-            "os_collect_config": {},
+            "os_collect_config": guest_channels.collector_settings(existing),
         }
 
     async def create(self, step: Step) -> None:
         fields = await step.call(self.creation_fields, step)
+        # A server that an earlier attempt made has its boot data already.
+        made = await step.call(self.read_own, step) if step.resumed else None
+        if made is None:
+            await user_data.prepare_guest(step)
         fields["user_data"] = user_data.build_user_data(step, self.account)
         wanted = await server_ports.prepare_ports(self, step)
         fields["networks"] = server_ports.automatic_networks(step.properties) or wanted
@@ -325,10 +335,14 @@ class Server(ObjectType):
         if "networks" in step.changed:
             await server_ports.sync_interfaces(self, step)
 
+    async def update_metadata(self, step: Step) -> None:
+        await guest_channels.update_document(step)
+
     async def delete(self, step: Step) -> None:
         await server_ports.unbind_floating_ips(step)
         await super().delete(step)
         await server_ports.delete_own_ports(step)
+        await guest_channels.close_channel(step)
 
     async def release(self, step: Step, successor: Properties) -> bool:
         ports = _shared_network_values(step.properties, successor, "port")

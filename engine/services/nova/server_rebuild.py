@@ -5,9 +5,11 @@ import json
 from collections.abc import Collection, Iterator
 
 from ...clouds import CloudObject
+from ...model.errors import CloudError
 from ...model.values import Unknown, has_unknown
 from ...resources.contract import PlanContext, Properties, PropertyError
 from ...resources.step import Step
+from ..heat.guest_channels import CHANNEL, close_channel
 from . import features, server_volumes, user_data
 
 _REBUILD_PROPERTIES = ("image", "user_data")
@@ -59,14 +61,21 @@ async def rebuild(step: Step, server: CloudObject, image_id: str | None) -> None
         new_user_data = step.properties["user_data_update_policy"] == "REBUILD"
         step.data[_DISK_SOURCE] = None
         await step.save()
+        if opens_channel := new_user_data and CHANNEL not in step.data:
+            await user_data.prepare_guest(step)
         step.report("rebuilding")
-        await step.run_action(
-            "server",
-            server["id"],
-            "rebuild",
-            image_id=image_id,
-            user_data=user_data.build_user_data(step) if new_user_data else None,
-            preserve_ephemeral=step.properties["image_update_policy"].endswith("EPHEMERAL"),
-            reimage=not server["image"] or server_volumes.boots_from_volume(step.properties),
-        )
+        try:
+            await step.run_action(
+                "server",
+                server["id"],
+                "rebuild",
+                image_id=image_id,
+                user_data=user_data.build_user_data(step) if new_user_data else None,
+                preserve_ephemeral=step.properties["image_update_policy"].endswith("EPHEMERAL"),
+                reimage=not server["image"] or server_volumes.boots_from_volume(step.properties),
+            )
+        except CloudError:
+            if opens_channel:  # The guest may never have been told of it.
+                await close_channel(step)
+            raise
     del step.data[_DISK_SOURCE]

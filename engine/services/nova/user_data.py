@@ -2,11 +2,14 @@
 
 import json
 from collections.abc import Iterator
+from urllib.parse import quote
 
+from ...model.errors import ResourceError
 from ...model.values import Value, has_unknown, reveal
 from ...resources.contract import Diagnostic, PlannedStep
 from ...resources.step import Step
-from ..heat import mime
+from ..heat import guest_channels, mime
+from ..heat.guest_delivery import channel_warnings
 from ..heat.software_configs import (
     cloud_config,
     config_text_error,
@@ -17,18 +20,29 @@ from ..heat.software_configs import (
 CFNTOOLS, _RAW, _SOFTWARE_CONFIG = "HEAT_CFNTOOLS", "RAW", "SOFTWARE_CONFIG"
 # Nova takes 65,535 bytes of base64.
 _MAX_BYTES = 65_535 // 4 * 3
-_TRANSPORT = "software_config_transport"
+# cfn-init and os-collect-config read the metadata from either of these.
+_METADATA_FILES = ("/var/lib/heat-cfntools/cfn-init-data", "/var/lib/cloud/data/cfn-init-data")
+_METADATA_TYPE = "x-cfninitdata"
+# cloud-init runs this for the part that holds the metadata, before it runs any script.
+_PART_HANDLER = f"""#part-handler
+import os
 
-# cfn-init and os-collect-config read this file when no Heat answers. JSON is a single line that
-# cannot be the word that ends the here-document.
-_WRITE_METADATA = """#!/bin/sh
-umask 077
-mkdir -p /var/lib/heat-cfntools /var/lib/cloud/data
-cat > /var/lib/heat-cfntools/cfn-init-data <<'METADATA'
-{}
-METADATA
-cp /var/lib/heat-cfntools/cfn-init-data /var/lib/cloud/data/cfn-init-data
+def list_types():
+    return ["text/{_METADATA_TYPE}"]
+
+def handle_part(data, content_type, filename, payload):
+    for path in {_METADATA_FILES!r} if filename == "cfn-init-data" else ():
+        if not os.path.isdir(os.path.dirname(path)):
+            os.makedirs(os.path.dirname(path), 0o700)
+        with os.fdopen(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "wb") as file:
+            file.write(payload if isinstance(payload, bytes) else payload.encode("utf-8"))
 """
+
+
+async def prepare_guest(step: Step) -> None:
+    """Open the channel that the server's guest is to poll, if its user data's format has one."""
+    if step.properties["user_data_format"] == _SOFTWARE_CONFIG:
+        await guest_channels.open_channel(step, ["ec2", "request", "local"])
 
 
 def build_user_data(step: Step, user: str | None = None) -> str:
@@ -38,21 +52,25 @@ def build_user_data(step: Step, user: str | None = None) -> str:
     """
     text, format = step.properties["user_data"], step.properties["user_data_format"]
     content = text if format == CFNTOOLS else reveal(resolve_config_text(text, step))
-    return _package(content, format, reveal(step.metadata), user)
+    metadata = guest_channels.boot_document(step.data, reveal(step.metadata))
+    return _package(content, format, metadata, user)
 
 
 def _package(text: str, format: str, metadata: Value, user: str | None = None) -> str:
     """Combine user data with the resource's metadata and the account's name, as `format` requires.
 
-    The result is a MIME archive, or the text itself where it needs none.
+    The result is a MIME archive or an Ignition config, or the text itself where it needs neither.
     """
-    if format == _RAW or (format == _SOFTWARE_CONFIG and _is_ignition(text)):
+    if format == _RAW:
         return text
+    # In a dry run, a part of the metadata may still be unknown.
+    document = json.dumps(metadata, default=str) if metadata else None
+    if format == _SOFTWARE_CONFIG and _is_ignition(text):
+        return _add_to_ignition(text, document) if document else text
     ours = [mime.make_part(cloud_config({"user": {"name": user}}), "cloud-config")] if user else []
-    if metadata:
-        # Scripts run in the order of their names.
-        script = _WRITE_METADATA.format(json.dumps(metadata))
-        ours.append(mime.make_part(script, "x-shellscript", "00-cfn-init-data"))
+    if document:
+        ours.append(mime.make_part(_PART_HANDLER, "part-handler", "write-metadata.py"))
+        ours.append(mime.make_part(document, _METADATA_TYPE, "cfn-init-data"))
     if not ours and (format == _SOFTWARE_CONFIG or not text or text.startswith("#!")):
         return text
     if format == CFNTOOLS:
@@ -60,6 +78,22 @@ def _package(text: str, format: str, metadata: Value, user: str | None = None) -
     else:
         theirs = mime.split_archive(text) or [mime.make_part(text)]
     return mime.make_archive(ours + (theirs if text else []))
+
+
+def _add_to_ignition(text: str, document: str) -> str:
+    """Return an Ignition config that also writes the metadata's files. Raises `ResourceError`."""
+    config = json.loads(text)
+    storage = config["storage"] = config.get("storage") or {}
+    files = storage.get("files") or [] if isinstance(storage, dict) else None
+    if not isinstance(files, list):
+        raise ResourceError("in an Ignition config, 'storage' is a map, and its 'files' a list")
+    is_old = str(config["ignition"]["version"]).startswith("2.")
+    common = {"filesystem": "root"} if is_old else {"overwrite": True}
+    contents = {"source": f"data:,{quote(document)}"}
+    storage["files"] = files + [
+        {"path": path, "mode": 0o640, "contents": contents, **common} for path in _METADATA_FILES
+    ]
+    return json.dumps(config)
 
 
 def _is_ignition(text: str) -> bool:
@@ -71,28 +105,17 @@ def _is_ignition(text: str) -> bool:
 
 
 def check_user_data(planned_step: PlannedStep, key: str, format: Value) -> Iterator[Diagnostic]:
-    """Report user data, metadata or a transport that could not reach a server's guest as intended.
+    """Report user data or metadata that could not reach a server's guest as intended.
 
     `key` is the property that holds the user data.
     """
-    format, real = reveal(format), not planned_step.guests.simulated
-    creating = planned_step.action == "CREATE"
-    if creating or key in planned_step.changed:
+    format, given = reveal(format), reveal(planned_step.properties)
+    if planned_step.action == "CREATE" or key in planned_step.changed:
         yield from _check_content(planned_step, key, format)
-    transport = reveal(planned_step.properties.get(_TRANSPORT))
-    chosen = (creating or _TRANSPORT in planned_step.changed) and transport != "POLL_SERVER_CFN"
-    if real and chosen and format == _SOFTWARE_CONFIG:
-        text = f"stackview does not support '{_TRANSPORT}': it serves nothing for guests to poll"
-        yield Diagnostic("refusal", text, [_TRANSPORT])
-    if real and planned_step.metadata_changed and format != _RAW:
-        text = (
-            "a change of the resource's 'metadata' cannot reach a running guest, because stackview "
-            "does not serve cfn-hup or os-collect-config; change the user data as well, so that "
-            "the server is replaced"
-        )
-        rebuilt = reveal(planned_step.properties.get("user_data_update_policy")) == "REBUILD"
-        if not (rebuilt and key in planned_step.changed):
-            yield Diagnostic("refusal", text)
+    rebuilt = given.get("user_data_update_policy") == "REBUILD" and key in planned_step.changed
+    if format != _RAW and not rebuilt:
+        chosen = given.get("software_config_transport") != "POLL_SERVER_CFN"
+        yield from channel_warnings(planned_step, chosen and format == _SOFTWARE_CONFIG)
 
 
 def _check_content(planned_step: PlannedStep, key: str, format: Value) -> Iterator[Diagnostic]:
@@ -111,9 +134,13 @@ def _check_content(planned_step: PlannedStep, key: str, format: Value) -> Iterat
     content, metadata = reveal(content), reveal(planned_step.metadata)
     if has_unknown([content, metadata, format]):
         return
-    if metadata and format == _SOFTWARE_CONFIG and _is_ignition(content):
-        text = "stackview does not support a resource's 'metadata' beside an Ignition config"
-        yield Diagnostic("error", text, [key])
-    elif (size := len(_package(content, format, metadata).encode())) > _MAX_BYTES:
+    if format == _SOFTWARE_CONFIG and not planned_step.guests.simulated:
+        metadata = guest_channels.sample_boot_document(metadata)
+    try:
+        size = len(_package(content, format, metadata).encode())
+    except ResourceError as error:
+        yield Diagnostic("error", str(error), [key])
+        return
+    if size > _MAX_BYTES:
         text = f"the user data comes to {size:,} bytes, and Nova takes at most {_MAX_BYTES:,}"
         yield Diagnostic("error", text, [key])

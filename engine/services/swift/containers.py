@@ -9,21 +9,27 @@ from ...clouds import MARK_KEY, NO_STATUS, CloudObject, InMap, Rest
 from ...model.errors import CloudError
 from ...model.plan import Observation
 from ...model.values import Value, reveal
-from ...resources.contract import Consequence, PlanContext, Properties, PropertyError
+from ...resources.contract import (
+    Consequence,
+    Diagnostic,
+    PlanContext,
+    PlannedStep,
+    Properties,
+    PropertyError,
+)
 from ...resources.property_values import is_text
 from ...resources.spec import ResourceSpec
 from ...resources.step import Existing, Step
 from ...resources.unique_types import UniqueNameType
+from .account_metadata import ACCOUNT_META, overwritten_key_error, set_account_metadata
 from .headers import MARK_HEADER, ContainerNotEmpty, access_list_error, header_name, stored_headers
+from .temp_urls import PURGE_PAUSES
 
 ACCESS = ("X-Container-Read", "X-Container-Write")
 META = "X-Container-Meta"
 _NAME_BYTES = 256
 # What HTTP allows in a header's name.
 _KEY = re.compile(r"[-\w!#$%&'*+.^`|~]+", re.ASCII)
-# How many polls a purge waits before each further attempt. On a real cloud they add up to six
-# minutes, and by default Swift retries the update of a listing every five.
-_PURGE_PAUSES = (1, 1, 1, 2, 2, 4, 4, *(15,) * 11)
 
 
 def _headers(properties: Properties) -> dict[str, str]:
@@ -58,12 +64,21 @@ class SwiftContainer(UniqueNameType):
         if isinstance(name, str) and ("/" in name or len(name.encode()) > _NAME_BYTES):
             yield ["name"], f"a container's name has no '/', and at most {_NAME_BYTES} bytes"
 
+    def diagnostics(self, planned: PlannedStep) -> Iterable[Diagnostic]:
+        sets = planned.action == "CREATE" or ACCOUNT_META in planned.changed
+        if sets and reveal(planned.properties.get(ACCOUNT_META)):
+            text = "this is set on the whole account, and stays there after a delete, as in Heat"
+            yield Diagnostic("warning", text, [ACCOUNT_META])
+
     def check_in_cloud(
         self, properties: Properties, before: Properties | None, context: PlanContext
     ) -> Iterable[PropertyError]:
         yield from super().check_in_cloud(properties, before, context)
-        if isinstance(properties[META], dict):
-            yield from (([META], why) for why in _metadata_errors(properties[META]))
+        for name in (META, ACCOUNT_META):
+            if isinstance(properties.get(name), dict):
+                yield from (([name], why) for why in _metadata_errors(properties[name]))
+        if why := overwritten_key_error(context.cloud, properties, before or {}):
+            yield [ACCOUNT_META], why
         for name in ACCESS:
             if is_text(properties.get(name)) and (why := access_list_error(name, properties[name])):
                 yield [name], why
@@ -144,11 +159,17 @@ class SwiftContainer(UniqueNameType):
             "HeadContainer": headers,
         }
 
+    async def create(self, step: Step) -> None:
+        await super().create(step)
+        await step.call(set_account_metadata, step)
+
     async def update(self, step: Step) -> None:
         if not await step.call(self.read_own, step):
             raise CloudError("the container no longer exists")
         headers = _headers(self._with_removals(step))
         await step.call(step.cloud.update, self.kind, str(step.id), {"headers": headers})
+        if ACCOUNT_META in step.changed:
+            await step.call(set_account_metadata, step)
 
     async def release(self, step: Step, successor: Properties) -> bool:
         # An adopted container has no mark, and would be mistaken for a successor of its name.
@@ -158,7 +179,7 @@ class SwiftContainer(UniqueNameType):
 
     async def delete(self, step: Step) -> None:
         # Swift goes on listing a deleted object for a while, and may list a new one late.
-        for polls in _PURGE_PAUSES if step.properties["PurgeOnDelete"] else ():
+        for polls in PURGE_PAUSES if step.properties["PurgeOnDelete"] else ():
             with suppress(ContainerNotEmpty):
                 return await self._delete_once(step)
             await step.sleep(polls * step.cloud.poll_seconds)
@@ -180,8 +201,7 @@ CONTAINER = ResourceSpec(
     api=Rest("", mark=InMap("headers", MARK_HEADER), free_ids=True),
     status=NO_STATUS,
     defaults={"headers": {}, "count": 0},
-    unsupported=["X-Account-Meta"],  # It would change the whole account, which is not the stack's.
-    not_sent=[*ACCESS, META, "PurgeOnDelete"],
+    not_sent=[*ACCESS, META, ACCOUNT_META, "PurgeOnDelete"],
     hooks=SwiftContainer,
     example={"name": "files", "X-Container-Read": ".r:*", META: {"owner": "web"}},
     update_example={"X-Container-Read": "", META: {"team": "web"}},

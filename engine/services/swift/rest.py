@@ -10,7 +10,7 @@ from ...clouds import CloudObject, Fields
 from ...clouds.openstack.driver import RestDriver
 from ...clouds.openstack.errors import ApiError
 from ...model.errors import CloudError
-from .headers import MARK_HEADER, ContainerNotEmpty
+from .headers import MADE_FOR_GUESTS, MARK_HEADER, TEMP_URL_KEY, ContainerNotEmpty
 
 _CONTAINER_HEADER_PREFIXES = (
     "x-container-",
@@ -30,7 +30,7 @@ _CROSS_CONTAINER_SETTINGS = {
 _VERSIONED = "x-versions-enabled"
 
 
-def _encode_headers(headers: Fields) -> dict[str, str]:
+def encode_headers(headers: Fields) -> dict[str, str]:
     """Encode header values as the UTF-8 that Swift expects, though HTTP clients write Latin-1.
 
     Raise `CloudError` for a name or a value that cannot be a header.
@@ -39,6 +39,15 @@ def _encode_headers(headers: Fields) -> dict[str, str]:
         if not name.isascii() or any(c in f"{name}{value}" for c in "\r\n") or ":" in name:
             raise CloudError(f"{name!r} or its value cannot be sent as a header")
     return {name: str(value).strip().encode().decode("latin-1") for name, value in headers.items()}
+
+
+def decode_headers(headers: Mapping[str, str], prefixes: tuple[str, ...]) -> dict[str, str]:
+    """Return the headers whose names have one of these prefixes, with values read as UTF-8."""
+    return {
+        name.lower(): value.encode("latin-1").decode(errors="replace")
+        for name, value in headers.items()
+        if name.lower().startswith(prefixes)
+    }
 
 
 class ContainerDriver(RestDriver, kind="swift.container"):
@@ -57,15 +66,13 @@ class ContainerDriver(RestDriver, kind="swift.container"):
             if error.status == 404:
                 return None
             raise
-        headers = {
-            name.lower(): value.encode("latin-1").decode(errors="replace")
-            for name, value in response.headers.items()
-            if name.lower().startswith(_CONTAINER_HEADER_PREFIXES)
-        }
+        headers = decode_headers(response.headers, _CONTAINER_HEADER_PREFIXES)
+        if headers.get(MADE_FOR_GUESTS) == "private":
+            headers.pop(TEMP_URL_KEY, None)  # It is a secret, and the inventory shows headers.
         self._names_by_mark[headers.get(MARK_HEADER)] = id
         return {"id": id, "name": id, "url": response.url, "headers": headers}
 
-    def _listing(self, path: str, **query: str) -> Iterator[CloudObject]:
+    def listing(self, path: str, **query: str) -> Iterator[CloudObject]:
         """Yield every entry in the listing of an account or a container, page by page."""
         while page := self.api.request_or_none("GET", path, format="json", **query):
             yield from page
@@ -75,7 +82,7 @@ class ContainerDriver(RestDriver, kind="swift.container"):
 
     def names(self) -> Iterator[str]:
         """Yield the names of the account's containers."""
-        return (entry["name"] for entry in self._listing("/"))
+        return (entry["name"] for entry in self.listing("/"))
 
     def list_raw(self, **query: Any) -> Iterator[CloudObject]:
         names = [query["name"]] if "name" in query else self.names()
@@ -100,15 +107,19 @@ class ContainerDriver(RestDriver, kind="swift.container"):
             raise CloudError(f"a container named '{name}' exists already")
         # Remember the name now: if the answer is lost, the account may not list it for a while.
         self._names_by_mark[fields["headers"].get(MARK_HEADER)] = name
-        self.api.send("PUT", self.url(name), headers=_encode_headers(fields["headers"]))
+        self.api.send("PUT", self.url(name), headers=encode_headers(fields["headers"]))
         return {"id": name}
 
     def from_created(self, raw: CloudObject) -> CloudObject:
         return self.reread(raw["id"])
 
     def update(self, id: str, fields: Fields) -> CloudObject:
-        self.api.request("POST", self.url(id), headers=_encode_headers(fields.get("headers") or {}))
+        self.api.request("POST", self.url(id), headers=encode_headers(fields.get("headers") or {}))
         return self.reread(id)
+
+    def do_put(self, id: str, headers: Fields) -> None:
+        """Make a container with these headers, or set them on the one that exists."""
+        self.api.request("PUT", self.url(id), headers=encode_headers(headers))
 
     def do_purge(self, id: str) -> None:
         """Delete a container's objects and their older versions, and nothing in another container.
@@ -120,9 +131,9 @@ class ContainerDriver(RestDriver, kind="swift.container"):
             return
         self._isolate(id, item["headers"])
         if _VERSIONED in item["headers"]:
-            for entry in self._listing(self.url(id), versions=""):
+            for entry in self.listing(self.url(id), versions=""):
                 self._delete_object(id, entry["name"], **{"version-id": entry["version_id"]})
-        for entry in self._listing(self.url(id)):
+        for entry in self.listing(self.url(id)):
             self._delete_object(id, entry["name"])
 
     def _isolate(self, id: str, headers: Mapping[str, str]) -> None:

@@ -142,7 +142,7 @@ def test_a_replacement_is_rolled_back_and_then_made(built, family, path, propert
             ("balancing", "listener", {"protocol": "HTTP"}, "needs its port"),
             ("balancing", "monitor", {"url_path": "/"}, "only for an HTTP or HTTPS monitor"),
             ("identity", "role", {"name": "admin"}, "already has a role of this name"),
-            ("identity", "files", {"X-Account-Meta": {"a": 1}}, "support 'X-Account-Meta'"),
+            ("identity", "files", {"X-Account-Meta": {"a b": 1}}, "an HTTP header's name"),
             ("ec2", "volume", {"Size": 2}, "'Size' cannot be changed"),
             ("ec2", "group", {"SecurityGroupIngress": [WEB | {"ToPort": "x"}]}, "must be a number"),
         ]

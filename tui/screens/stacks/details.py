@@ -9,11 +9,14 @@ from stackview.engine import HeatReadStatus, Resource, ResourceDetail, Stack, St
 
 from ... import render, stack_status
 from ...actions import key_hint
+from ...guest_output import split_guest_output
 from ...render import field_lines, heading
 from ...stack_reader import is_live
 from ...widgets.bars import progress_bar
 from ...widgets.resource_tree import ResourceTree
 from ...wording import clean, count
+
+_GUEST_LINES = 100
 
 
 def welcome_lines(read_only: bool = False) -> Iterator[Text]:
@@ -164,8 +167,14 @@ def resource_lines(
         output = detail.attributes.get("output", {})
         yield from section("Output", output if isinstance(output, dict) else detail.attributes)
     elif detail:
+        printed, attributes = split_guest_output(detail)
+        for title, lines in printed.items():
+            yield from heading(title)
+            if earlier := max(len(lines) - _GUEST_LINES, 0):
+                yield Text(f"… {count(earlier, 'earlier line')}, which `show` prints", "muted")
+            yield from map(Text, lines[earlier:])
         yield from section("Properties", render.drop_empty(detail.properties))
-        yield from section("Attributes", render.drop_empty(detail.attributes))
+        yield from section("Attributes", render.drop_empty(attributes))
 
 
 def section(name: str, values: Mapping[str, object]) -> Iterator[Text]:

@@ -128,10 +128,3 @@ def test_a_config_must_be_the_stacks(bench):
     template["resources"]["deploy"]["properties"]["config"] = "elsewhere"
     with pytest.raises(InvalidInput, match="not the id of a config"):
         bench.preview(template)
-
-
-def test_a_deployment_to_a_real_guest_is_refused(bench, real_guests, listen, url):
-    listen(url)
-    with pytest.raises(Refused, match=r"resources\.deploy: .*os-collect-config"):
-        bench.engine.apply(bench.preview(deployed(signal_transport="NO_SIGNAL")))
-    assert bench.engine.stacks() == []

@@ -1,15 +1,14 @@
 """Software configs, and the user data that a server gets from them."""
 
 import json
-import shutil
-import subprocess
 from email import message_from_string
 
 import pytest
 import yaml
 from bench import actions, attr, change_of, hot, ref, resource, server
+from guest_support import boot
 
-from stackview.engine import Cause, InvalidInput, Refused
+from stackview.engine import Cause, InvalidInput
 
 SCRIPT = "#!/bin/sh\necho hello\n"
 INIT = {"AWS::CloudFormation::Init": {"config": {"files": {"/etc/motd": {"content": "$(é) `x`"}}}}}
@@ -112,14 +111,10 @@ def test_a_plain_script_needs_no_wrapping(bench, booted):
     assert booted == [SCRIPT]
 
 
-@pytest.mark.skipif(not shutil.which("sh"), reason="needs a shell")
 def test_metadata_is_put_where_cfn_init_reads_it(bench, booted, tmp_path):
     bench.apply(hot({"vm": server(user_data=SCRIPT, _metadata=INIT)}))
-    ours, theirs = parts(booted[0])
-    assert theirs == ("text/x-shellscript", "cfn-userdata", SCRIPT)
-    assert ours[1] < theirs[1]
-    subprocess.run(["sh", "-c", ours[2].replace("/var/lib", str(tmp_path))], check=True)
-    assert json.loads((tmp_path / "heat-cfntools/cfn-init-data").read_text()) == INIT
+    assert parts(booted[0])[-1] == ("text/x-shellscript", "cfn-userdata", SCRIPT)
+    assert json.loads(boot(booted[0], tmp_path).read_text()) == INIT
 
 
 def test_a_cloud_config_that_would_not_be_applied_is_warned_of(bench):
@@ -150,9 +145,9 @@ def test_a_real_guest_is_not_promised_anything_to_poll(bench, real_guests):
     polling = configured(
         user_data_format="SOFTWARE_CONFIG", software_config_transport="POLL_TEMP_URL"
     )
-    with pytest.raises(Refused, match="software_config_transport"):
-        bench.engine.apply(bench.preview(polling))
+    (warning,) = bench.preview(polling).warnings
+    assert "its guest gets nothing to poll" in warning.message
     bench.apply(hot({"vm": server(_metadata=INIT)}))
-    (refusal,) = bench.preview(hot({"vm": server(_metadata={"new": 1})})).refusals
-    assert "'metadata' cannot reach a running guest" in refusal
-    assert not bench.preview(hot({"vm": server(_metadata={"new": 1}, user_data=SCRIPT)})).refusals
+    (warning,) = bench.preview(hot({"vm": server(_metadata={"new": 1})})).warnings
+    assert "the running guest polls nothing" in warning.message
+    assert not bench.preview(hot({"vm": server(_metadata={"new": 1}, user_data=SCRIPT)})).warnings
