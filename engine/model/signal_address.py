@@ -11,6 +11,10 @@ _URL = re.compile(rf"https?://{_HOST}(?::[0-9]{{1,5}})?(?:/[A-Za-z0-9._-]+)*")
 # What follows the signal URL in the address of a handle, of a server's document, and of the answer
 # to a deployment. The last is where one process asks another whether they share a state.
 SIGNAL_ROUTE, DOCUMENT_ROUTE, ANSWER_ROUTE, LEASE_ROUTE = "signal", "metadata", "answer", "lease"
+# What follows it in the address of a scaling policy.
+SCALING_ROUTE = "scale"
+# What stands for the signal URL when there is none. This domain never resolves.
+NO_LISTENER_URL = "http://no-listener.invalid"
 BIND_PATTERN = rf"^{_HOST}:[0-9]{{1,5}}$"
 
 

@@ -30,13 +30,13 @@ _STACK_ID_OUTPUT = "OS::stack_id"
 class MemberSpec:
     """Describes a group's member with the same interface as a template's `ResourceDefinition`."""
 
-    deletion_policy = "Delete"
     external_id = description = None
     referring: frozenset[str] = frozenset()
 
     def __init__(self, member: Member, container: "NodeSpec") -> None:
         self._member, self._container = member, container
         self.name, self.type, self.requires = member.name, member.type, member.requires
+        self.deletion_policy = member.deletion_policy
 
     @property
     def location(self) -> Location:
@@ -49,7 +49,7 @@ class MemberSpec:
         return self._member.metadata
 
     def update_policy(self) -> Value:
-        return None
+        return self._member.update_policy
 
     def locate(self, keys: Sequence[object], under: str = "properties") -> Location:
         return self._container.locate([*self._member.property_keys, *keys])
@@ -212,7 +212,8 @@ class ResourceScope:
         if self._tree.symbolic or node is None:
             return Unknown(child_path(self.path, resource), fresh=True)
         if node.kind and node.kind.reference_attribute and node.spec.external_id is None:
-            return node.own_attribute(node.kind.reference_attribute)
+            # An older record may lack the attribute, and then goes on giving its id.
+            return node.own_attribute(node.kind.reference_attribute) or node.id
         if not node.container or isinstance(node.kind, ContainerType):
             return conceal(node.id) if node.secret_id else node.id
         if node.inner is None or node.inner.instance is None:

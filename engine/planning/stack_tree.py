@@ -247,7 +247,8 @@ class StackTree:
         if copies is not None:
             scope.copies *= copies
         self.size_limiter.count_resources(scope, len(expansion.members), copies is not None)
-        self._add_nodes(scope, [MemberSpec(member, spec) for member in expansion.members])
+        members = kind.tag_members(expansion, scope.owner.id)
+        self._add_nodes(scope, [MemberSpec(member, spec) for member in members])
         return True
 
     def member_kinds(self, node: Node) -> dict[str, tuple[str, ResourceType]]:

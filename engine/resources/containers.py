@@ -24,6 +24,8 @@ class Member:
     # Where the member's type and properties are written, as keys into the container's properties.
     type_keys: Sequence[object] = ()
     property_keys: Sequence[object] = ()
+    deletion_policy: str = "Delete"
+    update_policy: Value = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -121,6 +123,10 @@ class ContainerType(ResourceType):
         The properties may be unchecked. Return None if the members differ, or the count is unknown.
         """
         return None
+
+    def tag_members(self, expansion: Expansion, reference: Value) -> Sequence[Member]:
+        """Return the members, with whatever they take from the container's own reference."""
+        return expansion.members
 
     def data_after_change(self, data: dict[str, Value]) -> dict[str, Value]:
         """Return the data to record once a change of the members is complete."""

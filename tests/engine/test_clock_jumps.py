@@ -82,7 +82,7 @@ def test_a_machine_that_is_a_little_ahead_keeps_its_cooldown(bench, monkeypatch,
 def test_a_cooldown_in_an_older_state(bench, fast):
     with pytest.MonkeyPatch.context() as patch:
         end = time.time() + 600 + DAY * fast
-        patch.setattr(scaling_groups, "_start_cooldown", lambda data: data | {"calm_at": end})
+        patch.setattr(scaling_groups, "start_cooldown", lambda data: data | {"calm_at": end})
         bench.apply(scaling_template(of_group=600))
     assert not bench.preview(scaling_template(of_group=600)).changes_something
     if fast:

@@ -1,7 +1,7 @@
-"""Autoscaling groups and instance groups, which remember their members between updates."""
+"""Heat's autoscaling group, and what all groups share that remember their members."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from ...language.context import NoSuchAttribute
@@ -11,9 +11,6 @@ from ...model.errors import ResourceError
 from ...model.values import (
     Unknown,
     Value,
-    conceal,
-    derived_unknown,
-    has_secret,
     has_unknown,
     reveal,
 )
@@ -26,18 +23,19 @@ from ...resources.containers import (
     conceal_each_value,
     rolling_update_batches,
 )
-from ...resources.contract import Consequence, FindPeer, Properties, PropertyError
+from ...resources.contract import (
+    Diagnostic,
+    PlannedStep,
+    Properties,
+    PropertyError,
+)
 from ...resources.object_type import BuiltInType
-from ...resources.property_values import compute_from
-from ...resources.step import Step
-from .rules import duration_seconds
-from .scaling_policies import latest_cooldown, with_heat_names
+from .scaling_policies import latest_cooldown
 
-# Derived properties: a launch configuration's metadata, and a group's copy of that configuration.
-_METADATA, _LAUNCHED = "Metadata", "LaunchConfiguration"
+_DELETION_POLICIES = ("Delete", "Retain", "Snapshot")
 
 
-def _member_names(size: int, earlier: PriorExpansion | None) -> tuple[list[str], int]:
+def member_names(size: int, earlier: PriorExpansion | None) -> tuple[list[str], int]:
     """Return the names of a group's members at this size, oldest first, and the next free number.
 
     Failed members are dropped first, and then the oldest. A name is never used a second time.
@@ -57,7 +55,7 @@ def _member_names(size: int, earlier: PriorExpansion | None) -> tuple[list[str],
     return [*names, *map(str, new)], next_number + len(new)
 
 
-def _target_size(
+def target_size(
     now: Properties, before: Properties, earlier: PriorExpansion | None
 ) -> tuple[int, list[PropertyError]]:
     """Return the size that a group should have, within its bounds, and any warnings.
@@ -77,7 +75,7 @@ def _target_size(
     return min(max(size, least), now["max_size"]), warnings
 
 
-def _cooldown_data(now: Properties, earlier: PriorExpansion | None) -> dict[str, Value]:
+def cooldown_data(now: Properties, earlier: PriorExpansion | None) -> dict[str, Value]:
     """Return the cooldown entries for a group's data.
 
     `cooling` is the latest cooldown, which may still be running. `cooldown` is the next one's
@@ -91,13 +89,13 @@ def _cooldown_data(now: Properties, earlier: PriorExpansion | None) -> dict[str,
     return data
 
 
-def _start_cooldown(data: dict[str, Value]) -> dict[str, Value]:
+def start_cooldown(data: dict[str, Value]) -> dict[str, Value]:
     """Return a group's data with a cooldown that starts now. A running one is never shortened."""
     seconds = max(seconds_left(latest_cooldown(data)), data["cooldown"])
     return data | {"cooling": start_period(seconds) if seconds else None}
 
 
-def _with_rolling_update(
+def with_rolling_update(
     expansion: Expansion, rule: Properties, earlier: PriorExpansion, changed: bool
 ) -> Expansion:
     """Return an expansion whose existing members are updated in the batches that `rule` asks for.
@@ -121,22 +119,32 @@ def _group_member(name: str, properties: Properties) -> Member:
     definition = conceal_each_value(properties["resource"])
     given, metadata = definition.get("properties") or {}, definition.get("metadata")
     keys = ("resource", "type"), ("resource", "properties")
-    return Member(name, reveal(definition["type"]), given, metadata, (), *keys)
+    member = Member(name, reveal(definition["type"]), given, metadata, (), *keys)
+    deletion = reveal(definition.get("deletion_policy")) or member.deletion_policy
+    if deletion not in _DELETION_POLICIES:
+        raise ResourceError("the 'deletion_policy' of 'resource' is Delete, Retain or Snapshot")
+    return replace(member, deletion_policy=deletion, update_policy=definition.get("update_policy"))
 
 
 class AutoScalingGroup(BuiltInType, ContainerType):
     """Expands into copies of one resource. Scaling policies change how many there are."""
 
     name = "OS::Heat::AutoScalingGroup"
-    unsupported = tuple(
-        f"resource.{key}"
-        for key in ("deletion_policy", "update_policy", "depends_on", "condition", "external_id")
-    )
+
+    def diagnostics(self, planned: PlannedStep) -> Iterable[Diagnostic]:
+        definition = reveal(planned.properties["resource"])
+        if isinstance(definition, dict) and (planned.action == "CREATE" or planned.changed):
+            for key in ("depends_on", "condition", "external_id"):
+                if definition.get(key) is not None:
+                    text = f"a member's '{key}' has no effect, as in Heat"
+                    yield Diagnostic("warning", text, ["resource", key])
 
     def expand_for_validation(self, properties: Properties) -> Expansion | None:
         plain = reveal(properties)
         definition = plain["resource"]
-        if isinstance(definition, Unknown) or isinstance(definition.get("type"), Unknown):
+        if isinstance(definition, Unknown):
+            return None
+        if any(isinstance(definition.get(key), Unknown) for key in ("type", "deletion_policy")):
             return None
         if not isinstance(definition.get("type"), str):
             raise ResourceError("'resource' needs a 'type'")
@@ -158,20 +166,20 @@ class AutoScalingGroup(BuiltInType, ContainerType):
         if has_unknown(sizes) or self.expand_for_validation(properties) is None:
             return None
         before = reveal(earlier.properties) if earlier else {}
-        size, warnings = _target_size(plain, before, earlier)
-        names, next_number = _member_names(size, earlier)
+        size, warnings = target_size(plain, before, earlier)
+        names, next_number = member_names(size, earlier)
         members = [_group_member(name, properties) for name in names]
-        data = {"members": names, "next": next_number} | _cooldown_data(plain, earlier)
+        data = {"members": names, "next": next_number} | cooldown_data(plain, earlier)
         if earlier is None:
             return Expansion(members, data)
         expansion, rule = Expansion(members, data, warnings=warnings), plain["rolling_updates"]
         if has_unknown(rule):
             return expansion
         changed = before["resource"] != plain["resource"]
-        return _with_rolling_update(expansion, rule, earlier, changed)
+        return with_rolling_update(expansion, rule, earlier, changed)
 
     def data_after_change(self, data: dict[str, Value]) -> dict[str, Value]:
-        return _start_cooldown(data)
+        return start_cooldown(data)
 
     def attribute(self, members: MemberValues, name: str, path: Sequence[Value]) -> Value:
         if name == "current_size":
@@ -192,124 +200,3 @@ class AutoScalingGroup(BuiltInType, ContainerType):
             raise NoSuchAttribute(f"there is no member at position {found[1]}")
         member, rest = members.names[int(found[1])], [*filter(None, [found[2]]), *path]
         return members.attribute(member, rest[0], rest[1:]) if rest else members.reference(member)
-
-
-class LaunchConfiguration(BuiltInType):
-    """Holds the properties of an instance group's servers. Any change replaces it."""
-
-    name = "AWS::AutoScaling::LaunchConfiguration"
-    pure = True
-    unsupported = ("InstanceId",)
-
-    def derived_properties(
-        self, properties: Properties, metadata: Value, peer: FindPeer
-    ) -> Properties:
-        return {_METADATA: metadata} if metadata else {}
-
-    def consequence(self, name: str, before: Properties, after: Properties) -> Consequence:
-        return Consequence(replace=True)
-
-    async def create(self, step: Step) -> None:
-        step.id = step.default_name
-
-
-class InstanceGroup(BuiltInType, ContainerType):
-    """Expands into `Size` EC2 instances, made from a launch configuration."""
-
-    name = "OS::Heat::InstanceGroup"
-    unsupported: Sequence[str] = ("LoadBalancerNames",)
-    rolling_policy = "RollingUpdate"
-
-    def size(self, properties: Properties, earlier: PriorExpansion | None) -> Value:
-        """Return how many members the group should have, which may be unknown."""
-        return reveal(properties["Size"])
-
-    def derived_properties(
-        self, properties: Properties, metadata: Value, peer: FindPeer
-    ) -> Properties:
-        reference = reveal(properties.get("LaunchConfigurationName"))
-        found = peer(reference)
-        if found and found.type == LaunchConfiguration.name:
-            return {_LAUNCHED: found.properties}
-        return {} if found or not has_unknown(reference) else {_LAUNCHED: Unknown(reference.origin)}
-
-    def consequence(self, name: str, before: Properties, after: Properties) -> Consequence:
-        return Consequence() if name == _LAUNCHED else super().consequence(name, before, after)
-
-    def expand_for_validation(self, properties: Properties) -> Expansion | None:
-        return None  # The launch configuration is validated as a resource of its own.
-
-    def expand(
-        self, properties: Properties, policy: Properties, earlier: PriorExpansion | None
-    ) -> Expansion | None:
-        if _LAUNCHED not in properties:
-            raise ResourceError("'LaunchConfigurationName' is not a launch configuration")
-        size, launched = self.size(properties, earlier), properties[_LAUNCHED]
-        rule = reveal(policy).get(self.rolling_policy)
-        if isinstance(launched, Unknown) or has_unknown([size, rule]):
-            return None
-        if size < 0:
-            raise ResourceError("'Size' cannot be negative")
-        names, next_number = _member_names(size, earlier)
-        # Without a rolling update, a member stays as it was launched.
-        kept = earlier.data.get("launched", {}) if earlier and rule is None else {}
-        sources: Properties = {name: kept.get(name, launched) for name in names}
-        members = [_instance_member(name, source, properties) for name, source in sources.items()]
-        # The configurations of departing members are remembered too, for a rollback.
-        sources |= {name: kept[name] for name in kept if earlier and name in earlier.references}
-        expansion = Expansion(members, {"members": names, "next": next_number, "launched": sources})
-        if earlier is None or rule is None:
-            return expansion
-        batching = {
-            "max_batch_size": rule["MaxBatchSize"],
-            "min_in_service": rule["MinInstancesInService"],
-            "pause_time": duration_seconds(rule["PauseTime"]) or 0,
-        }
-        changed = earlier.properties[_LAUNCHED] != launched
-        return _with_rolling_update(expansion, batching, earlier, changed)
-
-    def attribute(self, members: MemberValues, name: str, path: Sequence[Value]) -> Value:
-        if name != "InstanceList":
-            raise NoSuchAttribute(f"an instance group has no attribute '{name}'")
-        addresses = [members.attribute(m, "PublicIp", ()) or "0.0.0.0" for m in members.names]
-        return compute_from(addresses, lambda plain: ",".join(plain) or None)
-
-
-class AwsAutoScalingGroup(InstanceGroup):
-    """An instance group whose size has bounds, and which scaling policies can change."""
-
-    name = "AWS::AutoScaling::AutoScalingGroup"
-    unsupported = ("LoadBalancerNames", "InstanceId")
-    rolling_policy = "AutoScalingRollingUpdate"
-
-    def size(self, properties: Properties, earlier: PriorExpansion | None) -> Value:
-        now = with_heat_names(reveal(properties))
-        deciding = ("min_size", "max_size", "desired_capacity", "VPCZoneIdentifier")
-        if unknown := derived_unknown([now.get(name) for name in deciding]):
-            return unknown
-        before = with_heat_names(reveal(earlier.properties)) if earlier else {}
-        # Unlike Heat's own group, this one takes a desired capacity of 0 literally.
-        if now.get("desired_capacity") == 0 != before.get("desired_capacity"):
-            return now["min_size"]
-        return _target_size(now, before, earlier)[0]
-
-    def expand(
-        self, properties: Properties, policy: Properties, earlier: PriorExpansion | None
-    ) -> Expansion | None:
-        expansion = super().expand(properties, policy, earlier)
-        cooling = _cooldown_data(with_heat_names(reveal(properties)), earlier)
-        return expansion and replace(expansion, data=expansion.data | cooling)
-
-    def data_after_change(self, data: dict[str, Value]) -> dict[str, Value]:
-        return _start_cooldown(data)
-
-
-def _instance_member(name: str, launched: Properties, group: Properties) -> Member:
-    """Return an instance made from a launch configuration, with the group's tags and subnet."""
-    given = {key: value for key, value in launched.items() if key != _METADATA}
-    if group.get("Tags"):
-        given["Tags"] = group["Tags"]
-    subnets = group.get("VPCZoneIdentifier")
-    for subnet in reveal(subnets) or ():
-        given["SubnetId"] = conceal(subnet) if has_secret(subnets) else subnet
-    return Member(name, "AWS::EC2::Instance", given, launched.get(_METADATA))

@@ -1,17 +1,20 @@
 """Scaling policies, which change an autoscaling group's size when they are signalled."""
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+import secrets
+import uuid
+from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from ...model.clock import seconds_left
 from ...model.errors import Refused
 from ...model.plan import Scaling
 from ...model.records import Record
-from ...model.values import Value, has_unknown, reveal
+from ...model.signal_address import NO_LISTENER_URL, SCALING_ROUTE
+from ...model.values import Secret, Value, has_unknown, reveal
 from ...resources.containers import ScalingPolicyType
 from ...resources.contract import Diagnostic, PlannedStep, Properties
 from ...resources.object_type import BuiltInType
-from .wait_conditions import signal_command
+from ...resources.step import Existing, Step
 
 SCALING_GROUP_TYPES = ("OS::Heat::AutoScalingGroup", "AWS::AutoScaling::AutoScalingGroup")
 _AWS_NAMES = {
@@ -48,11 +51,14 @@ def latest_cooldown(data: Mapping[str, Value]) -> Mapping[str, Value] | None:
 
 
 class ScalingPolicy(BuiltInType, ScalingPolicyType):
-    """Turns a signal into a new size for its group, within the group's bounds and cooldown."""
+    """Turns a signal into a new size for its group, within the group's bounds and cooldown.
+
+    Its URLs hold a token of its own, and never change.
+    """
 
     name = "OS::Heat::ScalingPolicy"
     pure = True
-    group_property, no_address = "auto_scaling_group_id", "alarm_url and signal_url are null"
+    group_property = "auto_scaling_group_id"
 
     def diagnostics(self, planned: PlannedStep) -> Iterable[Diagnostic]:
         if planned.action != "CREATE":
@@ -62,9 +68,6 @@ class ScalingPolicy(BuiltInType, ScalingPolicyType):
         if group.type not in SCALING_GROUP_TYPES if group else not has_unknown(reference):
             text = "this is not a scaling group of the stack, so a signal will scale nothing"
             yield Diagnostic("warning", text, [self.group_property])
-        else:
-            command = signal_command(planned.stack, planned.path)
-            yield Diagnostic("warning", f"{self.no_address}; {command} scales")
 
     def plan_scaling(self, policy: Record, records: Sequence[Record]) -> Scaling:
         if not policy.built or policy.external:
@@ -76,6 +79,8 @@ class ScalingPolicy(BuiltInType, ScalingPolicyType):
             raise Refused(f"{policy.path} names no scaling group of this stack")
         if group.failed and not group.status.startswith("CHECK"):
             raise Refused(f"{group.path} is {group.status}; retry the stack before scaling it")
+        if group.in_progress and not group.status.startswith("CHECK"):
+            raise Refused(f"{group.path} is being changed")
         bounds, size = with_heat_names(reveal(group.properties)), len(group.data["members"])
         asked = adjusted_size(size, rule)
         new_size = min(max(asked, bounds["min_size"]), bounds["max_size"])
@@ -88,18 +93,33 @@ class ScalingPolicy(BuiltInType, ScalingPolicyType):
         cooldown = (bounds | rule).get("cooldown", 0)
         return Scaling(policy.path, group.path, new_size, cooldown, reason)
 
-    def foresee(self, properties: Properties) -> dict[str, Value]:
-        return dict.fromkeys(self.schema.attributes)
+    async def create(self, step: Step) -> None:
+        step.id = str(uuid.uuid4())
+        step.data["token"] = Secret(secrets.token_hex(24))
+        step.data["listener"] = step.runtime.guests.signal_url
+
+    def attributes(self, existing: Existing) -> dict[str, Value]:
+        names = [name for name in self.schema.attributes if name != "show"]
+        listener, token = existing.data.get("listener"), reveal(existing.data.get("token"))
+        if not token:
+            return dict.fromkeys(names)  # It was made before policies had URLs, or by Heat.
+        url = f"{listener or NO_LISTENER_URL}/{SCALING_ROUTE}/{existing.id}/{token}"
+        # The token is an attribute too, so that it is masked wherever it turns up alone.
+        return dict.fromkeys(names, Secret(url)) | {"listener": listener, "token": Secret(token)}
+
+    def affected_attributes(self, changed: Collection[str]) -> Collection[str]:
+        return ()
 
     def summary(self, properties: Properties, attributes: Mapping[str, Value]) -> str:
         return describe_adjustment(with_heat_names(properties))
 
 
 class AwsScalingPolicy(ScalingPolicy):
-    """A scaling policy under AWS's property names."""
+    """A scaling policy under AWS's property names. Its reference is its URL."""
 
     name = "AWS::AutoScaling::ScalingPolicy"
-    group_property, no_address = "AutoScalingGroupName", "AlarmUrl is null"
+    group_property = "AutoScalingGroupName"
+    reference_attribute = "AlarmUrl"
 
 
 def describe_adjustment(policy: Properties) -> str:

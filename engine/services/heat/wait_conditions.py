@@ -10,7 +10,7 @@ from shlex import join
 
 from ...model import limits
 from ...model.errors import ResourceError, join_names
-from ...model.signal_address import SIGNAL_ROUTE
+from ...model.signal_address import NO_LISTENER_URL, SIGNAL_ROUTE
 from ...model.values import Secret, Unknown, Value, reveal
 from ...resources.contract import Diagnostic, PlannedStep, Properties
 from ...resources.object_type import BuiltInType
@@ -18,8 +18,6 @@ from ...resources.property_values import compute_from
 from ...resources.step import Existing, GuestExpectations, Peer, Step
 
 SIGNAL_POLL_SECONDS = 0.1
-# What a handle's address starts with when there is no listener. This domain never resolves.
-_NO_LISTENER_URL = "http://no-listener.invalid"
 _REASON_LENGTH = 200
 _NOT_A_HANDLE = "is not a wait condition handle of the stack"
 
@@ -79,7 +77,7 @@ class Handle(BuiltInType):
 
     def attributes(self, existing: Existing) -> dict[str, Value]:
         listener, token = existing.data.get("listener"), reveal(existing.data.get("token"))
-        endpoint = f"{listener or _NO_LISTENER_URL}/{SIGNAL_ROUTE}/{existing.id}"
+        endpoint = f"{listener or NO_LISTENER_URL}/{SIGNAL_ROUTE}/{existing.id}"
         return {"listener": listener} | self.addresses(existing.properties, endpoint, token)
 
     def addresses(self, properties: Properties, endpoint: str, token: str) -> dict[str, Value]:

@@ -3,7 +3,7 @@
 import time
 
 import pytest
-from bench import actions, attr, change_of, host, hot, probe, ref, resource, server
+from bench import actions, attr, change_of, group, host, hot, probe, ref, resource, server
 
 from stackview.engine import InvalidInput, NoFit, Refused
 
@@ -204,13 +204,97 @@ def test_a_rolling_update_gives_every_instance_the_new_launch_configuration(benc
     assert len(bench.objects("server")) == 2
 
 
-@pytest.mark.parametrize(
-    ("template", "name"),
-    [
-        (instances(1, LoadBalancerNames=["lb"]), "LoadBalancerNames"),
-        (scalable(probe(_deletion_policy="Retain")), "resource.deletion_policy"),
-    ],
-)
-def test_what_is_not_honoured_is_refused_by_name(bench, template, name):
-    with pytest.raises(InvalidInput, match=f"does not support '{name}'"):
-        bench.preview(template)
+def test_what_is_not_honoured_is_refused_by_name(bench):
+    with pytest.raises(InvalidInput, match="does not support 'LoadBalancerNames'"):
+        bench.preview(instances(1, LoadBalancerNames=["lb"]))
+
+
+def metadata_of(bench, path):
+    return bench.behind_its_back.read("server", bench.ids()[path])["metadata"]
+
+
+def aws_group(**properties):
+    sizes = {"AvailabilityZones": ["nova"], "MinSize": 1, "MaxSize": 2}
+    return resource("AWS::AutoScaling::AutoScalingGroup", **sizes, **properties)
+
+
+def test_instances_are_tagged_for_alarms(bench):
+    template = instances(1)
+    own = [{"Key": "metering.tier", "Value": "web"}]
+    template["resources"]["aws"] = aws_group(LaunchConfigurationName=ref("launch"), Tags=own)
+    bench.apply(template)
+    ids = bench.ids()
+    assert metadata_of(bench, "pool/0") == {"metering.groupname": ids["pool"]}
+    assert metadata_of(bench, "aws/0") == {
+        "metering.tier": "web",
+        "metering.AutoScalingGroupName": ids["aws"],
+    }
+    assert actions(bench.preview(template)) == {}
+
+
+def test_instances_can_be_made_like_a_server_of_the_stack(bench):
+    def template(like):
+        launch = resource(
+            "AWS::AutoScaling::LaunchConfiguration", InstanceId=like, InstanceType="m1.tiny"
+        )
+        groups = {
+            "a": aws_group(InstanceId=like),
+            "b": aws_group(LaunchConfigurationName=ref("launch")),
+        }
+        return hot({"model": server(key_name="default"), "launch": launch, **groups})
+
+    with pytest.raises(InvalidInput, match="'InstanceId' only for a server of this stack"):
+        bench.preview(template("somebody-elses"))
+    bench.apply(template(ref("model")))
+    for path, flavor in (("a/0", "m1.small"), ("b/0", "m1.tiny")):
+        given = bench.engine.describe("s", path).properties
+        found = [given[name] for name in ("ImageId", "InstanceType", "KeyName")]
+        assert found == ["cirros", flavor, "default"]
+    assert actions(bench.preview(template(ref("model")))) == {}
+
+
+def test_a_members_own_keys_count_as_in_heat(bench):
+    ignored = {"_depends_on": "size", "_condition": False, "_external_id": "x"}
+    volume = resource("Cinder::Volume", size=1, _deletion_policy="Retain", **ignored)
+    plan = bench.preview(scalable(volume, desired_capacity=2))
+    assert sum("has no effect, as in Heat" in w.message for w in plan.warnings) == 3
+    bench.complete(plan)
+    assert scale(bench, "down") == 1
+    assert len(bench.objects("volume")) == 2
+    with pytest.raises(InvalidInput, match="Delete, Retain or Snapshot"):
+        bench.preview(scalable(probe(_deletion_policy="Keep")))
+
+
+def test_a_members_update_policy_is_its_own(bench):
+    def template(value):
+        rule = {"rolling_update": {"max_batch_size": 1}}
+        member = probe(value=value, action_wait_secs={"update": 0.02})
+        return scalable(group(2, member, _update_policy=rule))
+
+    bench.apply(template("a"))
+    bench.apply(template("b"))
+    events = bench.engine.events("s", operation=2)
+    order = [e.status for e in events if (e.resource or "").startswith("pool/0/")]
+    assert order == ["UPDATE_IN_PROGRESS", "UPDATE_COMPLETE"] * 2
+
+
+def test_each_policy_has_a_secret_url_that_an_update_keeps(bench):
+    def template(amount):
+        aws = resource(
+            "AWS::AutoScaling::ScalingPolicy",
+            AutoScalingGroupName=ref("pool"),
+            AdjustmentType="ChangeInCapacity",
+            ScalingAdjustment=amount,
+        )
+        urls = [attr("up", "alarm_url"), attr("up", "signal_url"), attr("aws", "AlarmUrl")]
+        reader = resource("Heat::Value", value=[*urls, ref("aws")])
+        made = scalable(policies={"up": policy(amount), "aws": aws, "reader": reader})
+        return made | {"outputs": {"urls": {"value": attr("reader", "value")}}}
+
+    assert "/scale/" not in str(bench.apply(template(1)))
+    alarm, signal, aws, reference = bench.engine.show("s", reveal=True).outputs["urls"]
+    assert (alarm, aws) == (signal, reference)
+    assert alarm.startswith("http://no-listener.invalid/scale/")
+    assert alarm.split("/")[-1] != aws.split("/")[-1]
+    assert alarm.split("/")[-1] not in str(bench.engine.describe("s", "up"))
+    assert actions(bench.preview(template(2))) == {"up": "update", "aws": "update"}
