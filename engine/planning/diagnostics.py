@@ -22,7 +22,8 @@ class DiagnosticCollector:
     def __init__(self, stack: str, inputs: PlanInputs, cloud: Cloud, types: TypeRegistry) -> None:
         self._stack, self._inputs, self._types = stack, inputs, types
         rehearsal = cloud.simulated and inputs.rehearse
-        self._guests = GuestExpectations(cloud.simulated, rehearsal, inputs.signal_url, cloud)
+        self._guests = GuestExpectations(cloud.simulated, rehearsal, inputs.signal_url)
+        self._cloud = cloud
         self._planned: dict[str, ResourcePlan] = {}
         # These are ordered sets, since all the members of a group report the same.
         self.warnings: dict[Problem, None] = {}
@@ -45,6 +46,7 @@ class DiagnosticCollector:
             metadata_changed=bool(old and compare(reveal(old.metadata), reveal(desired.metadata))),
             data=old.data if old else {},
             guests=self._guests,
+            cloud=self._cloud,
             peer=partial(self._planned_peer, find_peer),
         )
         return self._collect(desired.kind, step, planned.node.spec)
@@ -70,6 +72,7 @@ class DiagnosticCollector:
                 metadata=record.metadata,
                 data=record.data,
                 guests=self._guests,
+                cloud=self._cloud,
                 peer=lambda _: None,
             )
             self.refusals |= dict.fromkeys(map(str, self._collect(kind, step, None)))

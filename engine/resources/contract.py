@@ -98,6 +98,8 @@ class PlannedStep:
     metadata_changed: bool = False
     data: Mapping[str, Value] = field(repr=False)
     guests: GuestExpectations
+    # A type may read from it, which blocks.
+    cloud: Cloud
     peer: FindPeer
 
 

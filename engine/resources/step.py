@@ -127,8 +127,6 @@ class GuestExpectations:
     # In a rehearsal, the guests' signals are assumed to arrive.
     assumed: bool = False
     signal_url: str | None = None
-    # Only in a preview: the cloud, which a type may ask what it offers to guests.
-    cloud: Cloud | None = None
 
 
 class StepRuntime(Protocol):

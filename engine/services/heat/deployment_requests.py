@@ -29,6 +29,8 @@ STANDARD_OUTPUTS: Properties = {"deploy_stdout": "", "deploy_stderr": "", STATUS
 _REQUEST = "stackview_request"
 # A retry asks again if Swift has had no answer for this long.
 _OVERDUE_SECONDS = 30 * 60
+# Swift is asked less often as a wait goes on, since many deployments may be waiting.
+_SLOWEST_POLL_SECONDS = 10
 # How much of the end of a guest's output, and of its error, is kept for showing.
 _SHOWN_CHARACTERS = 64 * 2**10
 
@@ -81,7 +83,9 @@ def _reported_errors(step: Step) -> list[str]:
     names = [o["name"] for o in step.data["outputs"] if o["error_output"] and o["name"] in answer]
     if str(answer.get(STATUS) or 0) != "0":
         names = [STATUS, *names, *(["deploy_stderr"] if answer.get("deploy_stderr") else [])]
-    return [f"{name}: {sanitize_guest_text(step, answer[name])}" for name in names]
+    # A program says last why it failed.
+    texts = ((n, sanitize_guest_text(step, answer[n], end=n == "deploy_stderr")) for n in names)
+    return [f"{name}: {text}" for name, text in texts]
 
 
 async def ask_guest(step: Step, action: str) -> None:
@@ -155,14 +159,16 @@ async def withdraw(step: Step) -> None:
 
 
 async def _wait_for_answer(step: Step) -> None:
-    pauses, due = step.pauses(), time.monotonic()
+    pauses = step.pauses()
+    due = began = time.monotonic()
     if "answer" not in step.data:
         step.report("waiting for a signal")
     while "answer" not in step.data:
         await step.sleep(SIGNAL_POLL_SECONDS)
         if time.monotonic() > due:
             await _fetch_answer(step)
-            due = time.monotonic() + next(pauses)
+            now = time.monotonic()
+            due = now + max(next(pauses), min((now - began) / 10, _SLOWEST_POLL_SECONDS))
 
 
 async def _fetch_answer(step: Step) -> None:

@@ -209,6 +209,9 @@ async def _should_run_delete(step: Step) -> bool:
             why = "its server is gone"
         elif server and server.attributes.get("addresses") and item.get("addresses") == {}:
             why = "its server has given up its addresses"
+        elif item["status"] != "ACTIVE" and not step.runtime.guests.simulated:
+            command = signal_command(step.stack, step.path)
+            step.report(f"its server is {item['status']}, and may not answer; {command} goes on")
     if why:
         step.report(f"its DELETE action is skipped: {why}")
     return not why
@@ -260,9 +263,7 @@ class SoftwareDeploymentGroup(BuiltInType, ContainerType):
     def diagnostics(self, planned: PlannedStep) -> Iterable[Diagnostic]:
         # Each member is checked too, but only once the members are known.
         guests, unknown = planned.guests, isinstance(planned.properties["servers"], Unknown)
-        if unknown and not (
-            guests.simulated or guests.signal_url or read_signing(planned.guests.cloud)
-        ):
+        if unknown and not (guests.simulated or guests.signal_url or read_signing(planned.cloud)):
             yield Diagnostic("refusal", f"a deployment cannot reach its guest: {NO_WAY}")
 
     def expand_for_validation(self, properties: Properties) -> Expansion | None:

@@ -121,14 +121,18 @@ async def update_document(step: Step) -> None:
     """Publish the document of the step's own server, with the step's metadata."""
     if not (channel := step.data.get(CHANNEL)):
         return
+    if reveal(channel.get("metadata")) != reveal(step.metadata):
+        channel["written"] = False
     channel["metadata"] = step.metadata
     in_swift = "container" in channel and not step.cloud.simulated
     if in_swift and channel.get("copy") != (copy := _wanted_copy(step, channel)):
+        channel["written"] = False
         await step.call(_delete_copy, step.cloud, channel)
         channel["copy"] = copy
     await step.save()
-    if in_swift:
+    if in_swift and not channel.get("written"):
         await step.call(_write, step.cloud, step.data, take_copy=True)
+        channel["written"] = True
 
 
 def _wanted_copy(step: Step, channel: Properties) -> str | None:

@@ -65,7 +65,7 @@ def delivery_diagnostics(planned: PlannedStep, runs: bool, waits: bool) -> Itera
     elif server and not _boots_anew(server):
         error = server_error(planned.stack, server)
         listener = server.data.get(CHANNEL, {}).get("listener")
-    elif not read_signing(planned.guests.cloud):
+    elif not read_signing(planned.cloud):
         listener = guests.signal_url
         error = None if listener else f"a deployment cannot reach its guest: {NO_WAY}"
     if error := error or (listener_error(guests, listener) if waits else None):
@@ -83,7 +83,7 @@ def channel_warnings(planned: PlannedStep, expects_to_poll: bool) -> Iterator[Di
         return
     if planned.action == "CREATE":
         wants_swift = any((reveal(planned.properties.get("deployment_swift_data")) or {}).values())
-        if expects_to_poll and not read_signing(planned.guests.cloud):
+        if expects_to_poll and not read_signing(planned.cloud):
             if not planned.guests.signal_url:
                 yield Diagnostic("warning", f"its guest gets nothing to poll: {NO_WAY}")
             elif wants_swift:

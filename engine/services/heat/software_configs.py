@@ -139,12 +139,13 @@ class MultipartMime(BuiltInType):
     async def create(self, step: Step) -> None:
         entries = step.properties["parts"]
         contents = [resolve_config_text(entry["config"], step) for entry in entries]
-        archive = mime.make_archive(_parts(entries, reveal(contents)))
+        archive = mime.make_archive(_parts(step, reveal(contents)))
         step.data["config"] = conceal(archive) if has_secret([contents, step.marked]) else archive
 
 
-def _parts(entries: list[Properties], contents: list[str]) -> Iterator["Message"]:
+def _parts(step: Step, contents: list[str]) -> Iterator["Message"]:
     """Yield the MIME parts for the entries of `parts`. An archive among them is flattened."""
+    entries = step.properties["parts"]
     for number, (entry, content) in enumerate(zip(entries, contents, strict=True), 1):
         filename = entry.get("filename", "")
         if entry["type"] == "text":
@@ -153,4 +154,4 @@ def _parts(entries: list[Properties], contents: list[str]) -> Iterator["Message"
         elif inner := mime.split_archive(content):
             yield from inner
         elif content:
-            raise ResourceError(f"part {number} has the type multipart, but its content is not")
+            step.report(f"part {number} is left out, since its content is not multipart")

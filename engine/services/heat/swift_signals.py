@@ -38,7 +38,7 @@ class SwiftSignalHandle(Handle):
         self.schema = replace(self.schema, signal=True)
 
     def diagnostics(self, planned: PlannedStep) -> Iterable[Diagnostic]:
-        if planned.action == "CREATE" and not read_signing(planned.guests.cloud):
+        if planned.action == "CREATE" and not read_signing(planned.cloud):
             yield from super().diagnostics(planned)
 
     def attributes(self, existing: Existing) -> dict[str, Value]:
@@ -80,7 +80,7 @@ class SwiftSignal(WaitCondition):
     def needs_listener(self, planned: PlannedStep, handle: Peer | None) -> bool:
         if handle and "listener" in handle.attributes:
             return not handle.attributes.get("in_swift")
-        return not read_signing(planned.guests.cloud)
+        return not read_signing(planned.cloud)
 
     async def fetch_signals(self, step: Step) -> bool:
         reference = step.properties[self.handle]

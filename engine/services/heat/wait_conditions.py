@@ -22,9 +22,14 @@ _REASON_LENGTH = 200
 _NOT_A_HANDLE = "is not a wait condition handle of the stack"
 
 
-def sanitize_guest_text(step: Step, value: Value) -> str:
-    """Return a value from a guest as one short line with no secrets, for the journal."""
-    text = step.runtime.scrubber.scrub(str(reveal(value)))
+def sanitize_guest_text(step: Step, value: Value, end: bool = False) -> str:
+    """Return a value from a guest as one short line with no secrets, for the journal.
+
+    A long one is cut to its start or, with `end`, to its end.
+    """
+    text = step.runtime.scrubber.scrub(str(reveal(value))).rstrip()
+    if end and len(text) > _REASON_LENGTH:
+        text = "…" + text[1 - _REASON_LENGTH :]
     text = "".join(c if c.isprintable() else " " for c in text[: _REASON_LENGTH + 1])
     return text if len(text) <= _REASON_LENGTH else text[: _REASON_LENGTH - 1] + "…"
 

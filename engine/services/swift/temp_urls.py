@@ -28,12 +28,12 @@ _EXPIRES = 4_102_444_800
 PURGE_PAUSES = (1, 1, 1, 2, 2, 4, 4, *(15,) * 11)
 
 
-def read_signing(cloud: Cloud | None) -> CloudObject | None:
+def read_signing(cloud: Cloud) -> CloudObject | None:
     """Return the account's public `url` and the `digest` to sign with.
 
     Return None if the cloud has no Swift, or none that gives this user temporary URLs.
     """
-    return None if cloud is None or cloud.simulated else cloud.read(_SIGNING, "own")
+    return None if cloud.simulated else cloud.read(_SIGNING, "own")
 
 
 def new_container(name: str, signing: CloudObject) -> dict[str, Value]:

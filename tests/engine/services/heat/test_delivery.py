@@ -4,7 +4,7 @@ import json
 from urllib.parse import unquote
 
 import pytest
-from bench import actions, attr, hot, ref, resource, server
+from bench import actions, attr, group, hot, ref, resource, server
 from guest_support import PlainGuest, boot, call, inputs_of
 
 from stackview.engine import InvalidInput, Refused
@@ -99,7 +99,11 @@ def test_a_failure_shows_the_guests_output_and_is_rolled_back(served, booted, st
     (entry,) = guest.new_entries()
     address = inputs_of(entry)["deploy_signal_id"]
     leak = f"[/red] \x1b[31mwith hunter2-secret\nfrom {guest.url} {address}"
-    failure = {"deploy_status_code": 1, "deploy_stdout": leak, "deploy_stderr": "no disk"}
+    failure = {
+        "deploy_status_code": 1,
+        "deploy_stdout": leak,
+        "deploy_stderr": "noise\n" * 99 + "no disk",
+    }
     guest.answer(entry, failure)
     (undo,) = guest.new_entries()
     assert (inputs_of(undo)["text"], inputs_of(undo)["deploy_action"]) == ("v1", "UPDATE")
@@ -110,7 +114,8 @@ def test_a_failure_shows_the_guests_output_and_is_rolled_back(served, booted, st
         main(["show", "s", "deploy"])
     printed = capsys.readouterr().out
     assert "Standard output\n  [/red] with ******\n  from ****** ******\n" in printed
-    assert "Standard error\n  no disk" in printed
+    assert printed.endswith("Standard error\n" + "  noise\n" * 99 + "  no disk\n")
+    assert operation.failure.reason.endswith("noise no disk")
 
 
 def test_a_late_answer_serves_the_retry_and_is_not_asked_for_twice(served, booted, start):
@@ -216,3 +221,26 @@ def test_a_deployed_server_tells_its_operator_where_to_poll(served, start):
     guest.answer(*guest.new_entries())
     assert ended(operation) == "CREATE_COMPLETE"
     assert served.engine.show("s").outputs["agent"]["request"] == {"metadata_url": "******"}
+
+
+def test_a_deployment_in_a_nested_stack_reaches_a_member_of_a_group(served, booted, start):
+    served.write(
+        "node.yaml", hot({"vm": polling()}, outputs={"OS::stack_id": {"value": ref("vm")}})
+    )
+    servers = {"servers": {"get_param": "servers"}}
+    inner = {"all": resource("Heat::SoftwareDeploymentGroup", **servers)}
+    served.write("setup.yaml", hot(inner, parameters={"servers": {"type": "json"}}))
+    setup = resource("setup.yaml", servers=attr("nodes", "refs_map"))
+    plan = served.preview(hot({"nodes": group(1, {"type": "node.yaml"}), "setup": setup}))
+    assert plan.refusals == plan.warnings == ()
+    operation = start(plan, "setup/all/0")
+    guest = PlainGuest(json.loads(boot(booted[0], served.folder).read_text())["os-collect-config"])
+    guest.answer(*guest.new_entries())
+    assert ended(operation) == "CREATE_COMPLETE"
+
+
+def test_signals_that_nobody_reads_are_limited(served, monkeypatch):
+    monkeypatch.setattr("stackview.engine.store.guest_requests._QUEUED_SIGNALS", 2)
+    served.apply(hot({"handle": resource("Heat::SwiftSignalHandle")}))
+    address = served.engine.describe("s", "handle", reveal=True).attributes["endpoint"]
+    assert [call("PUT", address)[0] for _ in range(3)] == [200, 200, 503]

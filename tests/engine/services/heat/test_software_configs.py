@@ -151,3 +151,12 @@ def test_a_real_guest_is_not_promised_anything_to_poll(bench, real_guests):
     (warning,) = bench.preview(hot({"vm": server(_metadata={"new": 1})})).warnings
     assert "the running guest polls nothing" in warning.message
     assert not bench.preview(hot({"vm": server(_metadata={"new": 1}, user_data=SCRIPT)})).warnings
+
+
+def test_a_multipart_part_that_is_no_archive_is_left_out(bench):
+    given = [{"config": "plain", "type": "multipart"}, {"config": SCRIPT}]
+    bench.apply(hot({"all": resource("Heat::MultipartMime", parts=given)}))
+    assert [part[2] for part in parts(bench.engine.describe("s", "all").attributes["config"])] == [
+        SCRIPT
+    ]
+    assert any("part 1 is left out" in event.reason for event in bench.engine.events("s"))
