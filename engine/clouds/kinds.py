@@ -123,6 +123,8 @@ class ObjectKind:
     # The quota that counts each object as one, and those that count its size.
     quota: str = ""
     size_quotas: Sequence[str] = ()
+    # For a quota set: returns, by field, the name of each quota whose use is counted.
+    limits: Callable[[], Mapping[str, str]] = dict
     # The values that the simulator gives to fields that were not sent.
     defaults: Fields = field(default_factory=dict)
     # The kind of object whose id is at each path. That object must exist and, if it is of the

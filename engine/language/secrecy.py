@@ -15,6 +15,7 @@ from .nested_parameters import find_passed_values
 from .parameter_declarations import read_parameters
 from .parameters import LIST, Parameter, parse_value
 from .reader import written_text
+from .secret_properties import may_have_secret_property, parameters_read_by, secret_values
 
 # By parameter name: the texts that are, or once were, secret as its value or as a part of it.
 SecretTexts = dict[str, list[str]]
@@ -80,16 +81,22 @@ def may_have_hidden_parameter(text: str) -> bool:
 def hidden_texts(definition: Definition) -> SecretTexts:
     """Return every default and given value of the hidden parameters, overridden ones included.
 
-    Each hidden parameter has an entry, which is empty if only a function gives its value.
+    Each hidden parameter has an entry, which is empty if only a function gives its value. One that
+    a secret property reads counts as hidden, and such a property's own text is under its name.
     """
     environments = list(environment_files(definition))
     encrypted = {str(n) for file in environments for n in file.sections["encrypted_param_names"]}
     found: SecretTexts = {}
     nested: list[tuple[str, str]] = []
     for key, text in definition.files.items():
-        if encrypted or may_have_hidden_parameter(text):
+        read: set[str] = set()
+        for name, value in _secret_properties(definition, key):
+            read.update(parameters_read_by(value))
+            if not isinstance(value, dict | list):
+                found.setdefault(name, []).extend(_leaf_texts(value))
+        if encrypted or read or may_have_hidden_parameter(text):
             for parameter, texts in _parameter_texts(definition, key, environments):
-                if parameter.hidden or parameter.name in encrypted:
+                if parameter.hidden or parameter.name in encrypted or parameter.name in read:
                     found.setdefault(parameter.name, []).extend(texts)
                     if key != definition.template:
                         nested.append((key, parameter.name))
@@ -105,6 +112,16 @@ def hidden_texts(definition: Definition) -> SecretTexts:
                     given = find_passed_values(resources, file, mapped, dialect.functions, name)
                     found[name].extend(_leaf_texts([*given]))
     return found
+
+
+def _secret_properties(definition: Definition, key: str) -> list[tuple[str, Value]]:
+    """Return the name and the written value of each secret property in the file `key`."""
+    text = definition.files[key]
+    if may_have_secret_property(text) and looks_like_template(text):
+        with suppress(InvalidInput):
+            data = Document(template_text(definition, key), key, []).data
+            return [*secret_values(data.get(detect_dialect(data, key).keyword("resources")))]
+    return []
 
 
 def inherit_secrets(definition: Definition, known: SecretTexts, previous: Definition) -> Definition:

@@ -58,6 +58,7 @@ class PlanBuilder:
         self._scrubber = Scrubber()
         self._holdings = guards.ExclusiveHoldings(self._scrubber)
         self._fit = FitCheck(context, self.warnings, in_heat=inputs.heat is not None)
+        self.limits = self._fit.limits
         self._losses = DataLossAnalysis(context, inputs, types, self._observations)
 
     def observe(self, record: Record) -> Observation | None:

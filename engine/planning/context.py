@@ -51,6 +51,7 @@ class CloudPlanContext:
         self._provided: dict[tuple[str, str], Properties] = {}
         # This is set once a container is deferred, because its members may create any name.
         self.incomplete = False
+        self._missing: list[tuple[tuple[str, str], Node, Problem]] = []
         self.assumptions: dict[tuple[str, str], Problem] = {}
 
     def _ask_cloud(self, kind: str, name: str) -> CloudObject | CloudError | None:
@@ -114,10 +115,10 @@ class CloudPlanContext:
                     self._provided[provided[0], name] = properties
 
     def check_names(self, node: Node, properties: Properties) -> Iterator[Problem]:
-        """Yield an error for each object that the properties name and the cloud lacks.
+        """Yield the errors in what the properties name, and in what they need of the cloud.
 
-        The properties have their secrets marked. What a rehearsal assumes is added to
-        `assumptions`.
+        The properties have their secrets marked. An object that the cloud lacks is kept for
+        `missing_names`, and what a rehearsal assumes is added to `assumptions`.
         """
         assert node.kind
         own_kind = node.kind.kind
@@ -134,8 +135,8 @@ class CloudPlanContext:
             self.assumptions.setdefault((ZONE, reveal(zone)), assumption)
         paths = reference_paths(node.kind)
         for path, kind in paths.items():
-            noun = noun_of(kind)
             for keys, value in values_at(properties, path.split(".")):
+                noun = noun_of(kind)  # This imports the kind's service.
                 name, spec = reveal(value), node.kind.schema.properties.get(path)
                 if name == "" and spec and spec.required:
                     yield from self._check_empty_name(node, path, noun)
@@ -152,10 +153,21 @@ class CloudPlanContext:
                     yield at.problem(f"no single {noun} was found" if secret else str(found))
                 elif found is None and not self.incomplete:
                     hint = "" if secret else self._suggest_name(kind, name)
-                    yield at.problem(f"the cloud has no {noun} {shown}{hint}")
+                    problem = at.problem(f"the cloud has no {noun} {shown}{hint}")
+                    self._missing.append(((kind, name), node, problem))
                 elif found and found.get(ASSUMED):
                     assumption = at.problem(f"assuming that the {noun} {shown} exists")
                     self.assumptions.setdefault((kind, name), assumption)
+
+    def missing_names(self) -> Iterator[tuple[Node, Problem]]:
+        """Yield an error for each name that neither the cloud has nor another resource gives.
+
+        Call this once all resources are planned, since the giver may come later in the template.
+        """
+        for key, node, problem in self._missing:
+            giver = self._provided.get(key)
+            if giver is None or giver is self._by_path.get(node.path):
+                yield node, problem
 
     def _check_empty_name(self, node: Node, name: str, noun: str) -> Iterator[Problem]:
         """Yield the error for the required property `name`, which names no object.

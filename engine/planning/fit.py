@@ -17,6 +17,7 @@ from ..resources.demand import Demand, HostNeeds
 from .api_refusals import check_with_api
 from .context import CloudPlanContext
 from .handovers import needed_by
+from .new_limits import PlannedLimits
 from .packing import CapacityClaim, Packing
 from .resource_plan import ResourcePlan
 
@@ -40,6 +41,7 @@ class FitCheck:
     def __init__(self, context: CloudPlanContext, warnings: list[Problem], in_heat: bool) -> None:
         self._context, self._warnings, self._in_heat = context, warnings, in_heat
         self.claims: dict[str, CapacityClaim] = {}
+        self.limits = PlannedLimits()
         # Why Nova's API would refuse a step. `check` finds these.
         self.refusals: list[str] = []
         self._uncertain: set[str] = set()
@@ -51,6 +53,10 @@ class FitCheck:
         """Note the capacity that a resource needs once it is created, replaced or updated."""
         kind, path, record = planned.desired.kind, planned.node.path, planned.record
         need = kind.demand(properties, self._context)
+        if need and need.limits:
+            self.limits.add_setter(path, need.limits)
+        else:
+            self.limits.add_user(path, kind.kind, need.quotas if need else {})
         if not planned.decision.certain:
             self._uncertain.add(path)
         if need and record and planned.decision.action == "update":
@@ -101,10 +107,14 @@ class FitCheck:
         holders = [(claim.id, claim.need.quotas) for claim in claims]
         holders += [(item.id, item.quotas) for item in self._freed]
         snapshot = self._context.cloud.read_capacity(
-            {name for _, quotas in holders for name, amount in quotas.items() if amount},
+            self.limits.names.union(
+                n for _, quotas in holders for n, used in quotas.items() if used
+            ),
             [id for id, quotas in holders if id and "instances" in quotas],
         )
         doubts |= {claim.path: claim.need.unknown for claim in claims if claim.need.unknown}
+        quotas, unsure_limits = self.limits.apply_to(snapshot.quotas)
+        doubts |= unsure_limits
         for name, why in snapshot.unread.items():
             needy = (claim.path for claim in claims if claim.need.quotas.get(name))
             doubts |= dict.fromkeys(needy, f"a quota is not known: {why}")
@@ -115,7 +125,8 @@ class FitCheck:
         doubts |= unsure
         certain = (item for item in refused.items() if item[0] not in self._uncertain)
         self.refusals = [str(reason) for reason in group_reasons(certain)]
-        shortfalls = [*self._quota_shortfalls(snapshot.quotas), *group_reasons(refused.items())]
+        shortfalls = [*self.limits.shortfalls(quotas), *self._quota_shortfalls(quotas)]
+        shortfalls += group_reasons(refused.items())
         to_place = [
             claim
             for claim in claims

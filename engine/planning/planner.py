@@ -161,6 +161,9 @@ class _Planner:
         if not plan.in_heat:
             names.order_users(graph)
             order_races(graph, changing, self._samples, self._context)
+        plan = replace(
+            plan, fit=self._builder.limits.order(None if plan.in_heat else graph, plan.fit)
+        )
         warnings = [*plan.warnings, *handovers.warnings]
         warnings += names.ambiguity_warnings(records, deleted, types, self._context)
         warnings += outage_warnings(editor.changes, scopes, records, types, graph)
@@ -176,6 +179,8 @@ class _Planner:
 
     def _plan_root(self, root: ResourceScope) -> None:
         self._plan_scope(root, None, self._context.prior.parameters)
+        for node, problem in self._context.missing_names():
+            self._problems.report([problem], node.scope)
         # These checks need the whole plan, and after an error the context may lack a part of it.
         for planned in [] if self._problems.errors else self._changing:
             self._problems.report(self._check_against_cloud(planned), planned.node.scope)

@@ -1,12 +1,21 @@
 """The schema of every type in Heat's registry, converted from the shipped data when asked for."""
 
 import json
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
 from ..model.constraints import AllowedValues, Constraint, Custom, Length, Pattern, Range
 from ..model.schema import Property, Schema
 from ..model.values import Value
+
+# Heat has retired the types of Neutron's LBaaS v2. Octavia serves that API, so they run as its own.
+_LBAAS = "OS::Neutron::LBaaS::"
+
+
+def implementation_of(name: str) -> str:
+    """Return the name of the type that carries one of Heat's out. Most carry out themselves."""
+    return name.replace(_LBAAS, "OS::Octavia::") if name.startswith(_LBAAS) else name
 
 
 @cache
@@ -31,6 +40,8 @@ def schema_of(name: str) -> Schema | None:
 
 @cache
 def _schema(name: str) -> Schema:
+    if (successor := implementation_of(name)) != name:
+        return replace(_schema(successor), status="hidden", substitute=successor)
     fields = dict(_data()["types"][name])
     attributes = fields.pop("attributes", {})
     return Schema(

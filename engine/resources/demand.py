@@ -32,6 +32,19 @@ class GuestDetails(Protocol):
 
 
 @dataclass(frozen=True, slots=True)
+class NewLimits:
+    """The limits that a resource sets in one service, for the project that the plan runs in."""
+
+    service: str
+    # By quota: the limit, which is -1 for none, or None if it is not known yet.
+    counted: Mapping[str, int | None]
+    # It also limits something whose use a preview does not count.
+    has_others: bool
+    # The service refuses a limit that is below what is in use.
+    must_cover_use: bool
+
+
+@dataclass(frozen=True, slots=True)
 class Demand:
     """The capacity and the quotas that one resource needs."""
 
@@ -46,3 +59,4 @@ class Demand:
     details: GuestDetails | None = field(default=None, compare=False)
     # For a host aggregate, one entry: its hosts and metadata, or None if they are not known yet.
     aggregates: Sequence[Aggregate | None] = ()
+    limits: NewLimits | None = None

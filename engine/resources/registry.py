@@ -72,7 +72,7 @@ def service_of(type_name: str) -> str:
     """Return the package under `services/` in which a type of Heat's belongs."""
     if type_name.startswith("AWS::"):
         return "aws" if type_name.startswith(("AWS::EC2::", "AWS::S3::")) else "heat"
-    return type_name.split("::")[1].lower()
+    return catalog.implementation_of(type_name).split("::")[1].lower()
 
 
 def register_type(name: str, make: Callable[[], ResourceType], module: str) -> None:
@@ -89,7 +89,7 @@ def register_type(name: str, make: Callable[[], ResourceType], module: str) -> N
 def built_in_type(name: str) -> Callable[[], ResourceType] | None:
     """Return the class or the spec that implements one of Heat's types, if there is one."""
     load_service(service_of(name))
-    return _built_in.get(name)
+    return _built_in.get(catalog.implementation_of(name))
 
 
 @cache
@@ -98,12 +98,14 @@ def declared_in(table: str, name: str) -> list[Any]:
 
     `table` names a module-level dict, such as `RULES`, and `name` is a type's name.
     """
+    name = catalog.implementation_of(name)
     modules = load_service(service_of(name)) if catalog.schema_of(name) else ()
     return [found for module in modules if (found := vars(module).get(table, {}).get(name))]
 
 
 def rules_of(name: str) -> Sequence[Rule]:
     """Return Heat's rules for a type: those in its service's `RULES`, and in its spec."""
+    name = catalog.implementation_of(name)
     listed = [rule for rules in declared_in("RULES", name) for rule in rules]
     return [*listed, *getattr(_built_in.get(name), "rules", ())]
 

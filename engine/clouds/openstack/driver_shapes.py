@@ -7,6 +7,7 @@ from ..contract import CloudObject, Fields
 from ..discovery import load_service
 from ..kinds import ObjectKind
 from .api import path_segment
+from .api_settings import Version
 from .driver import DRIVERS, RestDriver
 from .errors import suppress_status
 
@@ -48,7 +49,8 @@ class ChildDriver(RestDriver):
         if id not in self._parent_ids and self.kind.api.parent[1]:
             self._read_parents()
         elif id not in self._parent_ids:
-            return next((raw for raw in self.list_raw() if raw["id"] == id), None)
+            # The whole listing is read, so that the next child's parent is known.
+            return {raw["id"]: raw for raw in self.list_raw()}.get(id)
         return super().get_raw(id) if id in self._parent_ids else None
 
     def list_raw(self, **query: Any) -> Iterator[CloudObject]:
@@ -79,15 +81,29 @@ class ChildDriver(RestDriver):
 class SingletonDriver(RestDriver):
     """The driver for objects of which each owner always has one, such as a project's quotas."""
 
+    # What follows a singleton's address in that of its defaults.
+    defaults_path = "/defaults"
+    # The microversion that its calls may not exceed.
+    at_most: Version | None = None
+
     def _owner_id(self, id: str) -> str:
         return id.removeprefix(self.kind.singleton_id(""))
 
     def url(self, id: str) -> str:
         return super().url(self._owner_id(id))
 
+    def _get(self, url: str) -> CloudObject:
+        return self.unwrap(self.api.call("GET", url, at_most=self.at_most))
+
     def get_raw(self, id: str) -> CloudObject | None:
-        raw, owner = super().get_raw(id), self._owner_id(id)
-        return raw and raw | {"id": self.kind.singleton_id(owner), self.kind.api.owner_field: owner}
+        owner = self._owner_id(id)
+        identity = {"id": self.kind.singleton_id(owner), self.kind.api.owner_field: owner}
+        with suppress_status(400, 404):  # Nova answers 400 for a project that has been deleted.
+            return self._get(self.url(id)) | identity
+        return None
+
+    def lookup(self, name_or_id: str) -> CloudObject | None:
+        return self.read(name_or_id)
 
     def list_raw(self, **query: Any) -> Iterable[CloudObject]:
         """List the singleton of the owner that the query names, or else the project's."""
@@ -99,26 +115,32 @@ class SingletonDriver(RestDriver):
         return self.update(self.kind.singleton_id(plain.pop(self.kind.api.owner_field)), plain)
 
     def update(self, id: str, fields: Fields) -> CloudObject:
-        self.api.call("PUT", self.url(id), self.wrap(fields))
+        self.api.call("PUT", self.url(id), self.wrap(fields), at_most=self.at_most)
         return self.reread(id)
-
-    def defaults(self, id: str) -> CloudObject:
-        """Return the fields that a delete would leave."""
-        return self.unwrap(self.api.get(f"{self.url(id)}/defaults"))
 
     def do_reset(self, id: str, names: list[str]) -> None:
         """Give the named fields their defaults again, and leave the others as they are."""
-        if current := self.get_raw(id):
-            defaults = {n: value for n, value in self.defaults(id).items() if n != "id"}
-            others = defaults.keys() - {*names}
-            if all(current.get(name) in (None, defaults[name]) for name in others):
-                self.delete(id)
-            elif fields := {name: defaults[name] for name in names if name in defaults}:
-                self.restore(id, fields)
+        current = self.require_raw(id)
+        defaults = self._get(self.url(id) + self.defaults_path)
+        defaults.pop("id", None)
+        others = {
+            name: current[name]
+            for name, default in defaults.items()
+            if name not in names and current.get(name) not in (None, default)
+        }
+        if others:
+            self.restore(id, {name: defaults[name] for name in names if name in defaults}, others)
+        else:
+            self.delete(id)
 
-    def restore(self, id: str, defaults: Fields) -> None:
-        """Set some fields to their defaults, where a delete would reset others too."""
-        self.update(id, defaults)
+    def restore(self, id: str, defaults: Fields, others: Fields) -> None:
+        """Set some fields to their `defaults`, where a delete would reset the `others` too."""
+        with suppress_status(400):
+            self.update(id, defaults)
+            return
+        # The service refuses to set a limit below what is in use, but not to reset it.
+        self.delete(id)
+        self.update(id, others)
 
 
 def make_driver(cloud: "OpenStackCloud", kind: ObjectKind) -> RestDriver:

@@ -8,7 +8,7 @@ from ...model.plan import Placement
 from ...placement import zones
 from ..assumptions import assumed_id
 from ..contract import ASSUMED, CloudObject, Fields
-from ..kinds import kind_key, only_match
+from ..kinds import find_kind, kind_key, only_match
 from .objects import ObjectStore
 from .sealing import OUTLINE
 from .simulator import own_project, simulator_for
@@ -57,6 +57,9 @@ class SimulatedCloud(ABC):
                 return {"id": name_or_id, "name": name_or_id}
             item = store.get(kind, name_or_id)
             item = item or only_match(store.find_by_name(kind, name_or_id), kind, name_or_id)
+            if not item and find_kind(kind):
+                others = simulator_for(kind).find_by_other_name(store, name_or_id)
+                item = only_match(others, kind, name_or_id)
             if not item and store.rehearsing:
                 return store.require(kind, assumed_id(kind, name_or_id))
             return item and public_view(store, item)

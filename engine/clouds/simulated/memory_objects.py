@@ -46,6 +46,7 @@ class MemoryObjectStore(ObjectStore):
         super().__init__()
         self.settings = {"quotas": {}, "policy": "spread", **(settings or {}), "latency": 0}
         self._scheduler = None if fleet is None else Scheduler(fleet, self.settings["policy"])
+        self._has_limits = True
         self._blind, self._numbers = blind, count()
         self._rows: dict[str, _Row] = {}
         # By the key of each row that there has ever been: its kind.
@@ -137,7 +138,10 @@ class MemoryObjectStore(ObjectStore):
 
     def ignore_capacity(self) -> None:
         """Drop the fleet and the quotas, so that no call fails for lack of room."""
-        self._scheduler, self.settings["quotas"] = None, {}
+        self._scheduler, self._has_limits = None, False
+
+    def _limits(self) -> dict[str, int]:
+        return super()._limits() if self._has_limits else {}
 
     # Undoing
 

@@ -16,6 +16,8 @@ from ..contract import CloudObject, Fields, Quota
 from ..kinds import describe, in_words
 
 _SALT = "id_salt"
+# The setting for the limits that stacks have set.
+_OVERRIDES = "quota_overrides"
 # By subnet, and by a pool's first address: how many addresses from there were last seen taken.
 TakenRuns = dict[str, dict[str, int]]
 
@@ -193,11 +195,20 @@ class ObjectStore(ABC):
 
     def limit(self, name: str) -> int | None:
         """Return a quota's limit, or None if it has none."""
-        limit: int | None = self.settings["quotas"].get(name)
-        return limit
+        return self._limits().get(name)
+
+    def _limits(self) -> dict[str, int]:
+        overrides = self.settings.get(_OVERRIDES, {})
+        limits = self.settings["quotas"] | overrides
+        return {name: limit for name, limit in limits.items() if overrides.get(name) != -1}
+
+    def override_limits(self, limits: Mapping[str, int], dropped: Collection[str]) -> None:
+        """Set some limits in place of the cloud's own, and drop others that were set so."""
+        kept = {n: v for n, v in self.settings.get(_OVERRIDES, {}).items() if n not in dropped}
+        self.set(_OVERRIDES, kept | dict(limits))
 
     def quotas(self) -> dict[str, Quota]:
-        limits = self.settings["quotas"]
+        limits = self._limits()
         if not limits:
             return {}
         used = self._charged()
@@ -206,7 +217,7 @@ class ObjectStore(ABC):
 
     def charge(self, item: CloudObject, **amounts: int) -> None:
         """Set what `item` counts against the quotas. Raise `CloudError` if it grows beyond one."""
-        if amounts.keys() & self.settings["quotas"].keys():
+        if amounts.keys() & self._limits().keys():
             quotas, held = self.quotas(), self._charged(item["id"])
             for name, amount in amounts.items():
                 more, quota = amount - held[name], quotas.get(name)

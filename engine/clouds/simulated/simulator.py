@@ -66,6 +66,10 @@ class Simulator:
             return f"https://{self.kind.service}.invalid{api.path}/{store.new_id()}"
         return self.kind.singleton_id(fields[api.owner_field]) if api.owner_field else None
 
+    def find_by_other_name(self, store: ObjectStore, text: str) -> list[CloudObject]:
+        """Return the objects that a text stands for, if it is neither an id nor a name."""
+        return []
+
     def add(
         self,
         store: ObjectStore,

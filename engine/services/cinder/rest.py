@@ -1,9 +1,8 @@
-"""REST drivers for Cinder's volumes, volume types and backups, and the reader of its quotas."""
+"""REST drivers for Cinder's volumes and backups, and the reader of its quotas."""
 
 import json
 from collections.abc import Iterable
 from contextlib import suppress
-from typing import Any
 
 from ...clouds import MARK_KEY, CloudObject
 from ...clouds.openstack.api import path_segment
@@ -39,7 +38,10 @@ class VolumeDriver(RestDriver, kind="cinder.volume"):
         return self.list_raw(metadata=json.dumps({MARK_KEY: mark}))
 
     def post(self, fields: CloudObject) -> CloudObject:
-        return super().post(without_nulls(fields))
+        plain = without_nulls(fields)
+        hints = plain.pop("scheduler_hints", None)
+        body = self.wrap(plain) | ({"OS-SCH-HNT:scheduler_hints": hints} if hints else {})
+        return self.unwrap(self.api.parse_body(self.api.send("POST", self.path, body)))
 
     def delete(self, id: str) -> None:
         volume = self.get_raw(id)
@@ -68,16 +70,6 @@ class VolumeDriver(RestDriver, kind="cinder.volume"):
     def do_restore(self, id: str, backup_id: str) -> None:
         path = f"/backups/{path_segment(backup_id)}/restore"
         self.api.call_once("POST", path, {"restore": {"volume_id": id}})
-
-
-class VolumeTypeDriver(RestDriver, kind="cinder.volume_type"):
-    """The REST driver for volume types.
-
-    Its listing includes the private ones that the user can see.
-    """
-
-    def list_raw(self, **query: Any) -> Iterable[CloudObject]:
-        return super().list_raw(is_public="none")
 
 
 class BackupDriver(RestDriver, kind="cinder.backup"):

@@ -1,6 +1,6 @@
 """Lists Cinder's objects for the inventory, and copies them for a dry run."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from ...clouds import CloudObject, Quota
 from ...clouds.openstack.api import path_segment
@@ -40,6 +40,9 @@ class VolumeReader(KindReader, kind="cinder.volume"):
 
 
 class VolumeTypeReader(KindReader, kind="cinder.volume_type"):
+    def holder_kinds(self) -> Iterator[str]:
+        yield from ("volume", *super().holder_kinds())
+
     def list_raw(self, listings: Listings) -> Iterable[CloudObject]:
         driver, default = listings.cloud.driver("volume_type"), None
         with suppress_status(403):
@@ -50,6 +53,14 @@ class VolumeTypeReader(KindReader, kind="cinder.volume_type"):
         # Before Xena, members were not shown whether a type is multiattach. Any may then be.
         specs = item.fields.get("extra_specs", {"multiattach": "<is> True"})
         filler.put(item, {"multiattach": specs.get("multiattach") == "<is> True"})
+
+
+class EncryptionReader(KindReader, kind="cinder.encryption"):
+    needs = ("volume_type", "volume")
+
+
+class QoSSpecsReader(KindReader, kind="cinder.qos_specs"):
+    needs = ("volume_type",)
 
 
 class SnapshotReader(KindReader, kind="cinder.snapshot"):

@@ -15,6 +15,7 @@ from ...placement import NoHost
 from ...placement.consumers import ConsumerInfo
 from ...placement.server_requests import has_room
 from .volume import SOURCES
+from .volume_types import ENCRYPTION
 
 _GIB = 2**30
 _METADATA_PUNCTUATION = "-_:./"
@@ -129,6 +130,8 @@ class VolumeSimulator(Simulator, kind="cinder.volume"):
         if not item.get("volume_type"):
             _choose_type(store, item)
         item["multiattach"] = _is_multiattach_type(store, item["volume_type"])
+        type_id = _find_volume_type(store, item["volume_type"]).get("id")
+        item["encrypted"] = bool(type_id and store.user_ids(ENCRYPTION, type_id))
         if bootable := bool(item.get("imageRef")):
             _check_fits_image(item["size"], store.require("image", item["imageRef"]))
             item["volume_image_metadata"] = {"image_id": item["imageRef"]}
@@ -206,6 +209,3 @@ class BackupSimulator(Simulator, kind="cinder.backup"):
     def create(self, store: ObjectStore, item: CloudObject) -> None:
         volume = store.require("volume", item["volume_id"])
         item |= {"size": volume["size"], "bootable": volume["bootable"]}
-
-
-VOLUME = VolumeSimulator()

@@ -17,10 +17,12 @@ from ...resources.contract import (
     PropertyError,
 )
 from ...resources.demand import Demand
+from ...resources.interactions import Rank, Turn
 from ...resources.object_type import ObjectType
 from ...resources.step import Existing, Step
 from ..nova.aggregates import is_zone_assumed
 from .volume_detach import reattach, temporarily_detached, why_not_detachable
+from .volume_types import volume_type_turn
 
 # The properties that name an object to copy the volume from, and the kind of each.
 SOURCES = {"source_volid": "volume", "snapshot_id": "snapshot", "backup_id": "backup"}
@@ -48,7 +50,6 @@ ObjectKind("cinder.backup", Rest("/backups", mark=InDescription(), detail="/deta
 ObjectKind(
     "cinder.snapshot", Rest("/snapshots", detail="/detail"), _COPY_STATUS, also_uses=["volume_id"]
 )
-ObjectKind("cinder.volume_type", Rest("/types"))
 
 
 def user_metadata(metadata: Fields | None) -> CloudObject:
@@ -75,13 +76,12 @@ class Volume(ObjectType):
         assumed=lambda _: {"status": "available", "attachments": [], "size": 1, "bootable": "true"},
     ).key
     zone_property = "availability_zone"
-    unsupported = ("scheduler_hints",)
     sent = (
         *("name", "description", "metadata", "size", "availability_zone", "volume_type"),
-        *("image", *SOURCES),
+        *("image", "scheduler_hints", *SOURCES),
     )
     rename = {"image": "imageRef"}
-    write_only = ("backup_id",)
+    write_only = ("backup_id", "scheduler_hints")
     text_maps = {"metadata": json.dumps}
     when_removed = {"description": None}
     attribute_fields = {
@@ -160,7 +160,14 @@ class Volume(ObjectType):
             return Demand({"volumes": 1}, unknown="its size or zone is not known yet")
         if is_zone_assumed(zone, context):
             return Demand({"volumes": 1, "gigabytes": size}, unknown="its zone is assumed")
-        return Demand({"volumes": 1, "gigabytes": size}, volumes=[(size, zone)])
+        hinted = (
+            "its scheduler hints are not modelled" if properties.get("scheduler_hints") else None
+        )
+        return Demand({"volumes": 1, "gigabytes": size}, volumes=[(size, zone)], unknown=hinted)
+
+    def turns(self, properties: Properties, context: PlanContext) -> Iterable[Turn]:
+        if given := properties.get("volume_type"):
+            yield volume_type_turn(given, Rank.NAMES, context)
 
     def summary(self, properties: Properties, attributes: Mapping[str, Value]) -> str:
         return f"{reveal(attributes['size'])} GB"

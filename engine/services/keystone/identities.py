@@ -1,9 +1,9 @@
-"""Keystone's projects, users, groups and roles."""
+"""Keystone's domains, projects, users, groups and roles."""
 
 from collections.abc import Iterable
 from contextlib import suppress
 
-from ...clouds import NO_STATUS, CloudObject, InDescription, ObjectKind, Rest
+from ...clouds import NO_STATUS, CloudObject, InDescription, Rest
 from ...model.errors import CloudError
 from ...model.values import Value
 from ...resources.contract import Consequence, PlanContext, Properties
@@ -13,12 +13,12 @@ from ...resources.step import Existing, Step
 from ...resources.unique_types import RenameFirstType
 
 
-def _api(path: str) -> Rest:
+def keystone_api(path: str) -> Rest:
+    """Return the API of a kind whose objects have a description."""
     # The default domain's id is `default`, and a directory's users have ids longer than a UUID.
     return Rest(path, update="PATCH", mark=InDescription(), free_ids=True)
 
 
-ObjectKind("keystone.domain", _api("/domains"))
 # List properties that are changed by actions, not by an update: the action that adds an entry, and
 # the one that removes it.
 _MEMBERSHIP_ACTIONS = {"roles": ("grant", "revoke"), "groups": ("join_group", "leave_group")}
@@ -49,6 +49,18 @@ class KeystoneType(RenameFirstType):
         return bool(item.get("domain_id") == (domain["id"] if domain else properties.get("domain")))
 
 
+ResourceSpec(
+    "OS::Keystone::Domain",
+    kind="keystone.domain",
+    api=keystone_api("/domains"),
+    status=NO_STATUS,
+    defaults={"enabled": True},
+    hooks=KeystoneType,
+    example={},
+    update_example={"description": "changed", "enabled": False},
+)
+
+
 class Project(KeystoneType):
     """A project. Its default security group is deleted with it."""
 
@@ -66,7 +78,7 @@ class Project(KeystoneType):
 ResourceSpec(
     "OS::Keystone::Project",
     kind="keystone.project",
-    api=_api("/projects"),
+    api=keystone_api("/projects"),
     status=NO_STATUS,
     defaults={"domain_id": "default", "enabled": True, "is_domain": False},
     rename={"domain": "domain_id", "parent": "parent_id"},
@@ -77,7 +89,7 @@ ResourceSpec(
 ResourceSpec(
     "OS::Keystone::Role",
     kind="keystone.role",
-    api=_api("/roles"),
+    api=keystone_api("/roles"),
     status=NO_STATUS,
     defaults={"domain_id": None},
     rename={"domain": "domain_id"},
@@ -154,7 +166,7 @@ class RoleHolder(KeystoneType):
 ResourceSpec(
     "OS::Keystone::Group",
     kind="keystone.group",
-    api=_api("/groups"),
+    api=keystone_api("/groups"),
     status=NO_STATUS,
     defaults={"domain_id": "default", "roles": []},
     rename={"domain": "domain_id"},
@@ -166,7 +178,7 @@ ResourceSpec(
 ResourceSpec(
     "OS::Keystone::User",
     kind="keystone.user",
-    api=_api("/users"),
+    api=keystone_api("/users"),
     status=NO_STATUS,
     defaults={"domain_id": "default", "enabled": True, "roles": [], "groups": []},
     rename={"domain": "domain_id", "default_project": "default_project_id"},

@@ -3,13 +3,48 @@
 from ...clouds import CloudObject
 from ...clouds.openstack.api import path_segment
 from ...clouds.openstack.driver import RestDriver, without_nulls
+from .scoped_names import split_domain
 
 
 class KeystoneDriver(RestDriver, service="keystone"):
-    """Leaves null fields out of a create."""
+    """Leaves null fields out of a create, and finds a name in a given domain."""
 
     def post(self, fields: CloudObject) -> CloudObject:
         return super().post(without_nulls(fields))
+
+    def find_by_name(self, name: str) -> list[CloudObject]:
+        found = super().find_by_name(name)
+        if not found and (scoped := split_domain(name)):
+            domain = self.cloud.lookup("domain", scoped[1])
+            return self.search(name=scoped[0], domain_id=domain["id"]) if domain else []
+        return found
+
+
+class DomainDriver(KeystoneDriver, kind="keystone.domain"):
+    """Deletes only an empty domain, since Keystone would delete all that is in it."""
+
+    def delete(self, id: str) -> None:
+        if self.get_raw(id):
+            for kind in ("project", "user", "group", "role"):
+                self.refuse_if_used(id, kind, self.cloud.search(kind, domain_id=id))
+            self.update(id, {"enabled": False})  # Keystone deletes no domain that is enabled.
+            super().delete(id)
+
+
+class RegionDriver(KeystoneDriver, kind="keystone.region"):
+    """Refuses to delete a region that has others below it, which Keystone would delete too."""
+
+    def delete(self, id: str) -> None:
+        self.refuse_if_used(id, "region", self.search(parent_region_id=id))
+        super().delete(id)
+
+
+class ServiceDriver(KeystoneDriver, kind="keystone.service"):
+    """Refuses to delete a service that has endpoints, which Keystone would delete too."""
+
+    def delete(self, id: str) -> None:
+        self.refuse_if_used(id, "endpoint", self.cloud.search("keystone.endpoint", service_id=id))
+        super().delete(id)
 
 
 class ProjectDriver(KeystoneDriver, kind="keystone.project"):

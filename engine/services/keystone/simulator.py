@@ -1,4 +1,4 @@
-"""Simulates projects, users, groups and roles, with the rules that Keystone enforces."""
+"""Simulates identities and regions, with the rules that Keystone enforces."""
 
 from collections.abc import Mapping
 
@@ -6,6 +6,23 @@ from ...clouds import CloudObject, Fields
 from ...clouds.simulated.objects import ObjectStore
 from ...clouds.simulated.simulator import Simulator
 from ...model.errors import CloudError
+from .scoped_names import split_domain
+
+
+class DomainSimulator(Simulator, kind="keystone.domain"):
+    """Keeps the names of domains unique."""
+
+    def create(self, store: ObjectStore, item: CloudObject) -> None:
+        self.update(store, item, {})
+
+    def update(self, store: ObjectStore, item: CloudObject, fields: Fields) -> None:
+        item.update(fields)
+        store.refuse_duplicate_name(item)
+
+
+class RegionSimulator(Simulator, kind="keystone.region"):
+    def choose_id(self, store: ObjectStore, fields: Fields) -> str | None:
+        return fields.get("id")
 
 
 class RoleSimulator(Simulator, kind="keystone.role"):
@@ -13,6 +30,15 @@ class RoleSimulator(Simulator, kind="keystone.role"):
 
     Keystone's other simulators build on this one.
     """
+
+    def find_by_other_name(self, store: ObjectStore, text: str) -> list[CloudObject]:
+        if not (scoped := split_domain(text)):
+            return []
+        name, domain = scoped
+        ids = {domain, *(item["id"] for item in store.find_by_name("domain", domain))}
+        return [
+            item for item in store.find_by_name(self.kind.key, name) if item["domain_id"] in ids
+        ]
 
     def create(self, store: ObjectStore, item: CloudObject) -> None:
         self.update(store, item, {})

@@ -185,6 +185,8 @@ class _Details:
             return context.find(kind, given)
         if kind == "port":
             return _port_fields(planned, planned.get("network"))
+        if kind == "image" and "extra_properties" in planned:
+            return None if has_unknown(planned["extra_properties"]) else planned["extra_properties"]
         if kind == "subnet":
             return {"network_id": planned.get("network")}
         if kind == "network":

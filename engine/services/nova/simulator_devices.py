@@ -7,8 +7,8 @@ from string import ascii_lowercase
 from ...clouds import ASSUMED, CloudObject, Fields, describe, in_use_error
 from ...clouds.simulated.checks import refuse_if_real
 from ...clouds.simulated.objects import ObjectStore
+from ...clouds.simulated.simulator import simulator_for
 from ...model.errors import CloudError, join_names
-from ..cinder.simulator import VOLUME, allows_multiattach
 from ..neutron.simulator import PORT, subnets_of
 
 
@@ -119,7 +119,7 @@ def attach_volume(
     if volume.get(ASSUMED):
         return
     for attachment in volume["attachments"]:
-        if attachment["server_id"] == server["id"] or not allows_multiattach(store, volume):
+        if attachment["server_id"] == server["id"] or not _allows_multiattach(store, volume):
             holder = store.get("server", attachment["server_id"])
             name = describe(holder) if holder else f"server {attachment['server_id']}"
             raise CloudError(f"{describe(volume)} is already attached to {name}")
@@ -150,7 +150,7 @@ def attach_block_device(store: ObjectStore, server: CloudObject, mapping: Fields
         fields = {name: v for name, v in (fields | {source or "": volume_id}).items() if v}
         if "size" not in fields and source != "snapshot_id":
             raise CloudError("a volume that is not made from a snapshot needs a volume_size")
-        volume_id = VOLUME.add(store, fields)["id"]
+        volume_id = simulator_for("volume").add(store, fields)["id"]
     boot = mapping.get("boot_index") == 0
     if boot and store.require("volume", volume_id)["bootable"] != "true":
         raise CloudError(f"{describe(store.require('volume', volume_id))} is not bootable")
@@ -168,4 +168,11 @@ def detach_all(store: ObjectStore, server: CloudObject) -> None:
         # Nova ignores it if Cinder refuses to delete a volume.
         is_held = volume["attachments"] or store.user_ids("snapshot", volume["id"])
         if entry.get("delete_on_termination") and not is_held:
-            VOLUME.remove(store, volume)
+            simulator_for("volume").remove(store, volume)
+
+
+def _allows_multiattach(store: ObjectStore, volume: CloudObject) -> bool:
+    # It is imported here, so that a plan without volumes does not load Cinder.
+    from ..cinder.simulator import allows_multiattach
+
+    return allows_multiattach(store, volume)

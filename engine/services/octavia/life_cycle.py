@@ -13,11 +13,12 @@ from weakref import WeakValueDictionary
 from ...clouds import Cloud, CloudObject, ObjectBusy, Status
 from ...clouds.kinds import noun_of
 from ...model.errors import CloudError, join_names
+from ...resources.catalog import schema_of
 from ...resources.object_type import ObjectType
-from ...resources.registry import built_in_type
+from ...resources.registry import built_in_type, service_of
 from ...resources.step import Existing, Step
 
-BALANCER = "loadbalancer"
+BALANCER, L7_POLICY, L7_RULE = "loadbalancer", "octavia.l7policy", "octavia.l7rule"
 # The action that deletes a load balancer or a pool together with all that it holds.
 CASCADE = "delete_with_children"
 STATUS = Status(
@@ -33,7 +34,8 @@ Change = Callable[[], Awaitable[object]]
 # For each kind of parent, the kinds of its children and the fields that list them.
 _CHILD_FIELDS = {
     BALANCER: {"listener": "listeners", "pool": "pools"},
-    "listener": {"l7policy": "l7policies"},
+    "listener": {L7_POLICY: "l7policies"},
+    L7_POLICY: {L7_RULE: "rules"},
     "pool": {"member": "members"},
 }
 # A lock for each event loop and balancer. Steps queue here, so that they do not all poll Octavia.
@@ -88,8 +90,8 @@ def _parent_error(parent: KindAndId) -> CloudError:
 def _ids_being_deleted(deletes: list[tuple[str, Step]]) -> Iterator[str | None]:
     """Yield the ids of the Octavia objects among an operation's pending deletes. This blocks."""
     for type_name, other in deletes:
-        spec = built_in_type(type_name) if type_name.startswith("OS::Octavia::") else None
-        if kind := getattr(spec, "kind", None):
+        is_octavia = schema_of(type_name) and service_of(type_name) == "octavia"
+        if is_octavia and (kind := getattr(built_in_type(type_name), "kind", None)):
             # A resource whose creation was cut short has no id yet, and is found by its token.
             yield other.id or (other.find_own(kind) or {}).get("id")
 

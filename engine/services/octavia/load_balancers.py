@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 
-from ...clouds import CloudObject, InTags, ObjectKind, Rest
+from ...clouds import CloudObject, InTags, Rest
 from ...model.values import Value, reveal
 from ...resources.contract import Consequence, PlanContext, Properties, PropertyError
 from ...resources.demand import Demand
@@ -17,11 +17,6 @@ from ...resources.step import Existing, Step
 from ...resources.unique_types import DeleteFirstType
 from ..neutron.claims import address_turn, on_address_for_life
 from .life_cycle import BALANCER, CASCADE, STATUS, KindAndId, OctaviaType, find_balancer
-
-_FLAVORS = Rest("/lbaas/flavors", key="flavor")
-_ZONES = Rest("/lbaas/availabilityzones", key="availability_zone")
-ObjectKind("octavia.loadbalancer_flavor", _FLAVORS, noun="load balancer flavor")
-ObjectKind("octavia.loadbalancer_zone", _ZONES, noun="load balancer zone")
 
 _HTTP_ONLY = ("expected_codes", "http_method", "url_path")
 _BALANCER = Example("OS::Octavia::LoadBalancer", vip_subnet="private-subnet")

@@ -3,15 +3,20 @@
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-from ...clouds import CloudObject, Quota
+from ...clouds import CloudObject, InTags, Quota
 from ...clouds.openstack.api import path_segment
 from ...clouds.openstack.driver import RestDriver
-from .life_cycle import BALANCER, STATUS, children_of
+from .life_cycle import BALANCER, L7_POLICY, L7_RULE, STATUS, children_of
 
 if TYPE_CHECKING:
     from ...clouds.openstack.cloud import OpenStackCloud
 
-_CHILD_NOUNS = {"l7policy": "L7 policy", "member": "member", "healthmonitor": "health monitor"}
+_CHILD_NOUNS = {
+    L7_POLICY: "L7 policy",
+    L7_RULE: "L7 rule",
+    "member": "member",
+    "healthmonitor": "health monitor",
+}
 
 
 class OctaviaDriver(RestDriver, service="octavia"):
@@ -20,19 +25,17 @@ class OctaviaDriver(RestDriver, service="octavia"):
     `delete` refuses an object that has children. Only `delete_with_children` deletes them too.
     """
 
-    def from_raw(self, raw: CloudObject) -> CloudObject:
-        return super().from_raw({"id": raw.get("name")} | raw)  # An availability zone has no id.
-
     def get_raw(self, id: str) -> CloudObject | None:
         raw = super().get_raw(id)
         return None if raw and raw.get(STATUS.field) == "DELETED" else raw
 
     def mark_candidates(self, mark: str) -> Iterable[CloudObject]:
-        return self.list_raw(tags=mark)
+        by_tag = isinstance(self.marking, InTags)
+        return self.list_raw(tags=mark) if by_tag else super().mark_candidates(mark)
 
     def delete(self, id: str) -> None:
         raw = self.get_raw(id)
-        if raw and raw[STATUS.field] not in STATUS.deleting:
+        if raw and raw.get(STATUS.field) not in STATUS.deleting:
             # Octavia refuses to delete a load balancer that has children. For any other kind it
             # would delete the children too, so refuse here.
             if self.kind.key != BALANCER:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from ...clouds import CloudObject
+from ...clouds import NO_STATUS, CloudObject
 from ...inventory.copying import CopyFiller
 from ...inventory.items import InventoryItem, texts_at
 from ...inventory.listings import Listings
@@ -23,7 +23,8 @@ class _OctaviaReader(KindReader, service="octavia"):
     is_filtered = True
 
     def list_raw(self, listings: Listings) -> Iterable[CloudObject]:
-        if self.kind.api.parent:
+        # Flavors, zones and their profiles have no status, and belong to no project.
+        if self.kind.api.parent or self.kind.status is NO_STATUS:
             return super().list_raw(listings)
         own = {"project_id": listings.project_id} if listings.project_id else {}
         return listings.cloud.driver(self.kind.key).list_raw(**own)
@@ -33,7 +34,7 @@ class LoadBalancerReader(_OctaviaReader, kind="octavia.loadbalancer"):
     needs = (*_KINDS, "network", "subnet", "port", "router", "floatingip", "security_group_rule")
 
     def copy(self, item: InventoryItem, filler: CopyFiller) -> None:
-        filler.put(item, links=[])
+        filler.put(item, links=texts_at(item.fields, ["flavor_id", "availability_zone"]))
 
 
 class ListenerReader(_OctaviaReader, kind="octavia.listener"):

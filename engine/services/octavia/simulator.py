@@ -5,9 +5,16 @@ from ...clouds.simulated.objects import ObjectStore
 from ...clouds.simulated.simulator import PROJECT, Simulator
 from ...model.errors import CloudError
 from ..neutron.simulator import create_service_port, delete_service_port
+from .flavors import FLAVOR, ZONE
+from .life_cycle import L7_POLICY, L7_RULE
 from .protocols import monitor_error, protocol_error
 
-_CHILD_KINDS = {"loadbalancer": ("listener", "pool"), "pool": ("member", "healthmonitor")}
+_CHILD_KINDS = {
+    "loadbalancer": ("listener", "pool"),
+    "listener": (L7_POLICY,),
+    L7_POLICY: (L7_RULE,),
+    "pool": ("member", "healthmonitor"),
+}
 
 
 def _user_ids(store: ObjectStore, kind: str, item: CloudObject) -> list[CloudObject]:
@@ -27,7 +34,9 @@ def _remove_children(store: ObjectStore, parent: CloudObject) -> None:
             store.remove(child)
 
 
-def _start_change(store: ObjectStore, balancer_id: str | None, deleting: bool = False) -> None:
+def start_balancer_change(
+    store: ObjectStore, balancer_id: str | None, deleting: bool = False
+) -> None:
     """Make a load balancer busy for the cloud's latency. Raise `ObjectBusy` if it still is."""
     balancer = store.require("loadbalancer", balancer_id) if balancer_id else {ASSUMED: True}
     if store.is_building(balancer):
@@ -39,7 +48,8 @@ def _start_change(store: ObjectStore, balancer_id: str | None, deleting: bool = 
         store.save(balancer)
 
 
-def _check_protocols(listener: CloudObject, pool: CloudObject) -> None:
+def check_protocols(listener: CloudObject, pool: CloudObject) -> None:
+    """Raise `CloudError` if a listener cannot pass its traffic to a pool."""
     # An object that is only assumed has no protocol.
     if why := protocol_error(listener.get("protocol"), pool.get("protocol")):
         raise CloudError(why)
@@ -55,14 +65,14 @@ def _set_default_pool(store: ObjectStore, listener: CloudObject, pool: str | Non
     store.save(listener)
 
 
-class _OctaviaSimulator(Simulator):
+class OctaviaSimulator(Simulator):
     """The base of Octavia's simulators. Each change makes the object's load balancer busy."""
 
     defaults = {"provisioning_status": "ACTIVE", "admin_state_up": True, "project_id": PROJECT}
 
     def start_change(self, store: ObjectStore, item: CloudObject) -> None:
         """Make the load balancer of `item` busy, or refuse if `item` cannot be changed now."""
-        _start_change(store, item["loadbalancer_id"])
+        start_balancer_change(store, item["loadbalancer_id"])
 
     def update(self, store: ObjectStore, item: CloudObject, fields: Fields) -> None:
         self.start_change(store, item)
@@ -81,12 +91,17 @@ class _OctaviaSimulator(Simulator):
         return {"loadbalancers": [{"id": id}] if id else []}
 
 
-class LoadBalancerSimulator(_OctaviaSimulator, kind="octavia.loadbalancer"):
+class LoadBalancerSimulator(OctaviaSimulator, kind="octavia.loadbalancer"):
     """Gives each load balancer a Neutron port for its address."""
 
     def create(self, store: ObjectStore, item: CloudObject) -> None:
         # The generic check of references does not fit, since the default `project_id` is a name.
         store.charge(item, load_balancers=1)
+        chosen = {FLAVOR: item["flavor_id"], ZONE: item.get("availability_zone")}
+        for found in (store.require(kind, id) for kind, id in chosen.items() if id):
+            if found.get("enabled") is False:
+                raise CloudError(f"{describe(found)} is disabled")
+        store.link(item, chosen.values())
         network = store.require("subnet", item["vip_subnet_id"])["network_id"]
         fixed_ips = [{"subnet_id": item["vip_subnet_id"], "ip_address": item.get("vip_address")}]
         port = create_service_port(store, f"lb-{item['id']}", "Octavia", network, fixed_ips)
@@ -94,11 +109,11 @@ class LoadBalancerSimulator(_OctaviaSimulator, kind="octavia.loadbalancer"):
         item.update(vip_address=address, vip_port_id=port["id"], vip_network_id=network)
 
     def start_change(self, store: ObjectStore, item: CloudObject) -> None:
-        _start_change(store, item["id"])
+        start_balancer_change(store, item["id"])
         store.start_building(item)
 
     def delete(self, store: ObjectStore, item: CloudObject) -> None:
-        _start_change(store, item["id"], deleting=True)
+        start_balancer_change(store, item["id"], deleting=True)
         if port := store.get("port", item["vip_port_id"]):
             delete_service_port(store, port)
 
@@ -106,7 +121,7 @@ class LoadBalancerSimulator(_OctaviaSimulator, kind="octavia.loadbalancer"):
         return {f"{kind}s": _user_ids(store, kind, item) for kind in _CHILD_KINDS["loadbalancer"]}
 
 
-class ListenerSimulator(_OctaviaSimulator, kind="octavia.listener"):
+class ListenerSimulator(OctaviaSimulator, kind="octavia.listener"):
     """Refuses a second listener on one port, and a default pool of the wrong protocol."""
 
     def create(self, store: ObjectStore, item: CloudObject) -> None:
@@ -119,11 +134,15 @@ class ListenerSimulator(_OctaviaSimulator, kind="octavia.listener"):
     def update(self, store: ObjectStore, item: CloudObject, fields: Fields) -> None:
         super().update(store, item, fields)
         if item["default_pool_id"]:
-            _check_protocols(item, store.require("pool", item["default_pool_id"]))
+            check_protocols(item, store.require("pool", item["default_pool_id"]))
         store.link(item, [item["loadbalancer_id"], item["default_pool_id"]])
 
+    def derived_fields(self, store: ObjectStore, item: CloudObject) -> Fields:
+        policies = _user_ids(store, L7_POLICY, item)
+        return {**super().derived_fields(store, item), "l7policies": policies}
 
-class PoolSimulator(_OctaviaSimulator, kind="octavia.pool"):
+
+class PoolSimulator(OctaviaSimulator, kind="octavia.pool"):
     """Makes a pool the default of the listener that it names, until the pool is deleted."""
 
     def create(self, store: ObjectStore, item: CloudObject) -> None:
@@ -134,7 +153,7 @@ class PoolSimulator(_OctaviaSimulator, kind="octavia.pool"):
                     f"{describe(listener)} already has a default pool",
                     holders=[listener["default_pool_id"]],
                 )
-            _check_protocols(listener, item)
+            check_protocols(listener, item)
             item["loadbalancer_id"] = listener["loadbalancer_id"]
             _set_default_pool(store, listener, item["id"])
         self.start_change(store, item)
@@ -155,7 +174,7 @@ class PoolSimulator(_OctaviaSimulator, kind="octavia.pool"):
         }
 
 
-class MemberSimulator(_OctaviaSimulator, kind="octavia.member"):
+class MemberSimulator(OctaviaSimulator, kind="octavia.member"):
     """Refuses a duplicate within a pool, and any change while the pool is in ERROR."""
 
     # The fields that make two objects of one pool duplicates, and what the error calls the first.

@@ -9,7 +9,7 @@ from bench import hot, resource
 from stackview.engine.backends.heat.types import HeatTypes
 from stackview.engine.clouds import kinds
 from stackview.engine.clouds.discovery import load_service, service_names
-from stackview.engine.clouds.kinds import NO_STATUS, ObjectKind, Rest, display_name, kind_key
+from stackview.engine.clouds.kinds import NO_STATUS, Rest, display_name, kind_key
 from stackview.engine.clouds.openstack.driver import RestDriver
 from stackview.engine.clouds.simulated.simulator import Simulator
 from stackview.engine.model.errors import CloudError
@@ -89,9 +89,8 @@ def test_every_table_entry_is_in_the_package_where_it_is_looked_for():
 
 
 def test_two_services_can_have_kinds_of_one_name(bench):
-    ObjectKind("barbican.container", Rest("/containers"))
-    cloud = bench.behind_its_back
-    made = [cloud.create(f"{s}.container", {"name": "c"}, s) for s in ("swift", "barbican")]
+    cloud, fields = bench.behind_its_back, {"name": "c", "type": "generic", "secret_refs": []}
+    made = [cloud.create(f"{s}.container", fields, s) for s in ("swift", "barbican")]
     for item, kind in zip(made, ("container", kind_of_lookup("barbican.container")), strict=True):
         assert cloud.lookup(kind, "c")["id"] == item["id"]
         assert bench.objects(display_name(kind)) == {(kind_key(kind), item["id"])}

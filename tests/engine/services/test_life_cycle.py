@@ -3,6 +3,7 @@
 import pytest
 from bench import actions, hot, ref, resource
 from faults import CHANGING_CALLS
+from image_server import served_image
 from sample_stacks import SPECS, copy_state
 
 from stackview.engine.clouds.kinds import require_kind
@@ -12,7 +13,7 @@ from stackview.engine.resources.spec import Example
 from stackview.engine.running import late_creates
 
 
-def templates(spec):
+def templates(spec, **overrides):
     """Return three templates: the example's dependencies, the example, and the updated example."""
     names, needed = {}, {}
 
@@ -34,9 +35,9 @@ def templates(spec):
             type_name, **with_references(properties), _depends_on=[*map(name_of, needs)]
         )
 
-    example = dict(spec.example)
-    name = spec().schema.properties.get("name")
-    if not (require_kind(spec.kind).api.mark or (name and name.required)):
+    example = spec.example | overrides
+    name, api = spec().schema.properties.get("name"), require_kind(spec.kind).api
+    if not (api.mark or api.identity or (name and name.required)):
         example.pop("name", None)  # After a kill, only a generated name proves who owns an object.
     versions = [
         write(spec.name, properties, spec.example_needs)
@@ -75,29 +76,92 @@ def assert_settled(world, template):
     assert actions(world.preview(template, refresh=True)) == {}
 
 
+class Footprint:
+    """Checks that an object's resource has exactly one object, and in the end none."""
+
+    def __init__(self, world, spec, monkeypatch):
+        self.world, self.spec, self.before = world, spec, world.objects(spec.kind)
+
+    def made(self):
+        return {id for _, id in self.world.objects(self.spec.kind) - self.before}
+
+    def assert_made(self):
+        assert self.made() == {self.world.ids()["it"]}
+
+    def assert_gone(self):
+        assert self.world.objects(self.spec.kind) == self.before
+
+
+class LinkFootprint(Footprint):
+    """Checks that a link makes no object, and that all it joined is apart in the end."""
+
+    def __init__(self, world, spec, monkeypatch):
+        super().__init__(world, spec, monkeypatch)
+        self.joined, join = [], spec.hooks.join
+        monkeypatch.setattr(spec.hooks, "join", lambda *a: self.joined.append(a[-1]) or join(*a))
+
+    def assert_made(self):
+        assert self.made() == set()
+
+    def assert_gone(self):
+        super().assert_gone()
+        cloud = self.world.behind_its_back
+        assert self.joined and not any(self.spec().is_joined(cloud, ends) for ends in self.joined)
+
+
+class SingletonFootprint:
+    """Checks that a singleton is changed, and in the end is as it was."""
+
+    def __init__(self, world, spec, monkeypatch):
+        [owner] = world.ids().values()
+        self.world, self.key = world, (spec.kind, require_kind(spec.kind).singleton_id(owner))
+        self.before = world.behind_its_back.read(*self.key)
+
+    def assert_made(self):
+        assert self.world.ids()["it"] == self.key[1]
+        assert self.world.behind_its_back.read(*self.key) != self.before
+
+    def assert_gone(self):
+        assert self.world.behind_its_back.read(*self.key) == self.before
+
+
+def footprint_class(spec):
+    if require_kind(spec.kind).api.owner_field:
+        return SingletonFootprint
+    return LinkFootprint if isinstance(spec(), AssociationType) else Footprint
+
+
+@pytest.fixture
+def overrides(world, name):
+    """Yield the properties of an example that only a test can give, and clear up what stays."""
+    if name == "OS::Barbican::Order":
+        before = world.objects("barbican.secret")
+        yield {}
+        for key in world.objects("barbican.secret") - before:
+            world.remove(*key)
+    elif name == "OS::Glance::WebImage":
+        with served_image() as location:
+            yield {"location": location}
+    else:
+        yield {}
+
+
 @pytest.mark.parametrize("name", SPECS)
-def test_create_update_and_delete_survive_a_kill(world, monkeypatch, name):
+def test_create_update_and_delete_survive_a_kill(world, monkeypatch, name, overrides):
     monkeypatch.setattr(late_creates, "WAIT_SECONDS", 0)  # No call is still under way at a kill.
     spec = SPECS[name]
     if world.is_real and spec.untested:
         pytest.skip(spec.untested)
-    is_association = isinstance(spec(), AssociationType)
-    dependencies, first, second = templates(spec)
+    dependencies, first, second = templates(spec, **overrides)
     world.apply(dependencies)
-    before, joined = world.objects(spec.kind), []
-    if is_association:
-        join = spec.hooks.join
-        monkeypatch.setattr(spec.hooks, "join", lambda *a: joined.append(a[-1]) or join(*a))
+    footprint = footprint_class(spec)(world, spec, monkeypatch)
 
     for template in (first, second):
         plan = world.preview(template)
         assert actions(plan).keys() == {"it"}
         apply_with_a_kill(world, plan)
         assert_settled(world, template)
-        made = {id for _, id in world.objects(spec.kind) - before}
-        assert made == (set() if is_association else {world.ids()["it"]})
+        footprint.assert_made()
 
     world.apply(dependencies)
-    assert world.objects(spec.kind) == before
-    if is_association:
-        assert joined and not any(spec().is_joined(world.behind_its_back, ends) for ends in joined)
+    footprint.assert_gone()

@@ -14,16 +14,21 @@ from stackview.engine.model.constraints import AllowedValues, Custom
 from stackview.engine.model.errors import Location
 from stackview.engine.model.properties import check_properties
 from stackview.engine.model.values import Scrubber
+from stackview.engine.resources.catalog import implementation_of
 from stackview.engine.resources.references import values_at
 from stackview.engine.resources.registry import TypeRegistry
 from stackview.engine.resources.spec import Example
 from stackview.engine.resources.step import GuestExpectations, Peer, Step
 
 TYPES = TypeRegistry()
-FAMILIES = ("Neutron", "Nova", "Cinder", "Octavia", "Keystone", "Swift", "EC2")
+FAMILIES = (
+    *("Neutron", "Nova", "Cinder", "Octavia", "Keystone", "Swift", "EC2"),
+    *("Glance", "Designate", "Barbican"),
+)
 CLOUD_TYPES = [n for n in TYPES.names() if n.split("::")[1] in FAMILIES and TYPES.implemented(n)]
 CLOUD_TYPES = [name for name in CLOUD_TYPES if not TYPES.get(name).schema.inert]
 CLOUD_TYPES.remove("AWS::EC2::InternetGateway")  # As in Heat, it makes nothing.
+CLOUD_TYPES = [name for name in CLOUD_TYPES if implementation_of(name) == name]
 
 # These say how a later change, deployment or deletion is made, and have tests of their own.
 POLICIES = {
@@ -54,6 +59,8 @@ BESIDE = {
     "AllocationId": {"EIP": None},
     "port": {"subnet": None},
     "router": {"routes": [{"destination": "10.1.0.0/16", "nexthop": "10.0.0.1"}]},
+    "user": {"roles": [{"role": "r", "project": "p"}]},
+    "group": {"roles": [{"role": "r", "project": "p"}]},
     "fixed_ip_address": {"port_id": "p"},
 }
 FORMATS = {
@@ -64,6 +71,9 @@ FORMATS = {
     "CidrIp": "10.{}.0.0/16",
     "mac_addr": "fa:16:3e:00:00:0{}",
     "dns_domain": "example{}.org.",
+    "expiration": "210{}-01-01T00:00:00",
+    "kernel_id": "00000000-0000-0000-0000-00000000000{}",
+    "ramdisk_id": "00000000-0000-0000-0000-00000000000{}",
     "Device": "/dev/vd{}",
 }
 
@@ -83,6 +93,8 @@ class RecordingCloud:
     def read(self, kind, id):
         lists = ("attachments", "security_group_rules", "roles", "groups", "hosts", "fixed_ips")
         plain = {"id": id, "name": id, "network_id": id, "availability_zone": None, "metadata": {}}
+        if kind == "image":  # It has no data until it is told to download some.
+            plain["status"] = "active" if "download" in repr(self.calls) else "queued"
         return plain | {name: [] for name in lists}
 
     def lookup(self, kind, name):
@@ -119,6 +131,9 @@ class IdleRuntime:
         """Return a route table in the VPC of the first sample value."""
         shown = {"show": {"id": "table"}}
         return [Peer("t", "AWS::EC2::RouteTable", {"VpcId": "1"}, None, shown, {})]
+
+    async def sleep(self, seconds):
+        pass
 
     async def save(self, step):
         pass

@@ -1,6 +1,6 @@
 """What Heat refuses in Designate's types beyond their schemas."""
 
-from ..resources.rules import needs, where
+from ...resources.rules import needs, where
 
 RULES = {
     "OS::Designate::Zone": (

@@ -3,8 +3,8 @@
 import base64
 from collections.abc import Iterator
 
-from ..resources.contract import PropertyError
-from ..resources.rules import RuleInput, has_duplicates, needs, refuse, where
+from ...resources.contract import PropertyError
+from ...resources.rules import RuleInput, has_duplicates, needs, refuse, where
 
 _ORDER_PROPERTIES = {
     "key": "algorithm bit_length mode payload_content_type expiration",

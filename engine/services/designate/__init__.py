@@ -1,0 +1,1 @@
+"""Designate, the DNS service."""

@@ -1,0 +1,8 @@
+"""Simulates Neutron's quota sets."""
+
+from ...clouds.simulated.quota_sets import QuotaSetSimulator
+from .quotas import QUOTA_SET
+
+
+class NeutronQuotaSimulator(QuotaSetSimulator, kind=QUOTA_SET):
+    """Enforces the limits that a stack sets in Neutron."""
