@@ -22,6 +22,8 @@ class Findings:
     doubts: list[tuple[str, str]] = field(default_factory=list)
     warnings: list[tuple[str, str]] = field(default_factory=list)
     refusals: list[tuple[str, str]] = field(default_factory=list)
+    # Those of the obstacles and refusals that take something from another stack, without advice.
+    harms_to_others: list[tuple[str, str]] = field(default_factory=list)
     # Further reasons for `unknown`, each about one thing that leaves the rest of the run sound.
     isolated_doubts: list[tuple[str, str]] = field(default_factory=list)
     # The paths of the resources whose deletion on the side is among the refusals.

@@ -78,7 +78,7 @@ class SideEffects:
         elif harm.is_rule:
             self._add_lost_rule(path, harm, what)
         elif not harm.is_part and self._namer.is_in_heat(harm.victim):
-            found.obstacles.append((path, self._namer.explain_existing(f"{harm.text} with it")))
+            self._add_harm_in_heat(path, self._namer.explain_existing(f"{harm.text} with it"))
         elif harm.effect and harm.victim not in self._run.inputs.lost_volumes:
             found.effects.setdefault(path, set()).add(harm.effect)
             found.losses.setdefault(path, []).append(self._namer.explain_existing(what))
@@ -100,7 +100,7 @@ class SideEffects:
         if owner and any(value in (gone[0]["id"], gone[0]["name"]) for value in written if value):
             self._add_foreign_deletion(path, replace(harm, text=words), owner)
         elif namer.is_in_heat(group["id"]):
-            self._found.obstacles.append((path, namer.explain_existing(f"{words} with it")))
+            self._add_harm_in_heat(path, namer.explain_existing(f"{words} with it"))
         else:
             lost = namer.explain_existing(f"a rule of {describe(group)}")
             self._found.also_deleted.setdefault(path, []).append(lost)
@@ -111,6 +111,7 @@ class SideEffects:
         Two stacks whose rules name each other's groups could otherwise never be deleted.
         """
         found, text = self._found, self._namer.explain_existing(f"{harm.text} with it")
+        found.harms_to_others.append((path, text))
         stack = self._run.writer.store.find(owner.stack) if harm.is_rule else None
         if not stack:
             found.refusals.append((path, f"{text}; {_change_first(owner)}"))
@@ -149,9 +150,15 @@ class SideEffects:
         elif self._is_link(path):
             return
         elif owner:
+            found.harms_to_others.append((path, text))
             found.refusals.append((path, f"{text}; {_change_first(owner)}"))
         else:
-            found.obstacles.append((path, text))
+            self._add_harm_in_heat(path, text)
+
+    def _add_harm_in_heat(self, path: str, text: str) -> None:
+        """Make a plan `no-fit` for what it takes from one of Heat's stacks."""
+        self._found.harms_to_others.append((path, text))
+        self._found.obstacles.append((path, text))
 
     def _is_link(self, path: str) -> bool:
         """Say whether a resource is itself a link between objects, which it may take back."""

@@ -1,7 +1,8 @@
 """The dry run of a plan that Heat will carry out.
 
 It is stackview's runner that tries the plan, and Heat has another order and other habits. So the
-plan gets no effects from the dry run, and only a failure that Heat cannot avoid makes it `no-fit`.
+plan gets no effects from the dry run, and only a failure that Heat cannot avoid makes it `no-fit`,
+or a delete that takes something from another stack.
 """
 
 import re
@@ -57,6 +58,8 @@ def with_verdict(
     failed = [(path, text) for path, text in found.obstacles if path in certain]
     doubts = [(path, f"Heat may fail here: {text}") for path, text in failed if not certain[path]]
     obstacles = [(path, text) for path, text in failed if certain[path]]
+    if plan.action == "delete":  # Whatever the order, nothing of the stack is left in the end.
+        obstacles += found.harms_to_others
     doubts += found.doubts + untried
     return merge(
         plan, Findings(obstacles=obstacles, doubts=doubts, isolated_doubts=found.isolated_doubts)
@@ -106,7 +109,11 @@ class _FailureJudge:
             return False
         if failure.deleting:
             holders = map(self._objects.find_any, filter(self._stays, failure.holders))
-            return any(holder and holder["kind"] in _BLOCKING_KINDS for holder in holders)
+            own = self._types.get(change.type)
+            blocking = (
+                (*_BLOCKING_KINDS, "server") if own and own.kind == "volume" else _BLOCKING_KINDS
+            )
+            return any(holder and holder["kind"] in blocking for holder in holders)
         if failure.holders:
             return all(map(self._stays, failure.holders))
         # Heat takes over a link, such as a floating IP's, where stackview refuses to.
