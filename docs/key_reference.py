@@ -19,6 +19,7 @@ HEADINGS = {
     "history": "History",
     "compare": "Compare",
     "timeline": "Timeline",
+    "import": "Import",
     "capacity": "Capacity",
     "host_map": "Capacity: a host's map",
     "fit": "Capacity: the question",

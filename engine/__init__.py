@@ -22,6 +22,9 @@ if TYPE_CHECKING:
     from .capacity.view import FitAnswer as FitAnswer
     from .capacity.view import FleetView as FleetView
     from .editing.template_text import plan_insertion as plan_insertion
+    from .importing.plan import ImportCandidate as ImportCandidate
+    from .importing.plan import ImportCandidates as ImportCandidates
+    from .importing.plan import ImportPlan as ImportPlan
     from .language.files import decode_file as decode_file
     from .language.files import read_bytes as read_bytes
     from .language.reader import parse_json as parse_json
@@ -124,6 +127,7 @@ _FOR_THE_SCREEN = {
     "capacity.service": "Capacity CapacityChange",
     "capacity.view": "FitAnswer FleetView",
     "editing.template_text": "plan_insertion",
+    "importing.plan": "ImportCandidate ImportCandidates ImportPlan",
     "language.files": "decode_file read_bytes",
     "language.reader": "parse_json",
     "manifests.secret_detection": "holds_secret",

@@ -36,6 +36,7 @@ if TYPE_CHECKING:
     from .backends.servers import Servers
     from .capacity.service import Capacity
     from .clouds.simulated.cloud import LocalCloud
+    from .importing.service import Imports
     from .model.definition import Definition
     from .model.sketch import Sketch
     from .model.type_views import TypeDetail, TypeSummary
@@ -509,6 +510,11 @@ class Engine:
     @property
     def capacity(self) -> Capacity:
         return self._wiring.capacity
+
+    @property
+    def imports(self) -> Imports:
+        """The import of objects that no stack owns."""
+        return self._wiring.imports
 
     @property
     def audit(self) -> Audit:

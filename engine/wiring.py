@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from .capacity.service import Capacity
     from .clouds.directory import CloudDirectory
     from .clouds.simulated.cloud import LocalCloud
+    from .importing.service import Imports
     from .manifests.erasure import ManifestEraser
     from .manifests.modules.stack import StackEngine
     from .manifests.service import ManifestService
@@ -299,6 +300,15 @@ class Wiring:
             return self.store.change_token(), heat.listed_states() if heat else []
 
         return Project(self.store, self.clouds, self.types, stacks_token)
+
+    @property
+    def imports(self) -> Imports:
+        from .backends.audit import storable_message
+        from .importing.service import Imports
+
+        read, find = partial(self.project.read, fresh=True), self.backends.stack_for_import
+        parts = (self.store, self.clouds, self._previews, self.sources.load)
+        return Imports(*parts, read, find, self.require_writable, storable_message)
 
     # Workers
 

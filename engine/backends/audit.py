@@ -50,11 +50,15 @@ class Audit:
             warnings = (*plan.warnings, Problem(_NOT_FOR_HEAT)) if message else plan.warnings
             return replace(plan, warnings=tuple(dict.fromkeys(warnings)))
         secrets = self.backends.for_plan(plan).plan_secrets(plan) if message else None
-        return replace(plan, inputs=replace(plan.inputs, message=_storable(message, secrets)))
+        return replace(
+            plan, inputs=replace(plan.inputs, message=storable_message(message, secrets))
+        )
 
     def checked_message(self, name: str, message: str) -> str:
         """Return a message as a stack's history would keep it, or refuse it."""
-        return message and _storable(message, self.backends.find(name, deleted=True).secrets())
+        return message and storable_message(
+            message, self.backends.find(name, deleted=True).secrets()
+        )
 
     def add_message(self, name: str, message: str, revision: int | None = None) -> None:
         """Add a signed message to an operation, by default the latest. Its earlier ones stay."""
@@ -69,7 +73,8 @@ class Audit:
             append_message(self.store, stack.id, number, f"{text} ({current_operator()})")
 
 
-def _storable(message: str, secrets: Value) -> str:
+def storable_message(message: str, secrets: Value) -> str:
+    """Return a message as the history keeps it, without these secrets, or refuse it."""
     if len(message) > LONGEST_MESSAGE:
         raise Refused(f"a message has at most {LONGEST_MESSAGE:,} characters")
     return to_storable_text(Scrubber([secrets]).scrub(message.replace("\0", "")).strip())

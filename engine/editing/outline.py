@@ -2,9 +2,9 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Any, Literal
 
 import yaml
 
@@ -72,8 +72,9 @@ class Outline:
 
     def _parse(self) -> list[TextNode]:
         opened = [TextNode("list", 0, 0)]
-        for event in yaml.parse(self.text[self._mark :], _Parser):
-            start, end = (mark.index + self._mark for mark in (event.start_mark, event.end_mark))
+        events: Iterable[Any] = yaml.parse(self.text[self._mark :], _Parser)
+        for event in events:
+            start, end = event.start_mark.index + self._mark, event.end_mark.index + self._mark
             if isinstance(event, yaml.CollectionEndEvent):
                 opened.pop().end = end
             elif shape := _SHAPES.get(type(event)):

@@ -29,6 +29,7 @@ _COMMANDS = {
         ("delete", "lifecycle:delete", "Delete a stack and its resources."),
         ("suspend", "lifecycle:suspend", "Suspend a stack's resources."),
         ("resume", "lifecycle:resume", "Resume a suspended stack."),
+        ("import", "importing:import_objects", "Make resources of objects that no stack owns."),
         ("adopt", "apply:adopt", "Make a stack of objects that exist."),
         ("abandon", "records:abandon", "End a stack, and leave its objects."),
     ],

@@ -52,7 +52,7 @@ READING = {
 CHANGING = {
     *("create", "update", "apply", "delete", "suspend", "resume", "adopt", "abandon", "check"),
     *("cancel", "retry", "restart", "signal", "hook clear", "protect", "unprotect", "move"),
-    *("forget", "mark-unhealthy", "cloud load"),
+    *("forget", "mark-unhealthy", "cloud load", "import"),
 }
 ELSEWHERE = {
     "demo": "it has a state of its own",
@@ -159,6 +159,7 @@ def test_no_command_shows_a_secret(bench, cli, posted, form, monkeypatch):
     run("move", "s pem renamed")
     files = bench.behind_its_back.lookup("container", "kanary-2")["id"]
     run("forget", "s files")
+    run("import", "other --all --out other.yaml --dry-run")
     run("abandon", "s --output-file handed.json")
     handed = json.loads((bench.folder / "handed.json").read_text())
     handed["resources"]["files"] = {"resource_id": files}

@@ -24,6 +24,7 @@ from ..dialogs import Notice, Option, Pick
 from ..page import Page
 from . import details
 from .audit_actions import AuditActions
+from .import_actions import ImportActions
 from .resource_actions import ResourceActions
 from .selection import Selection
 from .server_actions import ServerActions
@@ -72,6 +73,7 @@ class StacksPage(Page):
             StackActions(self.jobs, selection, self._watcher.read_first),
             ResourceActions(self.jobs, selection, self._watcher.read_first),
             ServerActions(self.jobs, selection, self._watcher.read_first),
+            ImportActions(self.jobs, self.show_resource),
             AuditActions(self.jobs, selection, self._watcher.read_first),
         )
         self._cursor_pause = Debouncer(self, self._cursor_stopped)
