@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable
-from copy import copy
 
 from ...model.plan import Observation
 from ...model.values import has_unknown
@@ -129,8 +128,10 @@ class HeatTypes(TypeRegistry):
         expands = isinstance(kind, ResourceGroup | ResourceChain)
         if isinstance(kind, SchemaOnlyType) or (isinstance(kind, ContainerType) and not expands):
             kind = SchemaOnlyHeatType(name, kind)
-        kind = copy(kind)
-        kind.__class__ = type(type(kind).__name__, (_RunByHeat, type(kind)), {})
-        return kind
+        adapted: ResourceType = object.__new__(
+            type(type(kind).__name__, (_RunByHeat, type(kind)), {})
+        )
+        vars(adapted).update(vars(kind))
+        return adapted
 
     implemented = get
