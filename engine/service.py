@@ -330,10 +330,21 @@ class Engine:
     ) -> None:
         """Run up to `capacity` queued operations at once, reporting through `tell`.
 
-        Once `stop` is set, it takes no more, and returns when those that it has are finished.
+        Once `stop` is set, it takes no more, and returns when those that it has are finished. With
+        a signal URL, it also does what `listen` does.
         """
         self._wiring.require_writable("a worker")
-        self._wiring.worker(capacity, allow_local_tasks, tell).work(stop, self.warnings)
+        worker = self._wiring.worker(capacity, allow_local_tasks, tell)
+        with self._wiring.autoscaler(tell).running_if_possible(stop):
+            worker.work(stop, self.warnings)
+
+    def listen(
+        self, stop: threading.Event, *, tell: Callable[[str], None] = lambda _: None
+    ) -> None:
+        """Serve the signal URL for all stacks, and scale their groups, until `stop` is set."""
+        self._wiring.require_writable("listening for signals")
+        with self._wiring.autoscaler(tell).running(stop):
+            stop.wait()
 
     def check(self, name: str) -> Operation:
         """Compare each resource with the cloud. The operation fails if any has drifted."""

@@ -20,6 +20,7 @@ from .sources import Sources
 
 if TYPE_CHECKING:
     from .backends.audit import Audit
+    from .backends.autoscaler import Autoscaler
     from .backends.directory import BackendDirectory
     from .backends.heat.backend import HeatBackend
     from .backends.heat.session import HeatSession
@@ -309,6 +310,12 @@ class Wiring:
         read, find = partial(self.project.read, fresh=True), self.backends.stack_for_import
         parts = (self.store, self.clouds, self._previews, self.sources.load)
         return Imports(*parts, read, find, self.require_writable, storable_message)
+
+    def autoscaler(self, tell: Callable[[str], None]) -> Autoscaler:
+        from .backends.autoscaler import Autoscaler
+
+        parts = (self._previews, self._launcher.signals, self.backends.template_backend)
+        return Autoscaler(*parts, self.options.cloud or None, self.settings.concurrency, tell)
 
     # Workers
 

@@ -277,6 +277,10 @@ class PlanInputs:
     signal_url: str | None = None
     # For a signal to a scaling policy: the group to resize, and its new size.
     scaling: Scaling | None = None
+    # For a plan that nobody confirms: whom the history names in place of the operator, and the
+    # `seq` of the signal that leaves the queue when the operation begins.
+    sender: str = ""
+    queued_signal: int | None = None
     # For a stack that the cloud's Heat owns: the call that asks Heat to carry out the plan.
     heat: HeatRequest | None = None
     # For the history: the operator's message, which holds no secret, and the template's commit.

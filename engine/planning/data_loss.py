@@ -136,6 +136,8 @@ class DataLossAnalysis:
         if item.id and not (item.wiped or item.built_in or guards.record_of(item)):
             if self._inputs.is_rollback:
                 return "a rollback deletes only what its operation made"
+            if self._inputs.sender:
+                return "a signal deletes only the members that it removes"
             if item.id in self._named_ids(item.kind):
                 return "the template still uses it"
         return guards.reason_to_keep(item)

@@ -4,6 +4,7 @@ import uuid
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any
 
 from ..clouds import Cloud
@@ -28,6 +29,7 @@ from ..model.values import Value
 from ..resources.containers import ScalingPolicyType
 from ..resources.registry import TypeRegistry
 from ..store import StackRow, Store, busy_error
+from ..store.scaling_signals import listened_urls
 from ..store.writer import find_stack_for_plan
 from .builder import change_of_record
 from .context import PriorState
@@ -37,6 +39,7 @@ from .history import APPLYING_ACTIONS, StackHistory
 from .moves import undone_move_refusals
 from .planner import make_plan
 from .stack_tree import StackTree
+from .unheard_policies import warn_of_unheard_policies
 from .value_diff import parameter_diff
 
 
@@ -112,7 +115,11 @@ class Previews:
         self._latest_records.clear()
         if plan.changes_something and not stack.running:
             self._latest_records[stack.id, stack.latest.number] = records
-        return plan
+        return self._with_listener_warnings(plan, records)
+
+    def _with_listener_warnings(self, plan: Plan, records: Sequence[Record]) -> Plan:
+        listened = partial(listened_urls, self.store)
+        return warn_of_unheard_policies(plan, records, self.types, listened)
 
     def _prior_state(self, stack: StackRow, records: Sequence[Record]) -> PriorState:
         parameters = stack.contents.get("parameters", {}) if stack.definition else {}
@@ -160,7 +167,7 @@ class Previews:
         """Plan an action on a stack that has no records yet."""
         prior = PriorState(name, find_other_stack=other_stack_finder(self.store, inputs.stack_id))
         cloud = self.cloud(inputs.cloud, inputs.rehearse)
-        return make_plan(action, prior, inputs, self.types, cloud)
+        return self._with_listener_warnings(make_plan(action, prior, inputs, self.types, cloud), ())
 
     def update(
         self, stack: StackRow, definition: Definition | None, rehearse: bool, refresh: bool = False
@@ -263,14 +270,17 @@ class Previews:
             raise Refused(f"the stack's template does not have {path}; update it first")
         return plan
 
-    def signal(self, stack: StackRow, record: Record) -> Plan | None:
-        """Plan what a signal to a scaling policy does. Return None for any other resource."""
+    def signal(self, stack: StackRow, record: Record, **fields: Any) -> Plan | None:
+        """Plan what a signal to a scaling policy does. Return None for any other resource.
+
+        `fields` are further fields of `PlanInputs`.
+        """
         kind = self.types.get(record.type)
         if not isinstance(kind, ScalingPolicyType):
             return None
         _require_idle(stack)
         scaling = kind.plan_scaling(record, self.store.records(stack))
-        return self._reapply(StackHistory(self.store, stack), scaling=scaling)
+        return self._reapply(StackHistory(self.store, stack), scaling=scaling, **fields)
 
     def suspend_or_resume(self, stack: StackRow, action: StackAction) -> Plan:
         """Plan a suspend or a resume, which updates each resource that is not in that state yet."""

@@ -92,7 +92,10 @@ class NamedTemplateType(ResourceType):
 
 
 class ScalingPolicyType(ResourceType):
-    """A policy that resizes a group. A signal to it is planned like any other change."""
+    """A policy that resizes a group. A signal to it is planned like any other change.
+
+    Its `data` has the `token` of its URL, and as `listener` the signal URL that it was made for.
+    """
 
     def plan_scaling(self, policy: Record, records: Sequence[Record]) -> Scaling:
         """Return what a signal asks for. Raise `Refused` if the group is to stay as it is."""

@@ -74,6 +74,8 @@ class Launcher:
             previous, stack.failure = stack.definition, None
             stack.protected += inputs.protected_paths
             writer.set_status(stack.latest.status)
+            stack.latest.operator = inputs.sender or stack.latest.operator
+            writer.acknowledge(inputs.queued_signal)
             if scaling := inputs.scaling:
                 writer.event(scaling.policy, "SIGNAL_COMPLETE", scaling.reason)
             if changes_definition(plan):

@@ -36,6 +36,8 @@ class Request:
     key: str
     token: str
     body: bytes
+    # The IP address that it came from.
+    client: str
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,6 +5,7 @@ import json
 import socket
 import socketserver
 import threading
+import time
 from contextlib import suppress
 from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler
@@ -17,13 +18,19 @@ from ..model.signal_data import TOO_LARGE
 from ..model.values import Value
 from .listener_routes import Rejected, Request, Routes, wrong_token
 
-_CONNECTIONS = 64
-_REQUEST_SECONDS = 15
+_CONNECTIONS, _ANSWERS_AT_ONCE = 256, 8
+# How long a request may take to arrive: usually, and while others wait for a connection.
+_REQUEST_SECONDS, _CROWDED_SECONDS = 15, 1
 _STOP_SECONDS = 0.05
 
 
 class AddressInUse(Refused):
     """Another process listens at the address."""
+
+
+def _hang_up(connection: socket.socket) -> None:
+    with suppress(OSError):
+        connection.shutdown(socket.SHUT_RDWR)
 
 
 class SignalListener(socketserver.ThreadingTCPServer):
@@ -38,6 +45,9 @@ class SignalListener(socketserver.ThreadingTCPServer):
     def __init__(self, address: tuple[str, int], routes: Routes) -> None:
         self.routes = routes
         self._connection_slots = threading.Semaphore(_CONNECTIONS)
+        self.answer_slots = threading.Semaphore(_ANSWERS_AT_ONCE)
+        # The connections whose request has not arrived in full, and when each was accepted.
+        self.incomplete: dict[socket.socket, float] = {}
         try:
             self.address_family = socket.getaddrinfo(*address, type=socket.SOCK_STREAM)[0][0]
             super().__init__(address, _SignalRequest)
@@ -59,14 +69,20 @@ class SignalListener(socketserver.ThreadingTCPServer):
     def get_request(self) -> tuple[socket.socket, Any]:
         # Guests that boot together wait in the queue, since they will not try a second time.
         if not self._connection_slots.acquire(timeout=_STOP_SECONDS):
+            for connection, accepted in self.incomplete.copy().items():
+                if time.monotonic() - accepted > _CROWDED_SECONDS:
+                    _hang_up(connection)
             raise BlockingIOError
         try:
-            return super().get_request()
+            connection, client = super().get_request()
         except OSError:
             self._connection_slots.release()
             raise
+        self.incomplete[connection] = time.monotonic()
+        return connection, client
 
     def close_request(self, request: Any) -> None:
+        self.incomplete.pop(request, None)
         super().close_request(request)
         self._connection_slots.release()
 
@@ -81,17 +97,13 @@ class _SignalRequest(BaseHTTPRequestHandler):
 
     def handle(self) -> None:
         # The time limit is for the whole request, however slowly it comes.
-        timer = threading.Timer(_REQUEST_SECONDS, self._hang_up)
+        timer = threading.Timer(_REQUEST_SECONDS, _hang_up, [self.connection])
         timer.daemon = True
         timer.start()
         try:
             self.handle_one_request()
         finally:
             timer.cancel()
-
-    def _hang_up(self) -> None:
-        with suppress(OSError):
-            self.connection.shutdown(socket.SHUT_RDWR)
 
     def version_string(self) -> str:
         return "stackview"
@@ -140,4 +152,7 @@ class _SignalRequest(BaseHTTPRequestHandler):
             raise wrong_token()
         if self.command not in route.methods:
             raise Rejected(HTTPStatus.NOT_IMPLEMENTED, f"use {' or '.join(route.methods)}")
-        return route.answer(Request(key, token or self.headers.get("X-Auth-Token", ""), body))
+        token = token or self.headers.get("X-Auth-Token", "")
+        self.server.incomplete.pop(self.connection, None)
+        with self.server.answer_slots:
+            return route.answer(Request(key, token, body, self.client_address[0]))

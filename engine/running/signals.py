@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from ..model.errors import Refused
 from ..model.plan import Change, Plan
-from ..model.signal_address import listening_address
+from ..model.signal_address import SCALING_ROUTE, listening_address
 from ..model.signal_data import storage_error
 from ..model.values import Value
 from ..resources.contract import ResourceType
@@ -15,7 +15,6 @@ from ..resources.registry import TypeRegistry
 from ..store import Store
 
 if TYPE_CHECKING:
-    from .listener_routes import Route
     from .shared_listener import SharedListener
 
 
@@ -37,8 +36,6 @@ class SignalListeners:
         self._listeners: dict[tuple[str, int], SharedListener] = {}
         self._users: list[tuple[str, int]] = []
         self._lock = threading.Lock()
-        # By name: the kinds of URL to serve besides the guests'. Add them before anything listens.
-        self.extra_routes: dict[str, Route] = {}
 
     def listen_for(self, plan: Plan) -> Callable[[], None]:
         """Listen at the plan's signal URL if it may get signals. Return a function that stops that.
@@ -59,12 +56,14 @@ class SignalListeners:
         Raises `Refused` if its address cannot be used.
         """
         from .listener_routes import GuestRoutes
+        from .scaling_route import scaling_route
         from .shared_listener import SharedListener
 
         address = listening_address(url, self._bind)
         with self._lock:
             if address not in self._listeners:
-                routes = {**GuestRoutes(self._store, self._types).by_name(), **self.extra_routes}
+                routes = dict(GuestRoutes(self._store, self._types).by_name())
+                routes[SCALING_ROUTE] = scaling_route(self._store, self._types)
                 self._listeners[address] = SharedListener(address, routes, self._store)
             self._users.append(address)
         return lambda: self._release(address)

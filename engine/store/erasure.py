@@ -18,7 +18,7 @@ from .definitions import delete_unused, replace_definition
 from .manifest_eraser import ManifestErasing
 from .rows import REDUCED
 from .schema import UPGRADED, delete_setting
-from .tables import definitions, events, messages, operations, stacks
+from .tables import SCALING_ADDRESS, definitions, events, messages, operations, stacks
 
 
 def erase(database: Database, connection: Connection, id: str, until: float | None = None) -> None:
@@ -44,6 +44,7 @@ def erase(database: Database, connection: Connection, id: str, until: float | No
     connection.execute(update(stacks).where(own).values(contents=sealed, erased=True))
     leases = select(operations.c.lease).where(operations.c.stack == id)
     addressed = (messages.c.lease == id) | messages.c.lease.in_(leases)
+    addressed |= messages.c.lease.startswith(SCALING_ADDRESS + id, autoescape=True)
     connection.execute(delete(messages).where(addressed))
     plan_rows.erase(database, connection, stack.name, until)
     delete_unused(database, connection)

@@ -118,12 +118,14 @@ events = Table(
     sqlite_autoincrement=True,
 )
 
+SCALING_ADDRESS = "scale "
 # Messages to a running operation, from any process: cancel, clear a hook, a signal.
 messages = Table(
     "messages",
     metadata,
     Column("seq", _SERIAL, primary_key=True),
-    # For a signal, the stack's id instead.
+    # For a signal, the stack's id instead. For one to a scaling policy, `SCALING_ADDRESS`, the
+    # stack's id, a space and the policy's id.
     Column("lease", String, nullable=False, index=True),
     # May hold secrets.
     Column("contents", Text, nullable=False),

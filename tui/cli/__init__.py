@@ -62,7 +62,8 @@ _COMMANDS = {
         ("state", "state:state", "Back up, restore or copy the state."),
     ],
     "Set-up and teams": [
-        ("worker", "worker:worker", "Carry out the plans that a team applies."),
+        ("listen", "daemons:listen", "Receive the signals of alarms and guests."),
+        ("worker", "daemons:worker", "Carry out the plans that a team applies."),
         ("completion", "completion:completion", "Print a shell's script for completion."),
     ],
 }

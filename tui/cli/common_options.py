@@ -13,6 +13,7 @@ _LOCAL_ONLY = ("cloud", "demo")
 # Their subcommands that do work on a real cloud.
 _REAL_CLOUD = ("import",)
 _OPEN_THE_SCREEN = ("demo", "FILE")
+_DAEMONS = ("worker", "listen")
 _KEY = "stackview.cloud"
 
 
@@ -91,7 +92,7 @@ def add_common_options(command: click.Command, local_only: bool = False) -> clic
     if not any(parameter.name == "os_cloud" for parameter in command.params):
         if not (isinstance(command, click.Group) or command.name in _OPEN_THE_SCREEN):
             click.option("--json", "as_json", is_flag=True, help="Print JSON.")(command)
-        command.params += common_options(local_only=local_only, brief=command.name != "worker")
+        command.params += common_options(local_only=local_only, brief=command.name not in _DAEMONS)
         for inner in getattr(command, "commands", {}).values():
             add_common_options(inner, local_only)
     return command
@@ -117,8 +118,8 @@ def _ask_password(question: str) -> str | None:
 def engine_arguments(context: click.Context) -> dict[str, Any]:
     """Return the keyword arguments for `Engine` that the common options give."""
     given = {name: context.meta.get(f"stackview.{name}") for name in ("state", "temporal")}
-    # Shell completion and workers have no user to ask for a password.
-    unattended = context.resilient_parsing or context.info_name == "worker"
+    # Shell completion, workers and the listener have no user to ask for a password.
+    unattended = context.resilient_parsing or context.info_name in _DAEMONS
     given["ask_password"] = None if unattended else _ask_password
     return given | {"cloud": chosen_cloud(context), "read_only": has_flag(context, "read_only")}
 
@@ -127,4 +128,7 @@ def chosen_cloud(context: click.Context) -> str | None:
     """Return the cloud named by --os-cloud or $OS_CLOUD, or None if none applies."""
     if _is_local_only(context):
         return None
+    if context.info_name == "listen":
+        # A variable left in the shell must not keep the other clouds' groups from scaling.
+        return context.meta.get(_KEY)
     return context.meta.get(_KEY) or os.environ.get("OS_CLOUD") or None

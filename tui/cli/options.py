@@ -27,7 +27,7 @@ signal_url_option = click.option(
     metavar="URL",
     expose_value=False,
     callback=lambda context, _, url: context.meta.update(signal_url=url),
-    help="Listen for guests' signals at this address, such as http://192.0.2.7:8600.",
+    help="Where guests and alarms send signals, such as http://192.0.2.7:8600.",
 )
 
 

@@ -4,12 +4,14 @@ import base64
 import json
 import re
 import signal
+import socket
 import subprocess
 from collections import Counter
 from contextlib import closing
+from http.client import HTTPConnection
 
 import pytest
-from bench import Bench, attr, eventually, hot, probe, server
+from bench import Bench, attr, eventually, hot, probe, ref, resource, server
 from manifest_support import ManifestBench, append_line, shell, task
 from postgres_support import KEY, dump
 from screen_support import terminal
@@ -104,6 +106,28 @@ def test_from_queued_to_done_with_no_secret_in_the_history(team, workers, tempor
     worker.terminate()
     assert worker.wait(PATIENCE) == 0
     assert "operation 2 (delete): DELETE_COMPLETE" in worker.output()
+
+
+def test_a_worker_receives_a_signal_and_scales(team, workers):
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        url = f"http://127.0.0.1:{free.getsockname()[1]}"
+    worker = workers.start("--signal-url", url)
+    pool = resource("Heat::AutoScalingGroup", resource=probe(), min_size=0, max_size=2)
+    rule = {"adjustment_type": "change_in_capacity", "scaling_adjustment": 1}
+    up = resource("Heat::ScalingPolicy", auto_scaling_group_id=ref("pool"), **rule)
+    with Engine(signal_url=url) as engine:
+        plan = engine.preview("s", team.inputs(hot({"pool": pool, "up": up})))
+        assert not plan.warnings
+        assert ended(engine.apply(plan)) == "CREATE_COMPLETE"
+    address = team.engine.describe("s", "up", reveal=True).attributes["alarm_url"]
+    with closing(HTTPConnection(url.removeprefix("http://"))) as connection:
+        connection.request("POST", address.removeprefix(url))
+        assert connection.getresponse().status == 200
+    eventually(lambda: "operation 2 (update): UPDATE_COMPLETE" in worker.output(), PATIENCE)
+    assert team.engine.history("s")[-1].user == "signal from 127.0.0.1"
+    assert [path for path in team.ids() if "/" in path] == ["pool/0"]
+    worker.terminate()
+    assert worker.wait(PATIENCE) == 0
 
 
 def test_another_worker_resumes_what_a_killed_one_began(team, workers):

@@ -9,6 +9,7 @@ from bench import hot, probe
     [
         "delete s",
         "suspend s",
+        "listen",
         "restart s a",
         "update s --existing",
         "unprotect s a",

@@ -57,6 +57,7 @@ CHANGING = {
 ELSEWHERE = {
     "demo": "it has a state of its own",
     "completion": "it prints a fixed script",
+    "listen": "it runs until it is stopped, and test_autoscaling.py reads its log",
     "worker": "it prints what `events` does",
     "state keygen": "it prints a new key, as it is asked to",
     "cloud import": "it reads a real cloud, and no stack",

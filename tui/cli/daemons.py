@@ -1,0 +1,74 @@
+"""`stackview worker` and `listen`: the commands that run until they are told to stop."""
+
+import os
+import signal
+import threading
+from datetime import datetime
+from functools import partial
+
+import click
+
+from .failures import INTERRUPTED
+from .options import ignored_yes_option, open_engine, signal_url_option
+from .output import format_time, ignore_closed_output, print_result
+
+
+def _stop_on_signal(successor: str) -> threading.Event:
+    """Return an event that SIGTERM or Ctrl-C sets. A second one ends the process at once."""
+    stop = threading.Event()
+    notice = f"Finishing what is running. Another signal leaves it to {successor}.\n".encode()
+
+    def on_signal(*_: object) -> None:
+        if stop.is_set():
+            os._exit(INTERRUPTED)
+        stop.set()
+        os.write(2, notice)
+
+    ignore_closed_output()
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, on_signal)
+    return stop
+
+
+def _report(as_json: bool, line: str) -> None:
+    now = datetime.now().astimezone()
+    print_result(as_json, {"time": now, "message": line}, [f"{format_time(now)}  {line}"])
+
+
+@click.command()
+@click.option(
+    "--capacity",
+    type=click.IntRange(1, 1000),
+    default=4,
+    metavar="N",
+    help="Operations to run at once (4).",
+)
+@click.option(
+    "--allow-local-tasks",
+    is_flag=True,
+    help="Let manifests run programs and touch files on this machine.",
+)
+@signal_url_option
+@ignored_yes_option
+def worker(capacity: int, allow_local_tasks: bool, as_json: bool) -> None:
+    """Carry out the plans that are applied with --temporal, until it is told to stop.
+
+    \b
+    stackview worker --temporal localhost:7233 --state postgresql://db/stackview
+    """
+    stop, tell = _stop_on_signal("the other workers"), partial(_report, as_json)
+    open_engine().work(stop, capacity=capacity, allow_local_tasks=allow_local_tasks, tell=tell)
+
+
+@click.command()
+@signal_url_option
+@ignored_yes_option
+def listen(as_json: bool) -> None:
+    """Receive the signals of alarms and guests for all stacks, until it is told to stop.
+
+    A signal to a scaling policy resizes its group, and nobody is asked first.
+
+    \b
+    stackview listen --signal-url http://192.0.2.7:8600
+    """
+    open_engine().listen(_stop_on_signal("the next listener"), tell=partial(_report, as_json))
