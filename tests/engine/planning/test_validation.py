@@ -105,7 +105,7 @@ def test_attributes_beyond_the_schema(bench, item, is_open):
         group(1, resource("needs.yaml", size=0)),
         server(networks=[{"network": ref("net"), "fixed_ip": "zz"}]),
         resource("Neutron::Net", _metadata={"a": {"get_param": "gone"}}),
-        resource("Nova::ServerGroup", policies=["affinity", "anti-affinity"]),
+        resource("Nova::ServerGroup", policies=[]),
     ],
 )
 def test_an_error_that_heat_finds_late_is_a_warning_until_the_preview(bench, item):
