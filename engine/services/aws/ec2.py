@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable
 from ...clouds import CloudObject
 from ...model.values import Unknown, Value, has_unknown, reveal
 from ...resources.contract import Diagnostic, PlannedStep, Properties, PropertyError
-from ...resources.property_values import is_text, map_entries
+from ...resources.property_values import map_entries
 from ...resources.spec import ResourceSpec
 from ...resources.step import Existing
 from ...resources.translated_type import TranslatedType
@@ -139,8 +139,6 @@ class Ec2Instance(_TaggedType):
 
     def check(self, properties: Properties) -> Iterable[PropertyError]:
         plain = reveal(properties)
-        if plain.get("NetworkInterfaces") and is_text(plain.get("SubnetId")):
-            yield ["SubnetId"], "'SubnetId' has no effect beside 'NetworkInterfaces'"
         ports = [entry.get("port", "none") for entry in map_entries(_nova_networks(plain))]
         if not all(port and isinstance(port, str | Unknown) for port in ports):
             yield ["NetworkInterfaces"], "each entry is a port, or has a NetworkInterfaceId"
@@ -148,7 +146,12 @@ class Ec2Instance(_TaggedType):
             yield ["BlockDeviceMappings"], "VolumeSize must be a whole number"
 
     def diagnostics(self, planned_step: PlannedStep) -> Iterable[Diagnostic]:
-        return user_data.check_user_data(planned_step, "UserData", user_data.CFNTOOLS)
+        yield from user_data.check_user_data(planned_step, "UserData", user_data.CFNTOOLS)
+        given = reveal(planned_step.properties)
+        is_new = planned_step.action == "CREATE" or "SubnetId" in planned_step.changed
+        if is_new and given.get("NetworkInterfaces") and given.get("SubnetId"):
+            text = "'SubnetId' has no effect beside 'NetworkInterfaces'"
+            yield Diagnostic("warning", text, ["SubnetId"])
 
     def affected_attributes(self, changed: Collection[str]) -> Collection[str]:
         return _ADDRESSES if {"NetworkInterfaces", "SubnetId"}.intersection(changed) else ()

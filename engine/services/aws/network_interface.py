@@ -31,7 +31,7 @@ class _SubnetPort(Port):
 
 
 class NetworkInterface(TranslatedType):
-    """A port. As in Heat, its `Description` and `Tags` are not sent."""
+    """A port. As in Heat, its `Description` is not sent."""
 
     original = _SubnetPort
     property_map = {

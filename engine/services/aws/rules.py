@@ -10,7 +10,13 @@ from ...resources.rules import (
     refuse,
 )
 
+_NO_TAGS = refuse("Tags", "Heat does not implement this type's 'Tags'", lambda p: p["Tags"])
+
 RULES = {
+    **{
+        f"AWS::EC2::{name}": (_NO_TAGS,)
+        for name in ("InternetGateway", "NetworkInterface", "RouteTable", "Subnet", "VPC")
+    },
     "AWS::EC2::EIPAssociation": (
         exactly_one("EIP", "AllocationId"),
         needs("InstanceId", "NetworkInterfaceId"),
@@ -34,5 +40,6 @@ EDGES = {
 
 STARTERS = {
     "AWS::EC2::EIPAssociation": {"EIP": "192.0.2.1", "InstanceId": PLACEHOLDER},
+    "AWS::EC2::Subnet": {"CidrBlock": "192.0.2.0/24"},
     "AWS::EC2::Volume": {"Size": 1},
 }

@@ -189,6 +189,16 @@ ResourceSpec(
 )
 
 
+def _is_gateway_taken(cloud: Cloud, subnet_id: str) -> bool:
+    """Say whether a port, such as another route table's, has a subnet's gateway address."""
+    subnet = cloud.read("subnet", subnet_id)
+    return subnet is not None and any(
+        (entry["subnet_id"], entry["ip_address"]) == (subnet_id, subnet["gateway_ip"])
+        for port in cloud.search("port", network_id=subnet["network_id"])
+        for entry in port["fixed_ips"]
+    )
+
+
 class RouteTableAssociation(RouterInterface):
     """Moves a subnet from its VPC's router to a route table, and back when it is deleted."""
 
@@ -216,7 +226,8 @@ class RouteTableAssociation(RouterInterface):
         subnets = [ends["subnet_id"] for ends in await step.call(self._joined_ends, step)]
         await super().delete(step)
         for id in subnets:
-            await _set_on_main_router(step, id, joined=True)
+            if not await step.call(_is_gateway_taken, step.cloud, id):
+                await _set_on_main_router(step, id, joined=True)
 
 
 _TABLES = [Example(_TABLE, VpcId=vpc) for vpc in (_VPC, _VPC, _OTHER_VPC)]

@@ -146,7 +146,11 @@ RULES = {
 STARTERS = {
     "OS::Neutron::ExtraRoute": {"destination": "198.51.100.0/24", "nexthop": "192.0.2.1"},
     "OS::Neutron::Quota": {"network": 10},
+    "OS::Neutron::FloatingIPPortForward": {"internal_port_number": 22},
+    "OS::Neutron::IPsecSiteConnection": {"peer_cidrs": ["198.51.100.0/24"]},
+    "OS::Neutron::MeteringRule": {"remote_ip_prefix": "192.0.2.0/24"},
     "OS::Neutron::RouterGateway": {"network": PLACEHOLDER},
     "OS::Neutron::RouterInterface": {"subnet": PLACEHOLDER},
     "OS::Neutron::Subnet": {"cidr": "192.0.2.0/24"},
+    "OS::Neutron::SubnetPool": {"prefixes": ["192.0.2.0/24"], "default_prefixlen": 28},
 }

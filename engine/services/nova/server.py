@@ -26,6 +26,7 @@ from ...resources.references import resolve_references
 from ...resources.step import Existing, Step
 from ..heat import guest_channels
 from ..neutron.claims import address_turn, on_former_addresses
+from ..neutron.ports import Port
 from . import (
     server_addresses,
     server_data_loss,
@@ -84,6 +85,10 @@ class Server(guest_channels.HasGuest, ObjectType):
     zone_property = "availability_zone"
     # With this, Nova answers with no server, so Heat cannot create one either.
     unsupported = ("reservation_id",)
+    features = {
+        f"networks.port_extra_properties.{name}": f"port:{Port.features[name]}"
+        for name in ("allowed_address_pairs", "port_security_enabled", "propagate_uplink_status")
+    }
     references = {
         "networks.subnet": "subnet",
         "networks.floating_ip": "floatingip",

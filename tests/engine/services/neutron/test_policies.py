@@ -1,0 +1,47 @@
+"""Guarantees, sharing and the replacement of ports, on the local cloud."""
+
+from bench import actions, hot, ref, resource, server
+from checked_apply import apply_and_check
+
+
+def guaranteed(kbps):
+    return hot(
+        {
+            "port": resource("Neutron::Port", network="private", qos_policy=ref("policy")),
+            "web": server(networks=[{"port": ref("port")}]),
+            "policy": resource("Neutron::QoSPolicy"),
+            "floor": resource(
+                "Neutron::QoSMinimumBandwidthRule", policy=ref("policy"), min_kbps=kbps
+            ),
+        }
+    )
+
+
+def test_a_guarantee_outlasts_its_server_and_cannot_change_under_it(local):
+    local.apply(guaranteed(100))
+    assert "while a server's port has that policy" in local.preview(guaranteed(200)).fit.reasons[0]
+    assert local.engine.preview_delete("s").fit.verdict == "fits"
+
+
+def test_a_policy_makes_a_network_external(local):
+    network = {
+        "net": resource("Neutron::ProviderNet", network_type="flat", physical_network="a"),
+        "subnet": resource("Neutron::Subnet", network=ref("net"), cidr="10.1.0.0/24"),
+    }
+    given = {"object_type": "network", "action": "access_as_external", "target_tenant": "other"}
+    external = resource("Neutron::RBACPolicy", object_id=ref("net"), **given)
+    gateway = {"network": ref("net")}
+    router = resource("Neutron::Router", external_gateway_info=gateway, _depends_on="external")
+    apply_and_check(local, hot(network | {"external": external, "router": router}))
+    apply_and_check(local, hot(network))
+    assert not local.behind_its_back.read("network", local.ids()["net"])["router:external"]
+
+
+def test_a_port_that_is_always_replaced_is_kept_until_it_changes(local):
+    def template(name):
+        given = {"network": "private", "name": name, "replacement_policy": "REPLACE_ALWAYS"}
+        return hot({"port": resource("Neutron::Port", **given)})
+
+    assert "replaced whenever it changes" in str(local.preview(template("a")).warnings)
+    apply_and_check(local, template("a"))
+    assert actions(local.preview(template("b"))) == {"port": "replace"}
