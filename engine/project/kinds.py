@@ -12,7 +12,13 @@ EVERY_PROJECT_HAS = (
     *("security_group_rule", "volume", "image"),
 )
 # These are looked up as objects are, but are none.
-_NO_OBJECTS = ("heat_resource", "server_action", "availability_zone", "host")
+_NO_OBJECTS = (
+    "heat_resource",
+    "server_action",
+    "availability_zone",
+    "host",
+    *("swift.account", "swift.object", "swift.signing"),
+)
 # These are the whole cloud's, though a stack may make one.
 _CLOUD_WIDE = ("flavor", "aggregate", "volume_type", "loadbalancer_flavor", "loadbalancer_zone")
 

@@ -125,5 +125,5 @@ def read_own_resources(
         first = (record.id or "").partition(":")[0]
         if is_here(stored) or (looks_like_id(first) and inventory.get(first)):
             resource_type = types.get(record.type) or ResourceType()
-            if not resource_type.pure:
+            if not resource_type.pure or "parts" in record.data:
                 yield from_record(ObjectOwner(stack, record.path), record, resource_type)

@@ -108,7 +108,7 @@ async def open_channel(step: Step, collectors: list[str]) -> None:
 
 def _new_channel(step: Step) -> Properties | None:
     if signing := read_signing(step.cloud):
-        container = new_container(f"{step.default_name}-guest", signing)
+        container = new_container(step, "guest", signing)
         return {"container": container, **PrivateContainer(container).sign("GET", _DOCUMENT)}
     if (listener := step.runtime.guests.signal_url) is None:
         return None

@@ -55,7 +55,7 @@ class SwiftSignalHandle(Handle):
             if not (signing := await step.call(read_signing, step.cloud)):
                 await super().create(step)
                 return
-            step.data["container"] = new_container(f"{step.default_name}-signals", signing)
+            step.data["container"] = new_container(step, "signals", signing)
             await step.save()
         container = PrivateContainer(step.data["container"])
         step.runtime.scrubber.learn([step.data, container.sign("PUT", _NAME)])

@@ -36,9 +36,13 @@ def read_signing(cloud: Cloud) -> CloudObject | None:
     return None if cloud.simulated else cloud.read(_SIGNING, "own")
 
 
-def new_container(name: str, signing: CloudObject) -> dict[str, Value]:
-    """Return the description of a `PrivateContainer`, to be saved before the container is made."""
-    key = Secret(secrets.token_hex(32))
+def new_container(step: Step, suffix: str, signing: CloudObject) -> dict[str, Value]:
+    """Return the description of a `PrivateContainer`, to be saved before the container is made.
+
+    It is listed among the parts of the step's resource, so that the inventory knows its owner.
+    """
+    name, key = f"{step.default_name}-{suffix}", Secret(secrets.token_hex(32))
+    step.data.setdefault("parts", {})["container"] = name
     return {"name": name, "key": key, "account": signing["url"], "digest": signing["digest"]}
 
 

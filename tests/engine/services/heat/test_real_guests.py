@@ -149,6 +149,9 @@ def test_swift_keeps_answers_and_signals_through_a_kill(real):
     copied = real.behind_its_back.read("swift.object", "agreed place/rack/é")["content"]
     assert json.loads(copied) == guest.document() and len(guest.document()["deployments"]) == 5
     assert "temp-url-key" not in str(account_of(real))
+    cloud, project = real.behind_its_back, real.engine.project
+    listed = project.with_owners(cloud, project.list_objects(cloud, ["container"]), ask_heat=False)
+    assert {item.owner.resource for item in listed.objects if item.owner} == {"machine", "handle"}
 
     real.delete()
     assert account_of(real) == before
