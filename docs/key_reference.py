@@ -15,6 +15,8 @@ HEADINGS = {
     "stack": "Stacks: the selected stack",
     "resource": "Stacks: the selected resource",
     "tree": "Trees of resources",
+    "search": "Search",
+    "project": "Search, and the graph between stacks",
     "preview": "Preview",
     "history": "History",
     "compare": "Compare",

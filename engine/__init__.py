@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from .importing.plan import ImportCandidate as ImportCandidate
     from .importing.plan import ImportCandidates as ImportCandidates
     from .importing.plan import ImportPlan as ImportPlan
+    from .inventory.owners import ObjectOwner as ObjectOwner
     from .language.files import decode_file as decode_file
     from .language.files import read_bytes as read_bytes
     from .language.reader import parse_json as parse_json
@@ -88,6 +89,10 @@ if TYPE_CHECKING:
     from .placement import describe_amounts as describe_amounts
     from .placement.edits import ProviderEdit as ProviderEdit
     from .placement.trial import Trial as Trial
+    from .project.drift import DriftFinding as DriftFinding
+    from .project.objects import ProjectObject as ProjectObject
+    from .project.snapshot import ProjectSnapshot as ProjectSnapshot
+    from .project.uses import Use as Use
     from .resources.contract import Consequence as Consequence
     from .resources.contract import ResourceType as ResourceType
     from .resources.step import Existing as Existing
@@ -128,6 +133,7 @@ _FOR_THE_SCREEN = {
     "capacity.view": "FitAnswer FleetView",
     "editing.template_text": "plan_insertion",
     "importing.plan": "ImportCandidate ImportCandidates ImportPlan",
+    "inventory.owners": "ObjectOwner",
     "language.files": "decode_file read_bytes",
     "language.reader": "parse_json",
     "manifests.secret_detection": "holds_secret",
@@ -143,6 +149,10 @@ _FOR_THE_SCREEN = {
     "placement.edits": "ProviderEdit",
     "placement.trial": "Trial",
     "services.nova.console_log": "ConsoleLog",
+    "project.drift": "DriftFinding",
+    "project.objects": "ProjectObject",
+    "project.snapshot": "ProjectSnapshot",
+    "project.uses": "Use",
     "settings": "Preferences",
     "store.saved_plans": "is_saved_plan",
     "store.writer": "current_operator",

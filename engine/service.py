@@ -40,6 +40,8 @@ if TYPE_CHECKING:
     from .model.definition import Definition
     from .model.sketch import Sketch
     from .model.type_views import TypeDetail, TypeSummary
+    from .project.drift import Drift
+    from .project.hand_edits import HandEdits
     from .project.service import Project
     from .running.operation import Operation
     from .state import StateAdmin
@@ -348,7 +350,7 @@ class Engine:
 
     def check(self, name: str) -> Operation:
         """Compare each resource with the cloud. The operation fails if any has drifted."""
-        return self._writable(name, "check, which records what it finds,").check()
+        return self.drift.check(name)
 
     def cancel(self, name: str, *, rollback: bool | None = None) -> None:
         """Ask the running operation to stop, in whichever process it runs."""
@@ -500,6 +502,18 @@ class Engine:
             shown = Owner(owner.stack, owner.resource) if owner else None
             objects.append(CloudItem(item.kind, item.id, item.name, shown))
         return objects
+
+    def edit_cloud(self) -> HandEdits:
+        """Return the means to change the local cloud's objects by hand, to try out drift."""
+        from .project.hand_edits import HandEdits
+
+        self._wiring.require_writable("changing an object by hand")
+        return HandEdits(self._local_cloud("a change by hand"), self.project, self._wiring.store)
+
+    @property
+    def drift(self) -> Drift:
+        """The check of all stacks, and the findings of a stack's last check."""
+        return self._wiring.drift
 
     @property
     def project(self) -> Project:

@@ -33,6 +33,7 @@ if TYPE_CHECKING:
     from .manifests.modules.stack import StackEngine
     from .manifests.service import ManifestService
     from .planning.previews import Previews
+    from .project.drift import Drift
     from .project.service import Project
     from .resources.registry import TypeRegistry
     from .running.launcher import Launcher
@@ -250,6 +251,7 @@ class Wiring:
 
         return BackendDirectory(
             self.store,
+            self._reader,
             lambda: self.clouds,
             self._warn,
             lambda: self.heat,
@@ -316,6 +318,14 @@ class Wiring:
 
         parts = (self._previews, self._launcher.signals, self.backends.template_backend)
         return Autoscaler(*parts, self.options.cloud or None, self.settings.concurrency, tell)
+
+    @_once
+    def drift(self) -> Drift:
+        from .project.addition_finder import AdditionFinder
+        from .project.drift import Drift
+
+        new_finder = partial(AdditionFinder, self.project, self.clouds, self.types, self.store)
+        return Drift(self.backends, new_finder, self.require_writable)
 
     # Workers
 

@@ -17,7 +17,10 @@ if TYPE_CHECKING:
 
 # The actions, by scope, that are hidden when the engine is read-only, since it would refuse them.
 _WRITING_ACTIONS = {
-    "stack": "new cancel retry delete check refresh suspend resume abandon adopt import_objects",
+    "stack": (
+        "new cancel retry delete check check_all "
+        "refresh suspend resume abandon adopt import_objects"
+    ),
     "resource": "clear_hook restart unhealthy healthy protect unprotect move signal forget",
     "preview": "apply rollback force message",
     "history": "message",

@@ -20,9 +20,21 @@ _STACKS = {
     "packet-core": ("templates/pinned-workers.yaml", {"flavor": "c4.dpdk"}),
     "billing": ("demo/billing.yaml", {}),
 }
+# What somebody has done by hand to the stack `bastion`, which uses the stack `backbone`.
+_OPEN_SSH = {"direction": "ingress", "protocol": "tcp", "port_range_min": 22, "port_range_max": 22}
 
 
-def populate(engine: Engine, latency: float | None = None) -> None:
+def add_drift(engine: Engine) -> None:
+    """Create a stack that uses another, change it by hand, and check it."""
+    for name in ("backbone", "bastion"):
+        engine.apply(engine.preview(name, Inputs(sample(f"demo/{name}.yaml")))).wait()
+    by_hand = engine.edit_cloud()
+    by_hand.add("security_group_rule", _OPEN_SSH | {"security_group_id": "bastion/access"})
+    by_hand.set("bastion/host", {"name": "bastion-do-not-touch"})
+    engine.check("bastion").wait()
+
+
+def populate(engine: Engine, latency: float | None = None, *, drift: bool = False) -> None:
     """Load the demo's cloud and create its stacks. `latency` overrides the cloud file's."""
     cloud = yaml.safe_load(sample("demo/cloud.yaml").read_bytes())
 
@@ -37,6 +49,8 @@ def populate(engine: Engine, latency: float | None = None) -> None:
     for name, (template, parameters) in _STACKS.items():
         inputs = Inputs(sample(template), parameters=parameters)
         engine.apply(engine.preview(name, inputs), force=True).wait()
+    if drift:
+        add_drift(engine)
     load(cloud["latency"] if latency is None else latency)
 
 
@@ -68,7 +82,7 @@ def run(read_only: bool = False, ascii: bool = False) -> None:
         _temporary_folder() as folder,
         Engine(Path(folder, "state"), Path(folder, "config")) as engine,
     ):
-        populate(engine)
+        populate(engine, drift=True)
         with Engine(engine.home, engine.config, read_only=read_only) as shown:
             # A stack on a real cloud would be lost with the state.
             app.run(shown, other_clouds=False, ascii=ascii)

@@ -8,12 +8,21 @@ from stackview.engine import StackSummary
 
 from . import render
 from .stack_reader import is_live
-from .wording import clean
+from .wording import clean, phase
 
 QUEUED_GLYPH = "◌"
+DRIFT_GLYPH = "~"
+
+
+def has_only_drifted(stack: StackSummary) -> bool:
+    """Say whether the stack has drifted, and no operation on it is running or has gone wrong."""
+    is_well = phase(stack.status) == "complete" or stack.status == "CHECK_FAILED"
+    return stack.drifted and is_well and not stack.interrupted
 
 
 def stack_glyph(stack: StackSummary) -> Text:
+    if has_only_drifted(stack):
+        return Text(DRIFT_GLYPH, "warn")
     return Text(QUEUED_GLYPH, "warn") if stack.queued else render.status_glyph(stack.status)
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Generic, Literal, NoReturn, TypeVar
 
 from ..model.definition import Definition
+from ..model.drift import FindAdditions
 from ..model.inputs import Inputs, ManifestInputs
 from ..model.plan import Diff, Plan
 from ..model.stack_kinds import StackKind
@@ -202,7 +203,7 @@ class StackBackend(ABC, Generic[Source]):
     def preview_suspend_or_resume(self, action: Literal["suspend", "resume"]) -> Plan:
         self.refuse(action)
 
-    def check(self) -> "Operation":
+    def check(self, find_additions: FindAdditions) -> "Operation":
         """Start an operation that compares each resource with the cloud, and fails on drift."""
         self.refuse("check")
 

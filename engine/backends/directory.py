@@ -1,6 +1,6 @@
 """Finding the backend for a stack's name, for a set of inputs or for a plan."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from http import HTTPStatus
@@ -12,7 +12,7 @@ from ..model.inputs import Inputs, ManifestInputs
 from ..model.plan import MANIFEST, Plan
 from ..model.views import HEAT_PREFIX, Stack, StackSummary
 from ..store import StackRow, Store
-from ..store.view_reader import summary_view
+from ..store.view_reader import ViewReader
 from .contract import StackBackend
 from .stored import ManifestBackend, StoredBackend, TemplateBackend
 
@@ -29,6 +29,7 @@ class BackendDirectory:
     """
 
     store: Store
+    reader: ViewReader
     clouds: Callable[[], "CloudDirectory"]
     warn: Callable[[str], None]
     # The first opens the session with Heat. The second returns it only if it is open.
@@ -43,7 +44,19 @@ class BackendDirectory:
     def stacks(self, deleted: bool, wait: bool) -> list[StackSummary]:
         """List stackview's own stacks, and then Heat's."""
         of_heat = [] if self.clouds().is_local else self.heat().stacks(wait, self.warn)
-        return [*map(summary_view, self.store.stacks(deleted)), *of_heat]
+        return [*self.reader.summaries(self.store.stacks(deleted)), *of_heat]
+
+    def addresses_on_cloud(self) -> Iterator[str]:
+        """Yield the stacks that are on the named cloud or, if none was named, on any cloud.
+
+        Raises `Refused` after stackview's own if Heat's cannot be listed.
+        """
+        clouds = self.clouds()
+        for row in self.store.stacks():
+            if row.cloud != MANIFEST and clouds.may_use(row.cloud):
+                yield row.name
+        for name in () if clouds.is_local else self.heat().stack_names():
+            yield HEAT_PREFIX + name
 
     def show(self, name: str, deleted: bool, reveal: bool, wait: bool) -> Stack:
         """Return a stack with its parameters, outputs and resources.

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, NoReturn
 
 from ..model.definition import Definition
+from ..model.drift import FindAdditions
 from ..model.errors import NotFound, Refused
 from ..model.inputs import Inputs, ManifestInputs
 from ..model.plan import Diff, Plan
@@ -391,8 +392,8 @@ class TemplateBackend(StoredBackend[Inputs]):
     def preview_suspend_or_resume(self, action: Literal["suspend", "resume"]) -> Plan:
         return self.previews().suspend_or_resume(self._stack, action)
 
-    def check(self) -> "Operation":
-        return self.launcher().check(self._stack, self._cloud())
+    def check(self, find_additions: FindAdditions) -> "Operation":
+        return self.launcher().check(self._stack, self._cloud(), find_additions)
 
     def clear_hook(self, resource: str, hook: str | None) -> None:
         path, lease = self._record(resource).path, self._stack.latest.lease

@@ -97,13 +97,17 @@ class CloudDirectory:
         with _as_refusal():
             return LOCAL if self.is_local else str(self.named_connection().binding)
 
+    def may_use(self, bound_to: str) -> bool:
+        """Say whether a stack's recorded binding is to the named cloud, or none was named."""
+        return self._named in (None, CloudBinding.parse(bound_to).name)
+
     def get(self, bound_to: str, rehearse: bool = False) -> Cloud:
         """Return the cloud of a stack's recorded binding.
 
         Raise `Refused` if another cloud was named, or the name now points somewhere else.
         """
         binding = CloudBinding.parse(bound_to)
-        if self._named not in (None, binding.name):
+        if not self.may_use(bound_to):
             raise Refused(
                 f"the stack is on the cloud '{binding.name}', not on '{self._named}'; "
                 f"give --os-cloud {binding.name}"

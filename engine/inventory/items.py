@@ -51,7 +51,7 @@ class InventoryItem:
     def typed_links(self) -> Iterator[tuple[str, str | None]]:
         """Yield the id of each object that it uses, with its kind if the id does not tell that."""
         for id in self.links:
-            if looks_like_id(id):
+            if looks_like_id(id) or "://" in id:  # Barbican's ids are URLs.
                 yield id, None
             elif declared := find_kind(self.kind):
                 named = declared.references.items()

@@ -16,7 +16,8 @@ from .items import InventoryItem, ItemBuilder
 from .readers import reader_for
 from .snapshot import ProjectInventory
 
-_LISTINGS_AT_ONCE = 16
+# As many as the HTTP client keeps connections to one host.
+_LISTINGS_AT_ONCE = 10
 
 
 class Listings:

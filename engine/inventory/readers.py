@@ -62,7 +62,8 @@ class KindReader:
         Each parent takes a call, so none is made where the stack's records tell enough.
         """
         for parent in listings.items(kind_key(kind)):
-            if not field:  # The parent does not list its children.
+            has_some = listings.with_all_children and parent.fields.get(field)
+            if has_some or not field:  # Without a field, the parent does not list its children.
                 yield from self.list_below(listings, parent.id)
                 continue
             ids = texts_at(parent.fields, [f"{field}.id"])
@@ -70,7 +71,7 @@ class KindReader:
             recorded = [*filter(None, (self.from_record(r, parent.id, listings) for r in records))]
             if len(recorded) == len(ids):
                 yield from recorded
-            elif records or parent.id in listings.records or listings.with_all_children:
+            elif records or parent.id in listings.records:
                 yield from self.list_below(listings, parent.id)
             else:
                 listings.unlisted_below.setdefault(self.kind.key, []).append(parent.id)

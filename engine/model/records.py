@@ -79,6 +79,9 @@ class Record:
     unhealthy: bool = False
     # What the last check found: `[property, recorded value, value in the cloud]`, masked.
     drift: list[list[Value]] = field(default_factory=list)
+    # What it found added to the object, and what it found wrong if that is missing or broken.
+    additions: list[str] = field(default_factory=list)
+    damage: str = ""
 
     # The remaining fields may hold secrets.
 

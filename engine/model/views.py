@@ -79,6 +79,8 @@ class StackSummary:
     in_heat: bool = field(default=False, kw_only=True)
     # Its operation waits for a worker, and `reason` says why.
     queued: bool = field(default=False, kw_only=True)
+    # Its last check found drift that has not been repaired since.
+    drifted: bool = field(default=False, kw_only=True)
 
     @property
     def address(self) -> str:
@@ -122,7 +124,15 @@ class Resource:
     location: Location
     # The ids of the objects that it replaces, while those still exist.
     predecessors: tuple[str, ...]
+    # What the last check found: the properties that differ, what others have added to its object,
+    # and what is wrong if that is missing or broken.
     drift: tuple[Diff, ...]
+    additions: tuple[str, ...] = field(default=(), kw_only=True)
+    damage: str = field(default="", kw_only=True)
+
+    @property
+    def has_drifted(self) -> bool:
+        return bool(self.drift or self.additions or self.damage)
 
 
 @dataclass(frozen=True, slots=True)

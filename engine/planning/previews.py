@@ -8,6 +8,8 @@ from functools import partial
 from typing import Any
 
 from ..clouds import Cloud
+from ..clouds.openstack.driver import looks_like_id
+from ..model.cloud_binding import CloudBinding
 from ..model.definition import Definition
 from ..model.errors import Refused
 from ..model.names import check_stack_name
@@ -29,6 +31,7 @@ from ..model.values import Value
 from ..resources.containers import ScalingPolicyType
 from ..resources.registry import TypeRegistry
 from ..store import StackRow, Store, busy_error
+from ..store.all_records import all_records
 from ..store.scaling_signals import listened_urls
 from ..store.writer import find_stack_for_plan
 from .builder import change_of_record
@@ -48,15 +51,28 @@ def name_taken_error(stack: StackRow) -> Refused:
     return busy_error(stack) if stack.running else Refused(f"stack '{stack.name}' already exists")
 
 
-def check_unowned(store: Store, adopted: Mapping[str, Adoption]) -> None:
-    """Raise `Refused` if an object that is to be adopted already belongs to a stack.
+def check_unowned(store: Store, types: TypeRegistry, plan: Plan) -> None:
+    """Raise `Refused` if an object that the plan adopts already belongs to a stack.
 
     An object has only one owner, but any stack may refer to it as external.
     """
-    owners = store.owners() if adopted else {}
-    for path, adoption in adopted.items():
-        if (owner := owners.get(adoption.id)) and "external_id" not in adoption.data:
-            raise Refused(f"{path} ({adoption.id}) is {owner.resource} of stack '{owner.stack}'")
+    paths: dict[str, list[str]] = {}
+    for path, adoption in plan.inputs.adopted.items():
+        if "external_id" not in adoption.data:
+            paths.setdefault(adoption.id, []).append(path)
+    if not paths:
+        return
+    type_names = {change.resource: change.type for change in plan.changes}
+    here = CloudBinding.parse(plan.inputs.cloud)
+    for stack, cloud, record in all_records(store):
+        for path in () if record.external else paths.get(record.id or "", ()):
+            # An id such as `1` is unique only among one kind of object, and only in one region.
+            both = (types.get(name) for name in (record.type, type_names.get(path, "")))
+            kinds = {one.kind for one in both if one and one.kind}
+            there = CloudBinding.parse(cloud)
+            is_here = (there.endpoint, there.region) == (here.endpoint, here.region)
+            if len(kinds) < 2 and (is_here or looks_like_id(str(record.id))):
+                raise Refused(f"{path} ({record.shown_id}) is {record.path} of stack '{stack}'")
 
 
 def other_stack_finder(store: Store, stack_id: str) -> Callable[[str], str | None]:
@@ -156,12 +172,13 @@ class Previews:
         check_stack_name(name)
         if existing := self.store.find(name):
             raise name_taken_error(existing)
-        check_unowned(self.store, adopted or {})
         id = str(uuid.uuid4())
         inputs = PlanInputs(id, 0, cloud, definition, rehearse, signal_url=self.signal_url)
         inputs = replace(inputs, adopted=dict(adopted or {}), protected_paths=tuple(protected))
         action: StackAction = "create" if adopted is None else "adopt"
-        return self._plan_new(action, name, inputs)
+        plan = self._plan_new(action, name, inputs)
+        check_unowned(self.store, self.types, plan)
+        return plan
 
     def _plan_new(self, action: StackAction, name: str, inputs: PlanInputs) -> Plan:
         """Plan an action on a stack that has no records yet."""

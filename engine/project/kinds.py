@@ -3,7 +3,7 @@
 from collections.abc import Collection
 
 from ..clouds.discovery import service_names
-from ..clouds.kinds import ObjectKind, kind_key, kinds_of
+from ..clouds.kinds import ObjectKind, find_kind, kind_key, kinds_of
 from ..inventory.items import InventoryItem
 
 # Every member may list these, so a refusal to do so is a fault.
@@ -11,21 +11,22 @@ EVERY_PROJECT_HAS = (
     *("server", "port", "network", "subnet", "router", "floatingip", "security_group"),
     *("security_group_rule", "volume", "image"),
 )
-# These are looked up as objects are, but are none.
+# These are looked up as objects are, but are none, or are the contents of one.
 _NO_OBJECTS = (
-    "heat_resource",
-    "server_action",
-    "availability_zone",
-    "host",
-    *("swift.account", "swift.object", "swift.signing"),
+    *("heat_resource", "server_action", "availability_zone", "host", "neutron.agent"),
+    *("barbican.payload", "swift.object", "swift.account", "swift.signing"),
 )
-# These are the whole cloud's, though a stack may make one.
-_CLOUD_WIDE = ("flavor", "aggregate", "volume_type", "loadbalancer_flavor", "loadbalancer_zone")
+# These are the whole cloud's, though a stack may make one. So are all of Keystone's.
+_CLOUD_WIDE = (
+    *("flavor", "aggregate", "volume_type", "cinder.encryption", "cinder.qos_specs"),
+    *("loadbalancer_flavor", "loadbalancer_zone", "octavia.flavorprofile"),
+    *("octavia.availabilityzoneprofile", "manila.share_type"),
+)
 
 
 def _listable() -> list[ObjectKind]:
     declared = (kind for service in service_names() for kind in kinds_of(service))
-    return [kind for kind in declared if kind.key not in _NO_OBJECTS]
+    return [kind for kind in declared if kind.key not in _NO_OBJECTS and not kind.api.owner_field]
 
 
 def all_kinds() -> list[str]:
@@ -52,4 +53,5 @@ def belongs_to_cloud(item: InventoryItem) -> bool:
     is_provided = item.kind == "image" or fields.get("router:external")
     if item.foreign or item.kind in _CLOUD_WIDE or (is_provided and fields.get("declared")):
         return True
-    return any(kind.key == item.kind for kind in kinds_of("keystone"))
+    declared = find_kind(item.kind)
+    return not declared or declared.service == "keystone"

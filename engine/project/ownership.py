@@ -15,6 +15,12 @@ from .stack_resources import StackResource
 _HEATS_PORT = re.compile(r".+-port-\d+")
 # The ports that Octavia makes for a balancer's amphorae, and the group that it makes for them.
 _OCTAVIAS_OWN = re.compile(r"(?:octavia-)?lb-(?:vrrp-|member-)?(.+)")
+# By the kind of a part: the field that names what it is a part of.
+_WHOLE_FIELDS = {
+    "security_group_rule": "security_group_id",
+    "segment": "network_id",
+    "neutron.rbac_policy": "object_id",
+}
 _INTERFACE = re.compile(r"network:(router_interface(_distributed)?|ha_router_replicated_interface)")
 
 
@@ -87,8 +93,10 @@ class Ownership:
 
     def _whole_of(self, item: InventoryItem) -> InventoryItem | None:
         fields, get = item.fields, self._inventory.get
-        if item.kind == "security_group_rule":
-            return get(fields.get("security_group_id") or "")
+        if item.kind in _WHOLE_FIELDS:
+            return get(fields.get(_WHOLE_FIELDS[item.kind]) or "")
+        if item.kind in ("barbican.secret", "barbican.container"):
+            return next(iter(self._inventory.users_of(fields["id"], "barbican.order")), None)
         if item.kind == "designate.recordset" and fields.get("type") in ("SOA", "NS"):
             zone = get(fields.get("zone_id") or "")
             return zone if zone and zone.fields["name"] == fields["name"] else None

@@ -29,6 +29,8 @@ def _terms(item: ProjectObject) -> Iterator[tuple[str, str, bool]]:
     """Yield each value that finds an object: its label, itself, and whether any part of it will."""
     yield "name", item.name, True
     yield "id", item.id, False
+    if "://" in item.id:  # Barbican's ids are URLs that end in a UUID.
+        yield "id", item.id.rpartition("/")[2], False
     for address in item.addresses:
         yield "address", address, False
         if address.endswith(("/32", "/128")):

@@ -12,12 +12,15 @@ from ..clouds.simulated.cloud import LocalCloud
 from ..inventory.local import read_local_inventory
 from ..inventory.snapshot import ProjectInventory
 from ..model.gc_pause import gc_paused
+from ..model.records import is_within
+from ..model.views import Stack
 from ..resources.registry import TypeRegistry
 from ..store import Store
 from ..store.heat_secrets import HeatSecrets
-from .kinds import all_kinds
+from .kinds import all_kinds, kinds_using
 from .snapshot import ProjectSnapshot
-from .stack_resources import read_own_resources
+from .stack_resources import kind_of, read_own_resources
+from .uses import Use
 
 if TYPE_CHECKING:
     from ..clouds.openstack.cloud import OpenStackCloud
@@ -79,10 +82,19 @@ class Project:
         """Drop the cached snapshots, after a change that no stack has made."""
         self._cached.clear()
 
-    def last_read(self, cloud: str | None = None) -> ProjectSnapshot | None:
-        """Return the snapshot that was read last, however old it is, or None."""
-        cached = self._cached.get(cloud or self._clouds.current_binding())
-        return cached.snapshot if cached else None
+    def users_of(self, stack: Stack, path: str) -> tuple[list[Use], dict[str, str]]:
+        """Return the uses of one resource from outside its stack, and what could not be read.
+
+        Only the kinds that can use its objects are listed.
+        """
+        within = (one for one in stack.resources.values() if is_within(one.path, path) and one.id)
+        kinds = {kind for one in within if (kind := kind_of(self._types.get(one.type)))}
+        if not (kinds and stack.kind.on_cloud):
+            return [], {}
+        own = None if stack.in_heat else self._store.stack(stack.id).cloud
+        cloud = self._clouds.get(own or self._clouds.current_binding())
+        snapshot = self.with_owners(cloud, self.list_objects(cloud, kinds_using(kinds)))
+        return snapshot.used_by(stack.address, path), snapshot.unread
 
     def list_objects(self, cloud: Cloud, kinds: Collection[str] | None = None) -> ProjectInventory:
         """List the objects of some kinds, or of all. The local cloud gives all either way."""

@@ -236,14 +236,14 @@ class Converger:
         desired = planned.desired
         self._make_current(planned.node, record)
         self._handovers.settled.add(record.token)
-        repaired = record.drift and record.token in self._inputs.observations
+        repaired = (record.drift or record.damage) and record.token in self._inputs.observations
         # The values are the same, but which are secret, or how a name is spelt, may have changed.
         stored = (record.properties, record.metadata, record.deletion_policy)
         if repaired or stored != (desired.properties, desired.metadata, desired.deletion_policy):
             resource_steps.record_desired_state(record, desired)
             resource_steps.record_attributes(self._run, record, desired, record.attributes)
             if repaired:
-                record.drift = []
+                record.drift, record.damage = [], ""
                 self._run.set_status(record, "UPDATE_COMPLETE", "it matches its template")
             self._writer.put(record)
         planned.node.set_known(record.id, record.attributes, record.secret_id)

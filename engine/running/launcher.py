@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from ..clouds import Cloud
+from ..model.drift import FindAdditions
 from ..model.errors import Refused
 from ..model.plan import Plan, check_applicable
 from ..model.records import Record
@@ -64,7 +65,7 @@ class Launcher:
         Returns the operation's writer, and the id of the definition that was in force before.
         """
         inputs, previous = plan.inputs, None
-        check_unowned(self.store, inputs.adopted)
+        check_unowned(self.store, self.types, plan)
 
         def prepare(writer: Writer) -> None:
             nonlocal previous
@@ -97,7 +98,7 @@ class Launcher:
         )
         return writer, previous
 
-    def check(self, stack: StackRow, cloud: Cloud) -> Operation:
+    def check(self, stack: StackRow, cloud: Cloud, find_additions: FindAdditions) -> Operation:
         """Start an operation that compares each of the stack's resources with the cloud."""
         sets_status = maintenance.check_may_overwrite(stack.status)
 
@@ -109,7 +110,8 @@ class Launcher:
                 writer.event(None, "CHECK_IN_PROGRESS")
 
         writer = Writer.begin(self.store, "check", stack.id, stack.latest.number, prepare)
-        return self.start(writer, cloud, RunOptions(), maintenance.check, sets_status)
+        body = partial(maintenance.check, find_additions=find_additions)
+        return self.start(writer, cloud, RunOptions(), body, sets_status)
 
     def signal(self, stack: StackRow, record: Record, data: Value, cloud: Cloud) -> None:
         """Send a signal to a resource, or raise `Refused`.

@@ -4,9 +4,10 @@ import asyncio
 from collections.abc import Awaitable, Callable
 from functools import partial
 
+from ..model.drift import Additions, FindAdditions, describe_drift
 from ..model.errors import StackviewError
 from ..model.records import Record, parent_path
-from ..model.values import conceal, format_value, has_secret, mask
+from ..model.values import conceal, has_secret, mask
 from ..model.views import Failure
 from ..resources.contract import ResourceType
 from .run import Run
@@ -47,15 +48,18 @@ async def suspend_or_resume(run: Run, action: str) -> str:
     return f"{action}_{'COMPLETE' if done else 'FAILED'}"
 
 
-async def check(run: Run) -> str:
+async def check(run: Run, find_additions: FindAdditions) -> str:
     """Read every resource from the cloud, record how it differs, and return the final status."""
     records = _current_records(run)
     run.writer.stack.latest.total = len(records)
     findings: dict[str, str] = {}
+    stack, listed = run.writer.stack, list(records.values())
+    additions = await asyncio.to_thread(find_additions, stack.cloud, stack.name, listed)
 
     async def examine(record: Record) -> None:
         if not run.stopped:
-            if finding := await _check_resource(run, record):
+            added = additions.get(record.path, Additions())
+            if finding := await _check_resource(run, record, added):
                 findings[record.path] = run.scrubber.scrub(finding)
             _record_check_result(run, record, findings.get(record.path))
 
@@ -75,7 +79,7 @@ async def check(run: Run) -> str:
     return "CHECK_FAILED" if run.failure else "CHECK_COMPLETE"
 
 
-async def _check_resource(run: Run, record: Record) -> str | None:
+async def _check_resource(run: Run, record: Record, added: Additions) -> str | None:
     """Compare one resource with the cloud and record its drift.
 
     Return what is wrong, if anything.
@@ -87,7 +91,8 @@ async def _check_resource(run: Run, record: Record) -> str | None:
     try:
         if record.external:
             there = await step.call(kind.find_external, step.cloud, str(record.id))
-            return None if there else "it is gone from the cloud"
+            record.damage = "" if there else "it is gone from the cloud"
+            return record.damage
         seen = kind.observe(step) if kind.pure else await step.call(kind.observe, step)
     except StackviewError as error:
         return f"it could not be read: {error}"
@@ -97,11 +102,11 @@ async def _check_resource(run: Run, record: Record) -> str | None:
         recorded = record.properties.get(name)
         marked = conceal(actual) if has_secret(recorded) else run.scrubber.mark(actual)
         record.drift.append([name, mask(recorded), mask(marked)])
-    if record.unhealthy:
-        return seen.reason or f"it is {seen.health}"
-    return "; ".join(
-        f"{name} is {format_value(now)}, not {format_value(was)}" for name, was, now in record.drift
-    )
+    record.damage = run.scrubber.scrub(seen.reason or f"it is {seen.health}") * record.unhealthy
+    if added.doubt:
+        return describe_drift(record) or f"it could not be read in full: {added.doubt}"
+    record.additions = [run.scrubber.scrub(text) for text in added.found]
+    return describe_drift(record)
 
 
 def _record_check_result(run: Run, record: Record, finding: str | None) -> None:

@@ -112,7 +112,10 @@ async def _update(run: Run, planned: ResourcePlan, record: Record, step: Step) -
         attributes = now if kind.open_attributes else attributes | changed
     record_desired_state(record, desired)
     record_attributes(run, record, desired, attributes)
-    record.released, record.unhealthy, record.drift = False, False, []
+    record.released, record.unhealthy, record.damage = False, False, ""
+    # Without a refresh, the update has set only the properties that the template changes.
+    was_read = record.token in run.inputs.observations
+    record.drift = [one for one in record.drift if not (was_read or one[0] in decision.changed)]
 
 
 async def _read_attributes(kind: ResourceType, step: Step) -> dict[str, Value]:

@@ -87,6 +87,8 @@ def _remask_stack(stack: _StackRows, passed: secrecy.SecretTexts) -> None:
     for record in stack.records:
         record.secret_id |= not record.container and has_secret(scrubber.mark(record.id))
         record.drift = [[name, *mask(scrubber.mark(values))] for name, *values in record.drift]
+        record.additions = [scrubber.scrub(text) for text in record.additions]
+        record.damage = scrubber.scrub(record.damage)
         for name in ("properties", "attempted", "metadata", "attributes"):
             setattr(record, name, scrubber.mark(getattr(record, name)))
     stack.save(scrubber)

@@ -21,7 +21,7 @@ from . import tables
 from .damage import UnreadableRow
 from .tables import about
 
-HEAD = "0005"
+HEAD = "0006"
 # A setting that a migration leaves, to ask for the work that needs the state's key.
 UPGRADED = "upgraded"
 

@@ -167,6 +167,15 @@ heat_secrets = Table(
     Column("contents", Text, nullable=False),
 )
 
+# What the last check found of each stack of Heat's that has drifted, masked.
+heat_drift = Table(
+    "heat_drift",
+    metadata,
+    Column("stack", String, primary_key=True),
+    Column("project", String, nullable=False),
+    Column("findings", Text, nullable=False),
+)
+
 # On PostgreSQL only. `expires` is by the database's clock.
 leases = Table(
     "leases",

@@ -13,6 +13,7 @@ from ..model.plan import Allocation, Diff
 from ..model.records import Record, is_within
 from ..model.values import Scrubber, Value, mask, reveal
 from ..model.views import Event, Resource, ResourceDetail, Revision, Stack, StackSummary
+from .drifted_stacks import DriftedStacks
 from .rows import INTERRUPTED, OperationRow, StackRow, interrupt_record
 from .store import Store, to_datetime
 
@@ -43,7 +44,7 @@ def revision_view(row: OperationRow) -> Revision:
     )
 
 
-def summary_view(row: StackRow) -> StackSummary:
+def summary_view(row: StackRow, drifted: bool = False) -> StackSummary:
     return StackSummary(
         row.name,
         row.id,
@@ -55,6 +56,7 @@ def summary_view(row: StackRow) -> StackSummary:
         to_datetime(row.created),
         revision_view(row.latest),
         queued=row.queued,
+        drifted=drifted,
     )
 
 
@@ -82,6 +84,8 @@ def resource_view(stack: StackRow, records: list[Record]) -> Resource:
         Location(record.file, record.line),
         tuple(id for other in others if (id := other.shown_id)),
         tuple(Diff(*entry) for entry in record.drift),
+        additions=tuple(record.additions),
+        damage=record.damage,
     )
 
 
@@ -126,10 +130,15 @@ class ViewReader:
         self._store = store
         self._seen: dict[str, _CachedResources] = {}
         self._lock = threading.Lock()
+        self._drifted = DriftedStacks(store)
+
+    def summaries(self, rows: list[StackRow]) -> list[StackSummary]:
+        drifted = self._drifted.among(rows)
+        return [summary_view(row, row.id in drifted) for row in rows]
 
     def stack(self, row: StackRow, revealed: bool = False) -> Stack:
         show: Callable[[Value], Value] = reveal if revealed else mask
-        summary, contents = summary_view(row), row.contents
+        summary, contents = self.summaries([row])[0], row.contents
         return Stack(
             **{entry.name: getattr(summary, entry.name) for entry in fields(summary)},
             description=contents.get("description") or "",

@@ -42,7 +42,9 @@ _COMMANDS = {
         ("diff", "compare:diff", "Compare two stacks, or two revisions."),
         ("logs", "logs:logs", "Print or follow a server's console log."),
         ("template", "listings:template", "Print a stack's template."),
-        ("check", "lifecycle:check", "Compare a stack with the cloud."),
+        ("check", "check:check", "Compare a stack, or all of them, with the cloud."),
+        ("find", "project:find", "Find an address, id or name in the whole project."),
+        ("used-by", "project:used_by", "Show who uses a stack, or the graph between stacks."),
     ],
     "Steer and repair": [
         ("cancel", "lifecycle:cancel", "Stop the running operation."),
@@ -58,7 +60,7 @@ _COMMANDS = {
     ],
     "The cloud": [
         ("capacity", "capacity:capacity", "See what is allocated, and what still fits."),
-        ("cloud", "cloud:cloud", "Describe the local cloud, and list what it holds."),
+        ("cloud", "cloud:cloud", "Describe the local cloud, and list or change what it holds."),
         ("state", "state:state", "Back up, restore or copy the state."),
     ],
     "Set-up and teams": [

@@ -8,6 +8,7 @@ import click
 from stackview.engine import Refused, write_atomically
 
 from ..wording import count
+from . import cloud_edits
 from .common_options import chosen_cloud
 from .options import FILE, open_engine, yes_option
 from .output import command_line, print_line, print_result, titled_table, warn
@@ -16,7 +17,11 @@ from .prompts import confirm
 
 @click.group()
 def cloud() -> None:
-    """Describe the local cloud, list what it holds, or import a real one."""
+    """Describe the local cloud, list or change what it holds, or import a real one."""
+
+
+for _command in (cloud_edits.set_fields, cloud_edits.add, cloud_edits.remove, cloud_edits.act):
+    cloud.add_command(_command)
 
 
 @cloud.command()

@@ -6,12 +6,10 @@ import click
 
 from stackview.engine import Refused
 
-from ..wording import describe_failure
-from .diffs import diff_lines
 from .failures import FAILED
-from .operations import apply_options, confirm_and_apply, delete_options, run_operation, run_options
-from .options import Decorator, ignored_yes_option, message_option, open_engine, yes_option
-from .output import Line, Styled, command_line, print_error, print_line, print_lines
+from .operations import apply_options, confirm_and_apply, delete_options, run_options
+from .options import Decorator, message_option, open_engine, yes_option
+from .output import command_line, print_error
 from .progress import EventPrinter, follow_events
 from .prompts import confirm
 
@@ -82,25 +80,4 @@ def cancel(name: str, rollback: bool | None, message: str | None, yes: bool, as_
         print_error(f"it was cancelled, but not rolled back; see {command_line('show', name)}")
     else:
         return
-    click.get_current_context().exit(FAILED)
-
-
-@click.command()
-@click.argument("name")
-@ignored_yes_option
-def check(name: str, as_json: bool) -> None:
-    """Compare the stack NAME with the cloud, property by property. It exits 1 on drift."""
-    engine = open_engine()
-    names = [name, *engine.show(name).resources]
-    failure = run_operation(engine, lambda: engine.check(name), names, as_json).failure
-    if failure is None:
-        return
-    lines: list[Line] = []
-    for path, resource in engine.show(name).resources.items():
-        if resource.drift:
-            lines += [Styled(f"  ~ {path}", "yellow"), *diff_lines(resource.drift, "      ")]
-    if lines:
-        print_lines(["", Styled("Drift, recorded → found", "bold"), *lines, ""], err=as_json)
-    print_error(describe_failure(failure))
-    print_line(f"To plan the repair: {command_line('preview', name, '--refresh')}", err=True)
     click.get_current_context().exit(FAILED)

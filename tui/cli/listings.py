@@ -35,6 +35,7 @@ def summary_json(stack: StackSummary) -> dict[str, Any]:
         "status": stack.status,
         "interrupted": stack.interrupted,
         "queued": stack.queued,
+        "drifted": stack.drifted,
         "reason": stack.reason,
         "failure": stack.failure,
         "cloud": stack.cloud,
@@ -61,7 +62,10 @@ def _stack_note(stack: StackSummary) -> str:
         return f"{stack.latest.done}/{stack.latest.total}, by {stack.latest.user}"
     if stack.interrupted:
         return "interrupted"
-    return describe_failure(stack.failure) if stack.failure else ""
+    notes = ["drifted"] * stack.drifted + (
+        [describe_failure(stack.failure)] if stack.failure else []
+    )
+    return "; ".join(notes)
 
 
 @click.command("list")

@@ -31,6 +31,7 @@ from .output import (
     terminal_width,
     wrap_lines,
 )
+from .project import users_of_resource
 from .trees import tree_rows
 
 _MAX_LINES = 12
@@ -45,7 +46,8 @@ def show(name: str, resource: str | None, reveal: bool, as_json: bool) -> None:
     engine = open_engine()
     if resource is not None:
         detail = engine.describe(name, resource, reveal=reveal)
-        print_result(as_json, _detail_json(detail), _detail_lines(detail))
+        keys, users = users_of_resource(engine, name, detail.resource.path)
+        print_result(as_json, _detail_json(detail) | keys, _detail_lines(detail, users))
         return
     try:
         stack = engine.show(name, reveal=reveal)
@@ -59,7 +61,7 @@ def show(name: str, resource: str | None, reveal: bool, as_json: bool) -> None:
 
 def _resource_json(resource: Resource) -> dict[str, Any]:
     keys = ("type", "status", "id", "reason", "summary", "requires", "drift", "protected", "hook")
-    return {key: getattr(resource, key) for key in keys}
+    return {key: getattr(resource, key) for key in (*keys, "additions", "damage")}
 
 
 def _stack_json(stack: Stack) -> dict[str, Any]:
@@ -138,7 +140,14 @@ def _tree_lines(stack: Stack) -> Iterator[Line]:
             yield from wrap_lines(notes, indent)
         if phase(item.status) == "failed":
             yield from wrap_lines(item.reason, indent, "red")
-        yield from diff_lines(item.drift, indent)
+        yield from _drift_lines(item, indent)
+
+
+def _drift_lines(item: Resource, indent: str) -> Iterator[Line]:
+    """Yield what the last check found, but not what the resource's reason says already."""
+    yield from diff_lines(item.drift, indent)
+    for text in (item.damage, *(f"added: {one}" for one in item.additions)):
+        yield from wrap_lines(text, indent, "yellow") if text not in item.reason else ()
 
 
 def _resource_notes(item: Resource, stack_status: str) -> str:
@@ -152,7 +161,7 @@ def _resource_notes(item: Resource, stack_status: str) -> str:
     return ", ".join(filter(None, notes))
 
 
-def _detail_lines(detail: ResourceDetail) -> Iterator[Line]:
+def _detail_lines(detail: ResourceDetail, users: str) -> Iterator[Line]:
     item = detail.resource
     yield [Styled(item.path, "bold"), "  ", styled_status(item.status)]
     if item.reason != item.summary:
@@ -164,6 +173,7 @@ def _detail_lines(detail: ResourceDetail) -> Iterator[Line]:
             "summary": item.summary,
             "defined at": str(item.location),
             "needs": ", ".join(item.requires),
+            "used by": users,
             "holds": describe_allocation({p: dict(a) for p, a in detail.allocation.items()}),
             "deletion policy": detail.deletion_policy,
             "protected": "yes" * item.protected,
@@ -171,8 +181,8 @@ def _detail_lines(detail: ResourceDetail) -> Iterator[Line]:
             "replaces": ", ".join(item.predecessors),
         }
     )
-    if item.drift:
-        yield from ("", Styled("Drift, recorded → found", "bold"), *diff_lines(item.drift, "  "))
+    if drift := list(_drift_lines(item, "  ")):
+        yield from ("", Styled("Drift, recorded → found", "bold"), *drift)
     printed, attributes = split_guest_output(detail)
     for title, values in (("Properties", detail.properties), ("Attributes", attributes)):
         given = {key: value for key, value in values.items() if value not in (None, "", [], {})}

@@ -1,6 +1,6 @@
 """The tree of a stack's resources, with their live statuses."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
 from rich.text import Text
 
@@ -21,6 +21,8 @@ class ResourceTree(GraphTree):
     """Shows the stack of a `StacksSnapshot`, with each resource's status and progress."""
 
     host_names = HostNames()
+    # By path: the addresses and ids of each resource's objects, which the filter matches too.
+    addresses: Mapping[str, Sequence[str]] = {}
     _shown = StacksSnapshot([])
 
     @property
@@ -46,7 +48,8 @@ class ResourceTree(GraphTree):
     def filter_by_words(self, words: list[str]) -> None:
         def matches(path: str) -> bool:
             one = self.resources[path]
-            text = f"{path} {one.type} {one.status} {one.summary} {one.id or ''}".lower()
+            more = " ".join(self.addresses.get(path, ())) + " drifted" * one.has_drifted
+            text = f"{path} {one.type} {one.status} {one.summary} {one.id or ''} {more}".lower()
             return all(map(text.__contains__, words))
 
         self.filter_rows(matches if words else None)
@@ -89,6 +92,7 @@ class ResourceTree(GraphTree):
             note = Text.assemble(("suspended ", "warn"), note)
         took = render.elapsed(resource.started, None if now == "running" else resource.finished)
         right = Text.assemble(
+            ("drifted " * (resource.has_drifted and now != "failed"), "warn"),
             ("protected " * resource.protected, "accent"),
             (took if timed and took != "0.0s" else "", "muted"),
         )

@@ -36,7 +36,10 @@ class StackList(RowList[str]):
 
     def filter_by_words(self, words: list[str]) -> None:
         self._words, self.empty_text = words, "Nothing matches." * bool(words)
-        texts = {id: f"{s.name} {s.status}".lower() for id, s in self.stacks.items()}
+        texts = {
+            id: f"{s.name} {s.status} {'drifted' * s.drifted}".lower()
+            for id, s in self.stacks.items()
+        }
         self.set_rows([id for id, text in texts.items() if all(word in text for word in words)])
         title = Text.assemble("Stacks ", (str(len(self.keys)), "muted"))
         set_title(self, title, f"/{' '.join(words)}" if words else "")
@@ -44,6 +47,8 @@ class StackList(RowList[str]):
     def _label(self, stack: StackSummary) -> Text:
         name = Text(clean(stack.name), "" if is_live(stack) else "muted")
         name.highlight_regex("^heat:", "muted")
+        if stack.drifted and not stack_status.has_only_drifted(stack):
+            name.append(f" {stack_status.DRIFT_GLYPH}", "warn")
         if cloud := stack_status.other_cloud(stack, self._cloud_name):
             name.append(f" @{cloud}", "warn")
         return name
@@ -51,16 +56,19 @@ class StackList(RowList[str]):
     def draw_row(self, key: str, width: int) -> Text:
         stack = self.stacks[key]
         left = Text.assemble(stack_status.stack_glyph(stack), " ", self._label(stack))
+        only_drifted = stack_status.has_only_drifted(stack)
         if stack.queued:
             return Text.assemble(left, "  ", (clean(stack.reason), "warn"))
         if stack.latest.running:
             done, total = stack.latest.done, stack.latest.total
             words = [f"{done}/{total}", f"{100 * done // total}%"] if total else []
+        elif only_drifted:
+            words = ["drifted"]
         else:
             words = ["interrupted"] * stack.interrupted + [_WORDS.get(phase(stack.status), "")]
         # The glyph already shows the status, so the word is dropped if the name is long.
         word = next((word for word in words if left.cell_len + len(word) + 2 <= width), "")
-        right = Text(word, render.status_style(stack.status))
+        right = Text(word, "warn" if only_drifted else render.status_style(stack.status))
         return align_ends(left, right, width - 1) if word else left
 
 

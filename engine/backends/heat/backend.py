@@ -13,7 +13,8 @@ from ...clouds.openstack.heat_api import HeatItem, HeatStackRef
 from ...language.masking import mask_template
 from ...model.cloud_binding import CloudBinding
 from ...model.definition import Definition
-from ...model.errors import NotFound, OutcomeUnknown, Refused, StalePlan, did_you_mean
+from ...model.drift import FindAdditions
+from ...model.errors import Busy, NotFound, OutcomeUnknown, Refused, StalePlan, did_you_mean
 from ...model.inputs import Inputs
 from ...model.plan import Plan, check_applicable
 from ...model.stack_kinds import HEAT_STACK
@@ -27,6 +28,7 @@ from ...sources import Sources
 from ...store import Store
 from ...store.heat_secrets import RememberedSecrets
 from ..contract import CloudResource, StackBackend, StackVersion
+from .check import HeatCheck, evaluate_stack, with_findings
 from .definitions import to_definition
 from .lenient_cloud import LenientCloud
 from .operation import HeatOperation, follow_events
@@ -36,7 +38,7 @@ from .session import HeatSession, as_refusal
 from .stack_cache import ALL_LEVELS
 from .stack_secrets import read_secrets, resolved_type
 from .types import HeatTypes
-from .views import HeatSnapshot
+from .views import HeatSnapshot, is_running
 
 
 class HeatBackend(StackBackend[Inputs]):
@@ -76,8 +78,14 @@ class HeatBackend(StackBackend[Inputs]):
 
     def show(self, reveal: bool, wait: bool) -> Stack:
         if wait:
-            return self._read(nested=True).view(self._cloud_name, reveal)
-        return self._heat.watch(self._cache).view(self._cloud_name)
+            return self._view(self._read(nested=True), reveal)
+        stack = self._heat.watch(self._cache).view(self._cloud_name)
+        return with_findings(stack, self._heat.findings.get(stack.id))
+
+    def _view(self, snapshot: HeatSnapshot, reveal: bool = False) -> Stack:
+        """Return the stack with what its last check found."""
+        findings = self._heat.drift.load().get(self._ref.id)
+        return with_findings(snapshot.view(self._cloud_name, reveal), findings)
 
     def _find(self, resource: str) -> tuple[HeatSnapshot, str]:
         """Return a snapshot that has the resource, and its path. Raises `NotFound`."""
@@ -106,7 +114,7 @@ class HeatBackend(StackBackend[Inputs]):
         flow = snapshot.documents.secret_flow.scope_at(path)
         written = flow.definition(name) if flow else None
         return ResourceDetail(
-            snapshot.view(self._cloud_name).resources[path],
+            self._view(snapshot).resources[path],
             get_section(written, "properties"),
             {
                 key: snapshot.masked(value, not flow or flow.is_secret_attribute(name, key), reveal)
@@ -286,6 +294,17 @@ class HeatBackend(StackBackend[Inputs]):
             raise OutcomeUnknown(f"{message}; Heat may be carrying it out all the same") from None
         heat.request_read()
         return HeatOperation(self._cache, heat.quick_api, after, self.cancel)
+
+    def check(self, find_additions: FindAdditions) -> HeatCheck:
+        heat, ref, types = self._heat, self._ref, self._sources.types()
+        if not heat.connection.may_have_service("compute"):
+            raise Refused("only Heat's address is known, so the stack's objects cannot be read")
+        if is_running(stack := self._read().stack):
+            raise Busy(f"Heat's stack '{self._name}' is {stack['stack_status']}")
+        cloud = self._clouds.get(self._clouds.current_binding())
+        read = partial(evaluate_stack, heat, ref, types, cloud)
+        find = partial(find_additions, cloud.name, HEAT_PREFIX + ref.name)
+        return HeatCheck(ref.name, types, cloud, read, find, partial(heat.save_findings, ref.id))
 
     def _remember_secrets(self, body: HeatItem | None) -> frozenset[str]:
         """Store the secrets of an update before it is sent. Return all the stack's secrets."""

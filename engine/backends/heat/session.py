@@ -4,14 +4,17 @@ import threading
 import uuid
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from functools import cached_property, partial
 
 from ...clouds.openstack.connection import CloudConnection
 from ...clouds.openstack.errors import ApiError, MissingService
 from ...clouds.openstack.heat_api import HeatApi, HeatItem, HeatStackRef, stack_ref
 from ...model.errors import CloudError, NotFound, Refused, StackviewError, did_you_mean
+from ...model.values import Value
 from ...model.views import HeatReadStatus, StackSummary
 from ...store.database import Database
+from ...store.heat_drift import HeatDrift
 from ...store.heat_secrets import HeatSecrets
 from . import listing, polling
 from .polling import BackgroundPoll, run_with_timeout
@@ -53,6 +56,8 @@ class HeatSession:
         self.api = HeatApi(connection, patient=True)
         self.quick_api = HeatApi(connection, patient=False)
         self._listed: dict[str, HeatItem] = {}
+        # By the id of each stack that has drifted: what its last check found.
+        self.findings: dict[str, dict[str, Value]] = {}
         self._why_absent: str | None = None
         self._caches: dict[str, HeatStackCache] = {}
         self._lock = threading.Lock()
@@ -62,6 +67,15 @@ class HeatSession:
     @cached_property
     def secrets(self) -> HeatSecrets:
         return HeatSecrets(self._database, str(self.connection.binding))
+
+    @cached_property
+    def drift(self) -> HeatDrift:
+        at = self.connection.binding
+        return HeatDrift(self._database, f"{at.endpoint} {at.region} {at.project_id}")
+
+    def save_findings(self, id: str, findings: dict[str, Value]) -> None:
+        self.drift.save(id, findings)
+        self.findings = self.drift.load()
 
     def find(self, name_or_id: str) -> HeatStackRef | None:
         """Look a stack up, asking Heat unless its id is known. Raises `CloudError`."""
@@ -114,7 +128,19 @@ class HeatSession:
             return _NO_HEAT_SECONDS
         with suppress(StackviewError):
             listing.erase_deleted(self.quick_api, self.secrets, self._listed)
+        with suppress(StackviewError):
+            self.findings = self.drift.load()
+            for id in self.findings.keys() - self._listed.keys():
+                self.save_findings(id, {})
         return polling.LIST_SECONDS
+
+    def stack_names(self) -> list[str]:
+        """List the names of Heat's stacks, or raise `Refused`."""
+        try:
+            self._read_list()
+        except CloudError as error:
+            raise Refused(f"Heat's stacks cannot be listed: {error}") from None
+        return sorted(stack["stack_name"] for stack in self._listed.values())
 
     def stacks(self, wait: bool, warn: Callable[[str], None]) -> list[StackSummary]:
         """List Heat's stacks by name. Without `wait`, give the last list and keep polling."""
@@ -131,7 +157,8 @@ class HeatSession:
         if wait and items:
             items = listing.with_safe_reasons(self.quick_api, self.secrets, self._listed)
         found = (summarize_stack(stack, self.connection.name) for stack in items)
-        return sorted(found, key=lambda stack: stack.name)
+        marked = (replace(stack, drifted=stack.id in self.findings) for stack in found)
+        return sorted(marked, key=lambda stack: stack.name)
 
     def listed_states(self) -> list[object]:
         """Return the id and the state of each stack, as they were last listed."""
@@ -178,7 +205,7 @@ class HeatSession:
         for poll in polls:
             poll.tick()
         shown = (watched[0].latest, len(watched[0].events)) if watched else None
-        return self._listed, self._why_absent, shown, [poll.error for poll in polls]
+        return self._listed, self.findings, self._why_absent, shown, [poll.error for poll in polls]
 
     def read_status(self) -> HeatReadStatus:
         """Return the background polls' current error, if any, and the time of the last read."""

@@ -44,6 +44,8 @@ READING = {
     "capacity provider show": ["cn-1"],
     "capacity explain": ["m1.small"],
     "cloud show": [""],
+    "find": ["kanary", "s-", "10.0"],
+    "used-by": ["", "s"],
     "state backup": ["backup.db --yes"],
     "state restore": ["backup.db"],
     "state copy": ["copied"],
@@ -52,7 +54,16 @@ READING = {
 CHANGING = {
     *("create", "update", "apply", "delete", "suspend", "resume", "adopt", "abandon", "check"),
     *("cancel", "retry", "restart", "signal", "hook clear", "protect", "unprotect", "move"),
-    *("forget", "mark-unhealthy", "cloud load", "import"),
+    *(
+        "forget",
+        "mark-unhealthy",
+        "cloud load",
+        "cloud set",
+        "cloud add",
+        "cloud remove",
+        "cloud act",
+        "import",
+    ),
 }
 ELSEWHERE = {
     "demo": "it has a state of its own",
@@ -138,7 +149,13 @@ def test_no_command_shows_a_secret(bench, cli, posted, form, monkeypatch):
     assert "cannot use '******'" in "".join(printed)
     run("retry", "s --yes")
     bench.behind_its_back.update("server", bench.ids()["web"], {"metadata": {"pw": OLD}})
+    run("cloud add", "volume name=extra size=1")
+    run("cloud act", "s/web attach_volume volume_id=extra")
+    run("cloud remove", "extra", status=2)
+    run("cloud set", "s/port description=changed")
     run("check", "s", status=1)
+    run("check", "--all", status=1)
+    run("cloud act", "s/web detach_volume volume_id=extra")
     for command, uses in READING.items():
         for words in uses:
             refused = words.startswith("new") or (

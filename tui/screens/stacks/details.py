@@ -1,6 +1,6 @@
 """The texts of the Stacks page: titles, details of a stack or a resource, and errors."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from datetime import datetime
 
 from rich.text import Text
@@ -39,11 +39,13 @@ def headline(stacks: list[StackSummary]) -> list[Text]:
     """Return the header's counts of running, queued and failed stacks."""
     queued = sum(stack.queued for stack in stacks)
     running = sum(stack.latest.running and not stack.queued for stack in stacks)
-    broken = sum(map(render.is_broken, stacks))
+    drifted = sum(stack.drifted for stack in stacks)
+    broken = sum(render.is_broken(s) and not stack_status.has_only_drifted(s) for s in stacks)
     parts = [
         Text(f"◐ {running} running" if running else "", "busy"),
         Text(f"{stack_status.QUEUED_GLYPH} {queued} queued" if queued else "", "warn"),
         Text(f"✖ {broken} failed" if broken else "", "bad"),
+        Text(f"{stack_status.DRIFT_GLYPH} {drifted} drifted" if drifted else "", "warn"),
     ]
     return [part for part in parts if part]
 
@@ -102,7 +104,7 @@ def cause_lines(stack: Stack) -> list[Text]:
     return []
 
 
-def stack_lines(stack: Stack, cloud_name: str) -> Iterator[Text]:
+def stack_lines(stack: Stack, cloud_name: str, users: Iterable[Text]) -> Iterator[Text]:
     latest = stack.latest
     yield render.status_text(stack.status)
     if stack.description:
@@ -119,6 +121,7 @@ def stack_lines(stack: Stack, cloud_name: str) -> Iterator[Text]:
     if latest.finished:
         yield from field_lines("took", render.elapsed(latest.started, latest.finished))
     yield from field_lines("id", stack.id)
+    yield from users
     yield from section("Outputs", stack.outputs)
     yield from output_errors(stack)
     yield from section(stack.kind.inputs_heading, stack.parameters)
@@ -129,7 +132,7 @@ def output_errors(stack: Stack) -> list[Text]:
 
 
 def resource_lines(
-    resource: Resource, tree: ResourceTree, detail: ResourceDetail | None
+    resource: Resource, tree: ResourceTree, detail: ResourceDetail | None, users: Iterable[Text]
 ) -> Iterator[Text]:
     path, location = resource.path, resource.location
     yield Text(clean(resource.type), "bold")
@@ -140,6 +143,13 @@ def resource_lines(
         yield from heading(f"Drift in {count(len(resource.drift), 'value')}")
         yield Text("- as recorded, + as the cloud has it", "muted")
         yield from render.diff_lines(resource.drift)
+    if resource.damage and resource.damage != resource.reason:
+        yield Text(f"~ {clean(resource.damage)}", "warn")
+    if resource.additions:
+        yield from heading("Added outside any stack")
+        yield from (Text(f"+ {clean(text)}", "warn") for text in resource.additions)
+    if resource.has_drifted:
+        yield Text(f"{key_hint('stack.drift')} tells what a refresh would repair.", "muted")
     yield Text()
     yield from field_lines("summary", tree.host_names.shorten(resource.summary))
     yield from field_lines("paused at", resource.hook or "", "warn")
@@ -162,6 +172,7 @@ def resource_lines(
             yield from field_lines("on delete", detail.deletion_policy)
         held = {provider: dict(amounts) for provider, amounts in detail.allocation.items()}
         yield from field_lines("holds", tree.host_names.shorten(describe_allocation(held)))
+    yield from users
     if detail and tree.stack and tree.stack.kind.member == "task":
         yield from section("Spec", detail.properties)
         output = detail.attributes.get("output", {})

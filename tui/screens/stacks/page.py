@@ -25,6 +25,7 @@ from ..page import Page
 from . import details
 from .audit_actions import AuditActions
 from .import_actions import ImportActions
+from .project_actions import ProjectActions
 from .resource_actions import ResourceActions
 from .selection import Selection
 from .server_actions import ServerActions
@@ -71,6 +72,7 @@ class StacksPage(Page):
         )
         self.delegates = (
             StackActions(self.jobs, selection, self._watcher.read_first),
+            ProjectActions(self.jobs, selection, self._watcher.read_first),
             ResourceActions(self.jobs, selection, self._watcher.read_first),
             ServerActions(self.jobs, selection, self._watcher.read_first),
             ImportActions(self.jobs, self.show_resource),
@@ -155,6 +157,7 @@ class StacksPage(Page):
             self.shell.show_toast(words, "warning" if failed else "information")
             self.ask(collect_garbage, queue="gc")
         self._list.show(snapshot.stacks)
+        self._side.anything_runs = any(one.latest.running for one in snapshot.stacks)
         self.shell.set_headline(details.headline(snapshot.stacks))
         if stack and self._tree.stack and stack.id != self._tree.stack.id and self._filters_tree:
             self.set_filter("")
@@ -214,6 +217,10 @@ class StacksPage(Page):
             self._events.refresh()
         self._show_title()
         self.update_footer()
+
+    def on_side_panel_users_changed(self) -> None:
+        if self._filters_tree and self.filter_text:
+            self.filter_changed()
 
     @on(RowList.Highlighted, "#stacks")
     def _stack_highlighted(self) -> None:
@@ -289,6 +296,7 @@ class StacksPage(Page):
     def filter_changed(self) -> None:
         words = self.filter_text.lower().split()
         if self._filters_tree:
+            self._tree.addresses = self._side.addresses()
             self._tree.filter_by_words(words)
         else:
             self._list.filter_by_words(words)

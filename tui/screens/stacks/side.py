@@ -18,6 +18,7 @@ from ...widgets.resource_tree import ResourceTree
 from ...widgets.text_viewer import TextViewer
 from ...wording import clean
 from . import details
+from .outside_users import OutsideUsers
 
 
 class SidePanel(Vertical):
@@ -26,6 +27,9 @@ class SidePanel(Vertical):
     class PlacementChanged(Message):
         """Posted when the panel's `placement` has changed."""
 
+    class UsersChanged(Message):
+        """Posted when the project has been read anew, so that `addresses` may give others."""
+
     def __init__(self, jobs: JobRunner, tree: ResourceTree) -> None:
         self.detail, self._cells = TextViewer(id="detail"), TextViewer(id="placement")
         self._cells.can_focus = False
@@ -33,6 +37,9 @@ class SidePanel(Vertical):
         self.placement: PlacementBars | None = None
         self._jobs, self._engine, self._tree = jobs, jobs.app.engine, tree
         self._placements = PlacementReader(self._engine)
+        self._users = OutsideUsers(jobs, self._users_changed)
+        # Whether an operation is running on any stack.
+        self.anything_runs = False
         self._resource: Resource | None = None
         # The resource that was last described, with its details or the reason why there are none.
         self._described: tuple[Resource, ResourceDetail | str] | None = None
@@ -57,8 +64,18 @@ class SidePanel(Vertical):
                 self._show_detail()
         else:
             self._show_detail()
+        if stack and resource:
+            self._users.read(stack, anything_runs=self.anything_runs)
         # The first read of the placement imports much, and the first frame must not wait for it.
         self.call_after_refresh(self.read_placement)
+
+    def addresses(self) -> dict[str, list[str]]:
+        """Return, by path, the addresses and ids of the stack's objects, once they are read."""
+        return self._users.addresses(stack) if (stack := self._live_stack) else {}
+
+    def _users_changed(self) -> None:
+        self._show_detail()
+        self.post_message(self.UsersChanged())
 
     def _store_detail(self, resource: Resource, answer: ResourceDetail | str) -> None:
         self._described = resource, answer
@@ -73,13 +90,15 @@ class SidePanel(Vertical):
 
     def _lines(self, stack: Stack, resource: Resource | None) -> Iterator[Text]:
         if resource is None or resource.path not in stack.resources:
-            yield from details.stack_lines(stack, self._engine.cloud_name)
+            yield from details.stack_lines(stack, self._engine.cloud_name, self._users.lines(stack))
             return
         asked, answer = self._described or (None, None)
         if not asked or (asked.path, asked.id) != (resource.path, resource.id):
             answer = None
         known = None if isinstance(answer, str) else answer
-        yield from details.resource_lines(resource, self._tree, known)
+        yield from details.resource_lines(
+            resource, self._tree, known, self._users.lines(stack, resource.path)
+        )
         if isinstance(answer, str):
             yield from (Text(), Text(f"Its values are not shown: {clean(answer)}", "muted"))
 

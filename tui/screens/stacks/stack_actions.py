@@ -36,7 +36,6 @@ class StackActions(SelectionActions):
         Action("history", "L", "history", "Show its history, and go back", 40, "history"),
         Action("timeline", "t", "timeline", "Show what took an operation's time", 39, "timeline"),
         Action("template", "y", "template", "Show its template", 41, "template"),
-        Action("check", "C", "check", "Compare it with the cloud, to find drift", None, "check"),
         Action("reveal", "v", "reveal", "Reveal the selection's secrets", None, "reveal"),
         command_only("refresh", "Preview the repair of drift"),
         command_only("suspend", "Preview suspending the stack"),
@@ -48,8 +47,8 @@ class StackActions(SelectionActions):
     can_history = can_timeline = can_template = SelectionActions._has_stack
     can_reveal = SelectionActions._is_live
     can_edit = can_parameters = can_preview = can_delete = SelectionActions._is_idle
-    can_check = can_refresh = can_suspend = SelectionActions._is_idle_with_records
-    can_resume = can_abandon = can_check
+    can_refresh = can_suspend = SelectionActions._is_idle_with_records
+    can_resume = can_abandon = can_refresh
 
     def can_cancel(self) -> bool:
         return self._has_stack() and self._stack.latest.running
@@ -116,9 +115,6 @@ class StackActions(SelectionActions):
 
     def action_resume(self) -> None:
         self._preview_stack("Resume", self._engine.preview_resume)
-
-    def action_check(self) -> None:
-        self._jobs.ask(partial(self._engine.check, self._stack.name), self._app.track_operation)
 
     def action_cancel(self) -> None:
         name, number, engine = self._stack.name, self._stack.latest.number, self._engine

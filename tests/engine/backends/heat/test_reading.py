@@ -82,17 +82,22 @@ def test_the_root_cause_is_the_member_that_failed(heat, cli):
     assert "Root cause: site/note: no valid host" in cli("show shop").stdout
 
 
-@pytest.mark.parametrize("name", ["suspend", "check", "abandon", "protect"])
+@pytest.mark.parametrize("name", ["suspend", "abandon", "protect"])
 def test_what_is_not_passed_to_heat_is_refused_by_name(heat, engine, name):
     heat.add("shop", PLAIN)
     call = {
         "suspend": lambda: engine.preview_suspend("shop"),
-        "check": lambda: engine.check("shop"),
         "abandon": lambda: engine.abandon("shop", engine.home / "out"),
         "protect": lambda: engine.protect("shop", "note"),
     }[name]
     with pytest.raises(Refused, match=f"'shop' is Heat's, and {name} is only"):
         call()
+
+
+def test_a_check_needs_more_than_heat_s_address(heat, engine):
+    heat.add("shop", PLAIN)
+    with pytest.raises(Refused, match="only Heat's address is known"):
+        engine.check("shop")
 
 
 def test_our_stacks_are_listed_and_made_while_heat_refuses(heat, engine, cli):
