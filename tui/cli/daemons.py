@@ -71,4 +71,13 @@ def listen(as_json: bool) -> None:
     \b
     stackview listen --signal-url http://192.0.2.7:8600
     """
-    open_engine().listen(_stop_on_signal("the next listener"), tell=partial(_report, as_json))
+    engine, printing = open_engine(), threading.Lock()
+
+    def tell(line: str) -> None:
+        # Other commands print the engine's warnings at their end, which may be months away.
+        with printing:
+            while engine.warnings:
+                _report(as_json, f"warning: {engine.warnings.pop(0)}")
+            _report(as_json, line)
+
+    engine.listen(_stop_on_signal("the next listener"), tell=tell)

@@ -195,9 +195,35 @@ def test_a_signal_does_nothing_but_resize(bench, log):
 
 def test_a_resize_that_fails_is_rolled_back(bench, log):
     bench.apply(scalable(probe(fail=True), min_size=0))
-    post(url_of(bench, "up"))
-    assert ended(bench, 2).status == "ROLLBACK_COMPLETE"
+    for number in (2, 3):
+        post(url_of(bench, "up"))
+        assert ended(bench, number).status == "ROLLBACK_COMPLETE"
     assert members(bench) == []
+
+
+def test_a_volume_from_outside_outlives_its_member(bench, log):
+    bench.apply(scalable(server(), desired_capacity=2))
+    cloud = bench.behind_its_back
+    volume = cloud.create("volume", {"size": 1, "name": "theirs"}, "other")["id"]
+    given = {"volume_id": volume, "delete_on_termination": True}
+    cloud.act("server", bench.ids()["pool/0"], "attach_volume", given)
+    assert bench.engine.preview_signal("s", "down").inputs.lost_volumes == {volume}
+    post(url_of(bench, "down"))
+    assert ended(bench, 2).status == "UPDATE_COMPLETE"
+    assert (members(bench), bench.objects("volume")) == (["1"], {("volume", volume)})
+
+
+def test_a_new_member_signals_the_same_listener_and_its_group_is_busy_until_then(bench, log):
+    wait = resource("Heat::WaitCondition", handle=ref("handle"), timeout=60)
+    bench.write("web.yaml", hot({"handle": resource("Heat::WaitConditionHandle"), "wait": wait}))
+    bench.apply(scalable(resource("web.yaml"), min_size=0))
+    post(url_of(bench, "up"))
+    eventually(lambda: any(e.reason.startswith("waiting") for e in bench.engine.events("s")))
+    reason = refusal_of(bench, "up")
+    given = bench.engine.describe("s", "pool/0/handle", reveal=True).attributes
+    assert post(f"{given['endpoint']}/{given['token']}") == 200
+    assert "pool is being changed" in reason
+    assert ended(bench, 2).status == "UPDATE_COMPLETE"
 
 
 def test_a_signal_waits_for_the_stack_and_for_a_listener(bench, listen, url, start):
