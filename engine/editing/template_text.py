@@ -27,8 +27,10 @@ class TemplateText:
         parts = [self._data.get(self._cased(section))] if section else self._data.values()
         return {name for part in parts if isinstance(part, dict) for name in part}
 
-    def reference(self, resource: str) -> Value:
-        """Return the function call that gives a resource's id."""
+    def reference(self, resource: str, attribute: str | None = None) -> Value:
+        """Return the function call that gives a resource's id, or one of its attributes."""
+        if attribute:
+            return {"Fn::GetAtt" if self.is_cfn else "get_attr": [resource, attribute]}
         return {"Ref" if self.is_cfn else "get_resource": resource}
 
     def definition(

@@ -53,6 +53,8 @@ class Draft:
     data: Properties = field(default_factory=dict, repr=False)
     # The objects that its properties describe, and that get no resource of their own.
     parts: list[ObjectRef] = field(default_factory=list)
+    # The objects that the cloud has made for it, each with the attribute that gives its id.
+    exposes: dict[ObjectRef, str] = field(default_factory=dict)
     # The ids of the subnets whose router interfaces it needs.
     routed_subnets: list[str] = field(default_factory=list)
     # If its object has no name: the words, and the objects, that its resource is named after.

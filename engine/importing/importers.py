@@ -13,6 +13,7 @@ from itertools import product
 from ..clouds import CloudObject
 from ..clouds.discovery import load_service, service_names
 from ..clouds.kinds import kind_key, require_kind
+from ..clouds.openstack.driver import looks_like_id
 from ..editing.template_text import type_stem
 from ..inventory.items import InventoryItem
 from ..model.errors import CloudError
@@ -32,6 +33,7 @@ _PROJECT_FIELDS = ("project_id", "tenant_id", "owner", "os-vol-tenant-attr:tenan
 # By the stored name of a kind, and by the name of a type.
 _for_objects: dict[str, type["ObjectImporter"]] = {}
 _for_links: dict[str, type["LinkImporter"]] = {}
+_NO_REFERENCES = ("name", "description", *_PROJECT_FIELDS)
 _ABSENT = object()
 
 
@@ -115,6 +117,12 @@ class ObjectImporter:
         """Write a property, unless leaving it out would give the object the same value."""
         spec = kind.schema.properties[name]
         value = to_property(kind, name, spec, field)
+        # A schema does not mark every property that takes an id.
+        is_id = isinstance(value, str) and looks_like_id(value) and name not in _NO_REFERENCES
+        if (item := self.view.inventory.get(value) if is_id else None) and ref_to(
+            item
+        ) != draft.own:
+            value = ref_to(item)
         draft.write(name, value)
         if spec.required:
             return

@@ -47,6 +47,7 @@ class TemplateLayout:
         self._view, self._template, self._secrets = view, template, secrets
         self._taken, self._present = {*taken}, present
         self._drafts = {draft.own: draft for draft in drafts if draft.own}
+        self._drafts |= {ref: draft for draft in drafts for ref in draft.exposes}
         self.names: dict[Draft, str] = {}
         # A name goes to the object that is used first, such as a server before its port.
         for draft in sorted(drafts, key=lambda d: (not self._own_name(d.own), -_service_rank(d))):
@@ -155,7 +156,7 @@ class TemplateLayout:
         found = self._view.look_up(ref)
         known = ObjectRef(ref.kind, found["id"]) if found else ref
         if (target := self._drafts.get(known)) and self._graph.has_edge(target, draft):
-            return self._template.reference(self.names[target])
+            return self._template.reference(self.names[target], target.exposes.get(known))
         if resource := self._resource_in_stack(known):
             return self._template.reference(resource)
         if ref.takes_name and (name := self._own_name(known) or self._own_name(ref)):

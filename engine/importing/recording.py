@@ -19,7 +19,6 @@ from .drafts import Draft, with_ids
 from .importers import importer_for
 from .project_view import ProjectView
 from .reading import READS_AT_ONCE
-from .schema_values import is_current
 
 IMPORTED = "ADOPT_COMPLETE"
 
@@ -56,8 +55,8 @@ class RecordMaker:
                     continue
                 record.position = position + len(new)
                 new.append(record)
-                # `get_resource` gives an attribute for some types.
-                if draft.type.reference_attribute:
+                # For some types, even `get_resource` gives an attribute.
+                if draft.type.reference_attribute or draft.exposes:
                     node.set_known(id, draft.type.attributes(self._existing(record)))
             elif record := current.get(name):
                 node.set_known(record.id, record.attributes, record.secret_id)
@@ -86,7 +85,7 @@ class RecordMaker:
             raise
         schema, now, location = draft.type.schema.properties, time.time(), node.spec.location
         read = (draft.properties.keys() - draft.stand_ins) | draft.omitted.keys()
-        unread = (n for n, spec in schema.items() if n not in read and is_current(spec))
+        unread = (name for name in schema if name not in read)
         unwritten = {name: value for name, value in draft.omitted.items() if value is not None}
         data: dict[str, Value] = dict(draft.data)
         if draft.own:

@@ -7,7 +7,7 @@ from ...clouds import CloudObject
 from ...importing.claims import link_key
 from ...importing.drafts import Draft, ObjectRef
 from ...importing.importers import Link, LinkImporter, ObjectImporter
-from ...importing.project_view import ProjectView
+from ...importing.project_view import ProjectView, ref_to
 from ...inventory.items import InventoryItem
 from ...resources.association_type import Ends
 from ...resources.step import Existing
@@ -49,6 +49,10 @@ def has_default_group(view: ProjectView, port: CloudObject) -> bool:
 
 
 class NetworkImporter(ObjectImporter, kind="neutron.network"):
+    def is_in_project(self, item: InventoryItem) -> bool:
+        """Leave out an external network, which serves the whole cloud whoever made it."""
+        return not item.fields.get("router:external") and super().is_in_project(item)
+
     def choose_type(self, fields: CloudObject) -> str:
         is_provider = fields.get("router:external") or fields.get("provider:physical_network")
         known = is_provider and fields.get("provider:network_type")
@@ -57,6 +61,10 @@ class NetworkImporter(ObjectImporter, kind="neutron.network"):
 
 class SubnetImporter(ObjectImporter, kind="neutron.subnet"):
     """Leaves out the gateway and the pools that Neutron would choose by itself."""
+
+    def is_in_project(self, item: InventoryItem) -> bool:
+        network = self.view.look_up(ObjectRef("network", item.fields["network_id"])) or {}
+        return not network.get("router:external") and super().is_in_project(item)
 
     def adjust(self, draft: Draft, fields: CloudObject) -> None:
         usual = {"cidr": fields["cidr"], "ip_version": ip_network(fields["cidr"]).version}
@@ -144,8 +152,17 @@ class FloatingIPImporter(ObjectImporter, kind="neutron.floatingip"):
         draft.omit("floating_ip_address", "floating_subnet", "port_id", "fixed_ip_address")
         if port := self.view.get("port", fields.get("port_id")):
             server = self.view.get("server", port.fields.get("device_id"))
-            near = server or port
-            draft.named_after = [ObjectRef(near.kind, near.fields["id"])]
+            draft.named_after = [ref_to(server or port)]
+
+
+class RBACPolicyImporter(ObjectImporter, kind="neutron.rbac_policy"):
+    def is_in_project(self, item: InventoryItem) -> bool:
+        """Leave out the policy by which Neutron keeps an object `shared` or external."""
+        return item.fields["target_tenant"] != "*" and super().is_in_project(item)
+
+    def parent(self, item: InventoryItem) -> ObjectRef | None:
+        shared = self.view.inventory.get(item.fields["object_id"])
+        return ref_to(shared) if shared else None
 
 
 class FloatingIPAssociationImporter(LinkImporter, type_name="OS::Neutron::FloatingIPAssociation"):

@@ -1,8 +1,14 @@
-"""Reads Octavia's pools and health monitors for an import."""
+"""Reads Octavia's load balancers, pools and health monitors for an import."""
 
 from ...clouds import CloudObject
-from ...importing.drafts import Draft, refs_in
+from ...importing.drafts import Draft, ObjectRef, refs_in
 from ...importing.importers import ObjectImporter
+
+
+class LoadBalancerImporter(ObjectImporter, kind="octavia.loadbalancer"):
+    def adjust(self, draft: Draft, fields: CloudObject) -> None:
+        if port := fields.get("vip_port_id"):
+            draft.exposes[ObjectRef("port", port)] = "vip_port_id"
 
 
 class PoolImporter(ObjectImporter, kind="octavia.pool"):

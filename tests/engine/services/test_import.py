@@ -5,7 +5,7 @@ import re
 
 import pytest
 import yaml
-from bench import actions, change_of, hot, ref
+from bench import actions, attr, change_of, hot, ref
 from click.testing import CliRunner
 from sample_stacks import KEY
 
@@ -271,6 +271,20 @@ def test_groups_that_name_each_other_or_let_nothing_out(local):
     assert written["one_tcp_22_rule"]["properties"]["remote_group"] == ref("two")
     local.complete(preview_with(local, written, "one", description="changed"))
     assert len(cloud.search("security_group_rule", security_group_id=one)) == 1
+
+
+def test_a_floating_ip_follows_the_port_of_its_load_balancer(local):
+    balancer = make(
+        local, "loadbalancer", name="lb", vip_subnet_id=local.id_of("subnet", "private-subnet")
+    )
+    port = local.behind_its_back.read("loadbalancer", balancer)["vip_port_id"]
+    make(local, "floatingip", floating_network_id=local.id_of("network", "public"), port_id=port)
+    written = take(local, None)
+    assert [*written] == ["lb_floating_ip", "lb", "lb_floating_ip_association"]
+    assert written["lb"]["properties"]["vip_subnet"] == "private-subnet"
+    assert written["lb_floating_ip_association"]["properties"]["port_id"] == attr(
+        "lb", "vip_port_id"
+    )
 
 
 def test_a_value_that_looks_like_a_function_is_left_out(local):
