@@ -10,6 +10,7 @@ from click.testing import CliRunner
 from sample_stacks import KEY
 
 from stackview.engine import Inputs, NotFound, Refused, StalePlan
+from stackview.engine.clouds.openstack.api import Api
 from stackview.engine.store import Writer
 from stackview.tui.cli import main
 
@@ -146,7 +147,7 @@ def world(as_member):
                 cloud.act(kind, id, "remove_router_interface", {"port_id": port["id"]})
 
 
-def test_a_project_reads_as_if_written_by_hand(world):
+def test_a_project_reads_as_if_written_by_hand(world, monkeypatch):
     cloud = world.behind_its_back
     ids = small_project(world)
     kinds = ("server", "port", "volume", "network", "router", "floatingip", "security_group")
@@ -158,8 +159,13 @@ def test_a_project_reads_as_if_written_by_hand(world):
     assert listed.isdisjoint(g["id"] for g in before[-1] if g["name"] == "default")
 
     # The real cloud has other unowned objects.
-    written = take(world, ids if world.is_real else None, protect=True)
-    assert before == [sorted(cloud.search(kind), key=lambda item: item["id"]) for kind in kinds]
+    methods, send = set(), Api.send
+    with monkeypatch.context() as patch:
+        patch.setattr(Api, "send", lambda *a, **k: methods.add(a[1]) or send(*a, **k))
+        written = take(world, ids if world.is_real else None, protect=True)
+    after = [sorted(cloud.search(kind), key=lambda item: item["id"]) for kind in kinds]
+    # A real server's fields go on changing by themselves.
+    assert methods - {"HEAD"} == {"GET"} if world.is_real else after == before
     assert world.run_check("shop").succeeded
     text = json.dumps(yaml.safe_load(EXPECTED))
     text = text.replace("KEY", REAL_KEY if world.is_real else KEY)
