@@ -20,6 +20,7 @@ from ..model.errors import CloudError
 from ..model.values import Value, leaves
 from ..resources import catalog
 from ..resources.association_type import AssociationType, Ends
+from ..resources.link_set_type import LinkSetType
 from ..resources.object_type import ObjectType
 from ..resources.references import reference_paths
 from ..resources.registry import built_in_type
@@ -79,14 +80,22 @@ class ObjectImporter:
     def choose_type(self, fields: CloudObject) -> str:
         """Return the type that describes an object best, by the properties that it can fill."""
 
-        def rank(name: str) -> tuple[bool, bool, bool, int]:
-            kind, spec = self._type(name), built_in_type(name)
+        def rank(kind: ObjectType) -> tuple[bool, bool, bool, int]:
+            spec = built_in_type(kind.name)
             known = {n for n in kind.sent if not is_empty(fields.get(kind.rename.get(n, n)))}
             required = {n for n, part in kind.schema.properties.items() if part.required}
             declares = isinstance(spec, ResourceSpec) and spec.api is not None
             return kind.schema.status != "hidden", required <= known, declares, len(known)
 
-        return self.type_name or max(_specs_by_kind()[self.kind.key], key=rank)
+        return self.type_name or max(self.types(), key=rank).name
+
+    def types(self) -> list[ObjectType]:
+        """Return the types whose specs have this kind."""
+        return [*map(self._type, _specs_by_kind()[self.kind.key])]
+
+    def flatten(self, fields: CloudObject) -> CloudObject:
+        """Return an object's fields, with those of its properties at the top level."""
+        return fields
 
     def _type(self, name: str) -> ObjectType:
         kind = built_in_instance(name)
@@ -95,13 +104,15 @@ class ObjectImporter:
 
     def read(self, item: InventoryItem) -> Draft:
         """Return the draft of an object's resource."""
-        fields = self.view.read(item)
+        fields = self.flatten(self.view.read(item))
         name = self.choose_type(fields)
         kind = self._type(name)
         draft = Draft(type_name=name, type=kind, own=ref_to(item))
         hidden = {*kind.write_only, *kind.secret}
         for key, spec in kind.schema.properties.items():
             value = _field(fields, kind.rename.get(key, key))
+            if key in kind.secret and value is not _ABSENT and not is_empty(value):
+                draft.withhold(key, "it is a secret")
             if key in hidden or not is_current(spec) or key in kind.unsupported:
                 continue
             if value is not _ABSENT:
@@ -179,7 +190,7 @@ class LinkImporter:
     def links_in(self, holder: InventoryItem) -> Iterable[Link]:
         """Yield the links that an object of the spec's kind may hold. Each is then checked.
 
-        By default, a list that the holder has under a property's name is taken as it is. Any other
+        By default, a list is read from the holder's field of the property's name. Any other
         end is looked for among the objects that the holder names, or that name it.
         """
         options: dict[str, list[Value]] = {}
@@ -190,7 +201,10 @@ class LinkImporter:
             if named == holder.kind and spec.type != "list":
                 options[name] = [to_property(self.type, name, spec, holder.fields["id"])]
             elif spec.type == "list" and holder.fields.get(name):
-                options[name] = [to_property(self.type, name, spec, holder.fields[name])]
+                entries = to_property(self.type, name, spec, holder.fields[name])
+                if ref_to(holder) not in self.view.chosen:
+                    entries = [e for e in entries if any(r in self.view.chosen for r in refs_in(e))]
+                options[name] = [entries] if entries else []
             elif named and spec.required:
                 ids = self._related(holder, named)
                 values = ids if spec.type != "list" else [ids] if ids else []
@@ -224,6 +238,8 @@ class LinkImporter:
 
     def ends_of(self, existing: Existing) -> list[Ends]:
         """Return the ends of each link that a resource with these properties makes."""
+        if isinstance(self.type, LinkSetType):
+            return self.type.resolve_links(existing)
         return [self.type.resolve_ends(existing)]
 
 

@@ -1,6 +1,6 @@
 """Reads the chosen objects, their children and their links into drafts that are safe to write."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 
 from ..clouds.kinds import noun_of, require_kind
@@ -41,7 +41,7 @@ def read_drafts(view: ProjectView, secrets: Scrubber, warnings: list[str]) -> li
                     if not refusal(view, child):
                         view.take_along(child)
         parts = {part for draft in drafts.values() for part in draft.parts}
-        links = [*_read_links(view, parts, warnings)]
+        links = [*_read_links(view, drafts, parts, warnings)]
     found = [*(draft for ref, draft in drafts.items() if ref not in parts), *links]
     for draft in found:
         secrets.learn([Secret(text) for text in _named_secrets(draft)])
@@ -51,7 +51,9 @@ def read_drafts(view: ProjectView, secrets: Scrubber, warnings: list[str]) -> li
     return found
 
 
-def _read_links(view: ProjectView, parts: set[ObjectRef], warnings: list[str]) -> Iterator[Draft]:
+def _read_links(
+    view: ProjectView, drafts: Mapping[ObjectRef, Draft], parts: set[ObjectRef], warnings: list[str]
+) -> Iterator[Draft]:
     """Yield the links that have a chosen object at one end, and that no stack has."""
     seen: set[ClaimKey] = set()
     by_kind: dict[str, list[InventoryItem]] = {}
@@ -63,7 +65,7 @@ def _read_links(view: ProjectView, parts: set[ObjectRef], warnings: list[str]) -
             # The resource that a part belongs to describes the part's links too.
             if not (parts.isdisjoint(ends) and any(end in view.chosen for end in ends)):
                 continue
-            if any(_is_described_by(view, end, ends) for end in ends):
+            if any(_is_described_by(view, drafts.get(end), end, ends) for end in ends):
                 continue
             if owner := next(filter(None, map(view.other_owner, ends)), None):
                 text = (
@@ -80,8 +82,12 @@ def _read_links(view: ProjectView, parts: set[ObjectRef], warnings: list[str]) -
                 yield draft
 
 
-def _is_described_by(view: ProjectView, end: ObjectRef, ends: list[ObjectRef]) -> bool:
+def _is_described_by(
+    view: ProjectView, draft: Draft | None, end: ObjectRef, ends: list[ObjectRef]
+) -> bool:
     """Say whether the resource that has one end of a link names another end itself."""
+    if draft:
+        return not {*refs_in(draft.properties)}.isdisjoint({*ends} - {end})
     holder = view.holder(end)
     others = (view.look_up(other) or {} for other in ends if other != end)
     names = {text for other in others for text in (other.get("id"), other.get("name")) if text}

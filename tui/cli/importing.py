@@ -54,7 +54,9 @@ def _plan_lines(plan: "ImportPlan") -> Iterator[Line]:
     metavar="FILE",
     help="A new stack's template. For a stack that exists, its own file is the default.",
 )
-@click.option("--protect", is_flag=True, help="Protect the imported servers and volumes.")
+@click.option(
+    "--protect", is_flag=True, help="Protect what holds data, such as servers and volumes."
+)
 @click.option("--dry-run", is_flag=True, help="Only show what it would take and write.")
 @message_option
 @yes_option

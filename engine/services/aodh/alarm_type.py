@@ -9,6 +9,7 @@ from ...clouds import CloudObject, ObjectKind, Rest
 from ...model.plan import Observation
 from ...model.values import Value
 from ...resources.contract import Properties
+from ...resources.imported import still_unread
 from ...resources.normalising import satisfies
 from ...resources.object_type import ObjectType, only_properties
 from ...resources.step import Existing, Step
@@ -79,6 +80,10 @@ class Alarm(ObjectType):
         """Send the whole alarm again, which is the only update that Aodh has."""
         assert step.id
         fields = await step.call(self._all_fields, step)
+        # The template of an imported alarm lacks its URLs, which must not be lost.
+        if unread := still_unread(step.data, step.properties) & fields.keys():
+            item = await step.wait_ready(self.kind, step.id)
+            fields |= {name: item[name] for name in unread if name in item}
         await step.call(step.cloud.update, self.kind, step.id, fields | changes)
 
     async def update(self, step: Step) -> None:

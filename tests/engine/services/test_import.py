@@ -293,6 +293,16 @@ def test_a_floating_ip_follows_the_port_of_its_load_balancer(local):
     )
 
 
+def test_an_edited_alarm_keeps_the_urls_that_its_template_lacks(local):
+    urls = {"alarm_actions": ["http://127.0.0.1:9/canary"]}
+    rule = {"type": "event", "event_rule": {"event_type": "a.*"}}
+    id = make(local, "aodh.alarm", name="watch", **urls, **rule)
+    written = take(local, [id])
+    assert written["watch"]["properties"] == {"event_type": "a.*"}
+    local.complete(preview_with(local, written, "watch", event_type="b.*"))
+    assert urls.items() <= local.behind_its_back.read("aodh.alarm", id).items()
+
+
 def test_a_value_that_looks_like_a_function_is_left_out(local):
     id = make(local, "volume", name="v", size=1, metadata={"get_file": "notes.txt"})
     assert take(local, [id])["v"]["properties"] == {"name": "v", "size": 1}
