@@ -64,6 +64,11 @@ class _ComputedFileSearch:
                         self.found.append((key, resource.locate(["TemplateURL"]), True))
                         resolved = replace(resolved, template=key)
                         properties = properties.get("Parameters") or {}
+                elif resolved.name == "OS::Heat::Stack" and isinstance(properties, dict):
+                    text = properties.get("template")
+                    if isinstance(text, str) and (file := self.sources.file_with_text(text)):
+                        resolved = replace(resolved, template=file)
+                        properties = properties.get("parameters") or {}
                 if resolved.template and isinstance(properties, dict):
                     inner = registry.child(resource.name, resolved)
                     self.visit(

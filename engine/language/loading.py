@@ -282,11 +282,21 @@ class _StackFileCollector:
             elif not isinstance(value, str):
                 continue
             elif key == "get_file" and len(data) == 1 and "heat_template_version" in document.data:
-                self.add_content(file_key(value, document.file), document.locate((*keys, key)))
+                file, place = file_key(value, document.file), document.locate((*keys, key))
+                self.add_content(file, place)
+                if self._is_remote_template(document, keys, self.found_at.get(file, file)):
+                    self.add_template(file, place)
             elif _is_template_reference(document.data, (*keys, key), value):
                 self.add_template(file_key(value, document.file), document.locate((*keys, key)))
             elif value.endswith(TEMPLATE_SUFFIXES):
                 self.add_possible_templates(value, document.file)
+
+    def _is_remote_template(self, document: Document, keys: Keys, file: str) -> bool:
+        """Return whether the file that `get_file` reads at `keys` may be a remote stack's."""
+        is_property = tuple(keys[-2:]) == ("properties", "template")
+        if "OS::Heat::Stack" in self.files[document.file]:
+            return file in (self.files if is_property else self.stripped)
+        return is_property and file in self.stripped
 
     def add_computed(self, definition: Definition) -> None:
         """Add the files whose names are computed from parameters."""

@@ -23,6 +23,10 @@ def find_passed_values(
         given = resources.get("properties", resources.get("Properties"))
         if isinstance(given, dict) and "TemplateURL" in given:
             kinds, given = [given["TemplateURL"]], given.get("Parameters")
+        elif isinstance(given, dict) and kinds == ["OS::Heat::Stack"]:
+            text = given.get("template")
+            named = text.get("get_file") if isinstance(text, dict) else None
+            kinds, given = [named] if isinstance(named, str) else None, given.get("parameters")
         elif isinstance(given, dict) and kinds == ["OS::Heat::ResourceChain"]:
             kinds, given = given.get("resources"), given.get("resource_properties")
         if isinstance(given, dict) and name in given and _may_name_file(kinds, file, mapped):

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from functools import cached_property
+from hashlib import sha256
 
 from ..model.constraints import NO_CHECKS, CustomChecks
 from ..model.definition import WITHHELD, Definition
@@ -54,8 +55,29 @@ class StackSources:
         self._is_type = is_type
         self._unquoted: dict[Location, list[UnquotedValue]] = {}
         self._templates: dict[str, Template | InvalidInput] = {}
+        # By a made-up key: the text of each template that is written inside another.
+        self._inline: dict[str, str] = {}
+
+    def file_with_text(self, text: str) -> str | None:
+        """Return the key of the template for which `get_file` gives this text, if there is one."""
+        return self._keys_by_text.get(text)
+
+    @cached_property
+    def _keys_by_text(self) -> dict[str, str]:
+        files = self.definition.files
+        return {self.files[key]: key for key in files if looks_like_template(files[key])}
+
+    def add_inline(self, text: str, named_in: str, resource: str) -> str:
+        """Return a key for a template that a resource in the file `named_in` gives as text."""
+        key = f"{named_in}#{resource}"
+        if self._inline.setdefault(key, text) != text:
+            key += f"-{sha256(text.encode(errors='replace')).hexdigest()[:8]}"
+            self._inline[key] = text
+        return key
 
     def _text(self, key: str) -> str:
+        if key in self._inline:
+            return self._inline[key]
         if key not in self.files:
             raise InvalidInput(Problem("this file is not among those that were read", key))
         is_environment = key in self.definition.environments

@@ -18,6 +18,7 @@ from ..model.plan import (
 from ..model.records import Record, is_within_any, parent_path
 from ..model.values import Scrubber, reveal
 from ..placement.server_requests import describe_host_and_cells
+from ..resources.containers import LOCATION, RemoteStackType
 from ..resources.contract import Properties
 from ..resources.registry import TypeRegistry
 from . import guards
@@ -51,6 +52,8 @@ class PlanBuilder:
         self._staying: set[str] = set()
         self._replaced: set[str] = set()
         self._deferred: list[str] = []
+        # The paths of the remote stacks for whose region or cloud the local cloud stands in.
+        self._assumed: set[str] = set()
         # By path: the type and the properties of each new resource.
         self._created: dict[str, tuple[str, Properties]] = {}
         # By type and id: the path of each external resource.
@@ -96,6 +99,8 @@ class PlanBuilder:
             self._created[path] = (node.type, properties)
         if node.spec.external_id is not None and isinstance(node.id, str):
             self._external_paths[node.type, node.id] = path
+        if isinstance(kind, RemoteStackType) and LOCATION in properties:
+            self._assumed |= {path} if self._context.cloud.simulated else set()
         self._losses.add(index, planned, properties)
         # An uncertain change is checked against the restrictions at its step, when it is known.
         refusal = planned.restriction_refusal()
@@ -136,6 +141,8 @@ class PlanBuilder:
             return f"scaled to {scaling.size}"
         if planned.uses_existing_object and action == "create":
             return "existing"
+        if isinstance(planned.desired.kind, RemoteStackType):
+            return planned.desired.kind.summary(planned.desired.properties, {})
         listens = planned.desired.kind.takes_guest_signals and not planned.uses_existing_object
         if listens and self._inputs.signal_url and action in ("create", "replace"):
             return self._inputs.signal_url
@@ -183,7 +190,11 @@ class PlanBuilder:
         for record in deleted:
             if self._observed_health(record) != "absent":
                 self._fit.free(record, self._types.implemented(record.type))
-        fit, placements, awaited_resizes = self._fit.check(self._deferred)
+        doubts = dict.fromkeys(self._deferred, "its members are not known yet")
+        changed = (c.resource for c in changes if c.action != "keep")
+        assumed = filter(self._assumed.__contains__, changed)
+        doubts |= dict.fromkeys(assumed, "its region or cloud is only assumed")
+        fit, placements, awaited_resizes = self._fit.check(doubts)
         if not self._inputs.is_rollback:
             self._refusals += map(self._scrubber.scrub, self._fit.refusals)
         inputs = replace(

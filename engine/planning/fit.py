@@ -1,7 +1,7 @@
 """Checks whether a plan fits into the project's quotas and the cloud's free capacity."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from ..clouds import CapacitySnapshot, Quota
@@ -93,14 +93,14 @@ class FitCheck:
             early = unbuilt or record.token in self._deleted_first
             self._freed.append(_FreedCapacity(record.id, had.quotas, early))
 
-    def check(self, deferred: Iterable[str]) -> FitResult:
+    def check(self, known_doubts: Mapping[str, str]) -> FitResult:
         """Check the plan against the cloud's quotas and free capacity, and place its resources.
 
-        `deferred` has the paths of containers whose members are not known yet. With any of those,
-        the plan is never certain to fit.
+        `known_doubts` says, by path, why a container may not fit, as when its members are not known
+        yet. With any of those, the plan is never certain to fit.
         """
         # By path: why it is not certain that the resource fits.
-        doubts = dict.fromkeys(deferred, "its members are not known yet")
+        doubts = dict(known_doubts)
         claims = self.claims.values()
         if not (claims or self._freed or doubts):
             return Fit(), {}, {}

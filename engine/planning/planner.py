@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from ..clouds import Cloud
 from ..clouds.contract import description_too_long
+from ..clouds.sites import Sites
 from ..model.errors import CloudError, InvalidInput, Problem
 from ..model.plan import Plan, PlanInputs, StackAction
 from ..model.records import Record
@@ -54,13 +55,16 @@ def make_plan(
     # the plan is made again with that knowledge.
     forecast = AddressForecast()
     inputs = replace(inputs, indirect_changes=deepcopy(inputs.indirect_changes))
+    sites = Sites(cloud, inputs.rehearse)
     try:
         while True:
             context = CloudPlanContext(cloud, prior, cloud.simulated and inputs.rehearse)
             builder = PlanBuilder(context, inputs, types)
             if inputs.definition is None:
                 return builder.finish(action)
-            tree = StackTree(inputs.definition, types, prior.name, inputs.stack_id, cloud.zones)
+            tree = StackTree(
+                inputs.definition, types, prior.name, inputs.stack_id, cloud.zones, sites
+            )
             if plan := _Planner(tree, context, inputs, builder, forecast).run(action):
                 plan, unseen = plan_subnet_moves(plan, context, types)
                 if not unseen:

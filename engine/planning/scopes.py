@@ -14,12 +14,14 @@ from ..language.instance import ResourceDefinition, TemplateInstance
 from ..language.registry import Registry, ResolvedType
 from ..model.errors import InvalidInput, Location, did_you_mean
 from ..model.records import TEMPLATE_TYPE, child_path
+from ..model.sites import HOME, Site
 from ..model.values import MASK, Unknown, Value, conceal
 from ..resources.containers import (
     Batches,
     ContainerType,
     Member,
     NamedTemplateType,
+    RemoteStackType,
     member_attribute,
 )
 from ..resources.contract import Properties, ResourceType
@@ -107,6 +109,9 @@ class Node:
     default_attribute: Unknown | None = None
     metadata: Value = None
     inner: "ResourceScope | None" = None
+    # For a remote stack: the key of its template, and where its members live, once they are known.
+    template: str | None = None
+    inner_site: Site | None = None
 
     def __post_init__(self) -> None:
         self.mark_unknown()
@@ -187,6 +192,7 @@ class ResourceScope:
         self.stack_id = stack_id
         self.path: str = owner.path if owner else ""
         self.depth: int = owner.scope.depth + 1 if owner else 0
+        self.site: Site = (owner.inner_site or owner.scope.site) if owner else HOME
         # How many copies of this scope there are, because of the groups around it.
         self.copies: int = owner.scope.copies if owner else 1
         self.instance: TemplateInstance | None = None
@@ -214,7 +220,7 @@ class ResourceScope:
         if node.kind and node.kind.reference_attribute and node.spec.external_id is None:
             # An older record may lack the attribute, and then goes on giving its id.
             return node.own_attribute(node.kind.reference_attribute) or node.id
-        if not node.container or isinstance(node.kind, ContainerType):
+        if not node.container or isinstance(node.kind, ContainerType | RemoteStackType):
             return conceal(node.id) if node.secret_id else node.id
         if node.inner is None or node.inner.instance is None:
             return Unknown(node.path)
@@ -233,6 +239,8 @@ class ResourceScope:
             for member, (label, its) in self._tree.member_kinds(node).items():
                 if isinstance(asked, str) and which in (None, member):
                     _check_attribute(child_path(node.path, member), label, its, asked)
+        if isinstance(kind, RemoteStackType):
+            _check_attribute(resource, node.label, kind, name)
         if kind is None or (node.container and (self._tree.symbolic or not node.inner)):
             return Unknown(node.path)
         if node.inner and node.type == TEMPLATE_TYPE and name == _STACK_ID_OUTPUT:
@@ -329,6 +337,16 @@ def _check_attribute(resource: str, label: str, kind: ResourceType, name: str) -
         raise NoSuchAttribute(f"'{resource}' ({label}) has no attribute '{name}'{hint}")
 
 
+def _remote_attribute(inner: ResourceScope, name: str, path: Sequence[Value]) -> Value:
+    """Return `outputs`, `stack_name` or `show` of a remote stack."""
+    assert inner.instance
+    if name != "outputs":
+        return select_path(inner.stack_name, path) if name == "stack_name" else None
+    if path and isinstance(path[0], str) and path[0] in inner.instance.outputs:
+        return select_path(inner.output(path[0]), path[1:])
+    return select_path(inner.evaluate_outputs()[0], path)
+
+
 def _inner_attribute(
     inner: ResourceScope, kind: ResourceType, name: str, path: Sequence[Value]
 ) -> Value:
@@ -336,6 +354,8 @@ def _inner_attribute(
     if isinstance(kind, ContainerType):
         return kind.attribute(inner, name, path)
     assert inner.instance
+    if isinstance(kind, RemoteStackType):
+        return _remote_attribute(inner, name, path)
     if isinstance(kind, NamedTemplateType):
         if not name.startswith(prefix := kind.output_prefix):
             raise NoSuchAttribute(f"the attributes of '{inner.path}' are called {prefix}NAME")

@@ -8,6 +8,7 @@ from copy import copy
 from dataclasses import replace
 from functools import cache
 
+from ..clouds.sites import Sites
 from ..language.context import Undecided
 from ..language.file_keys import file_key
 from ..language.instance import TemplateInstance
@@ -21,9 +22,11 @@ from ..model.records import TEMPLATE_TYPE, child_path
 from ..model.values import MASK, Unknown, Value, has_unknown, reveal
 from ..resources import catalog
 from ..resources.containers import (
+    LOCATION,
     ContainerType,
     NamedTemplateType,
     PriorExpansion,
+    RemoteStackType,
     conceal_each_value,
 )
 from ..resources.contract import ResourceType
@@ -32,6 +35,7 @@ from ..resources.registry import TypeRegistry
 from .dependencies import order_nodes
 from .peers import PeerIndex
 from .problems import ProblemCollector
+from .remote_stacks import locate_members, take_template
 from .resource_checks import ResourceChecker, ResourceInputs
 from .scopes import AttributeRead, MemberSpec, Node, NodeSpec, ResourceScope
 from .size_limits import SizeLimiter, TooLarge
@@ -58,12 +62,14 @@ class StackTree:
         stack_name: str = "stack",
         stack_id: Value = _UNKNOWN_ID,
         zones: Callable[[], Value] | None = None,
+        sites: Sites | None = None,
     ) -> None:
         """Prepare an empty tree for a definition.
 
         `zones` returns the cloud's availability zones. Without it, the tree is only for validation.
+        Without `sites`, the contexts of remote stacks are not followed.
         """
-        self.types = types
+        self.types, self._sites = types, sites
         self.symbolic = self._validating = zones is None
         self.zones = cache(zones or Unknown)
         self._sources, self._file = open_sources(definition, types), definition.template
@@ -156,6 +162,12 @@ class StackTree:
         errors = checker.errors if self._validating else checker.errors + checker.late_errors
         if errors or inputs is None:
             raise InvalidInput(errors)
+        if isinstance(kind, RemoteStackType):
+            self.problems.scrubber.learn(inputs.properties.get("context"))
+            given = take_template(node, inputs.properties, self._sources)
+            if self._sites and not self.symbolic:
+                given = locate_members(node, given, self._sites)
+            inputs = replace(inputs, properties=given)
         if node.container:
             marked = self._sources.secrets.mark_nested(inputs.properties)
             inputs = replace(inputs, properties=marked)
@@ -187,7 +199,13 @@ class StackTree:
             message = f"'{node.path}' is nested deeper than the limit of {limits.NESTING_DEPTH}"
             raise TooLarge(node.spec.location.problem(message))
         file = node.resolved.template or outer.file
-        if isinstance(kind, NamedTemplateType):
+        if isinstance(kind, RemoteStackType):
+            nowhere = isinstance(given.get(LOCATION), Unknown) and not sample
+            given = conceal_each_value(given.get("parameters") or {})
+            if node.template is None or isinstance(given, Unknown) or nowhere:
+                return None
+            file = node.template
+        elif isinstance(kind, NamedTemplateType):
             address, given = given[kind.template_property], given.get(kind.parameters_property, {})
             if isinstance(address, Unknown) or isinstance(given, Unknown):
                 return None

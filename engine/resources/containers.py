@@ -11,6 +11,9 @@ from ..model.records import Record
 from ..model.values import Secret, Value, conceal
 from .contract import Properties, PropertyError, ResourceType
 
+# The derived property of a remote stack that names the region or cloud of its members.
+LOCATION = "location"
+
 
 @dataclass(frozen=True, slots=True)
 class Member:
@@ -89,6 +92,12 @@ class NamedTemplateType(ResourceType):
     parameters_property: str
     # An attribute's name is this prefix, followed by the name of one of the template's outputs.
     output_prefix: str
+
+
+class RemoteStackType(NamedTemplateType):
+    """A nested stack whose template is given as text, and whose `context` says where it lives."""
+
+    template_property, parameters_property = "template", "parameters"
 
 
 class ScalingPolicyType(ResourceType):

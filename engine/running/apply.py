@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
+from ..clouds.sites import Sites
 from ..language import secrecy
 from ..model.errors import Refused, StackviewError, join_names
 from ..model.plan import Plan, PlanInputs
@@ -173,7 +174,8 @@ async def converge_plan(
     stack, converger, root = run.writer.stack, None, None
     run.inputs = inputs = plan.inputs
     if inputs.definition:
-        tree = StackTree(inputs.definition, run.types, stack.name, stack.id, run.cloud.zones)
+        sites = Sites(run.cloud, inputs.rehearse)
+        tree = StackTree(inputs.definition, run.types, stack.name, stack.id, run.cloud.zones, sites)
         root, instance = tree.require_root()
         stack.contents = stack.contents | {
             "description": instance.template.description,

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from ...model.plan import Observation
 from ...model.values import has_unknown
-from ...resources.containers import ContainerType
+from ...resources.containers import ContainerType, RemoteStackType
 from ...resources.contract import (
     Consequence,
     Diagnostic,
@@ -126,7 +126,7 @@ class HeatTypes(TypeRegistry):
         if kind is None:
             return None
         expands = isinstance(kind, ResourceGroup | ResourceChain)
-        if isinstance(kind, SchemaOnlyType) or (isinstance(kind, ContainerType) and not expands):
+        if isinstance(kind, SchemaOnlyType | ContainerType | RemoteStackType) and not expands:
             kind = SchemaOnlyHeatType(name, kind)
         adapted: ResourceType = object.__new__(
             type(type(kind).__name__, (_RunByHeat, type(kind)), {})

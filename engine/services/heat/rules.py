@@ -138,4 +138,5 @@ STARTERS = {
     "OS::Heat::AutoScalingGroup": {"resource": {"type": "OS::Heat::None"}},
     "OS::Heat::ResourceChain": {"resources": ["OS::Heat::None"]},
     "OS::Heat::ResourceGroup": {"resource_def": {"type": "OS::Heat::None"}},
+    "OS::Heat::Stack": {"template": "heat_template_version: 2021-04-16"},
 }

@@ -87,7 +87,7 @@ def test_what_heat_refuses_is_an_error(bench, item, said):
         (resource("Heat::SoftwareDeployment", server="id"), True),
         (resource("Heat::StructuredDeployments", servers={}), True),
         (scaling(server()), True),
-        (resource("Heat::Stack", template="{}"), False),
+        (resource("Heat::Stack", template="heat_template_version: 2021-04-16"), False),
         (resource("Heat::SoftwareConfig"), False),
     ],
 )
