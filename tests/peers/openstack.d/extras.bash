@@ -112,11 +112,6 @@ END
     echo "mysql://reader:$password@127.0.0.1:${PORT[mariadb]}/nova" >"$STATE/nova-reader.url"
 }
 
-numa_start() {
-    local name
-    for name in numa{1..4}; do spawn "$name" nova-compute --config-file "$ETC/$name.conf"; done
-}
-
 # --- heat --------------------------------------------------------------------
 
 heat_configure() {
@@ -387,6 +382,11 @@ periodic_interval = 600
 delete_share_server_with_last_share = true
 $(manila_backend plain false)
 $(manila_backend servers true)
+admin_network_config_group = admin_network
+[admin_network]
+network_api_class = manila.network.standalone_network_plugin.StandaloneNetworkPlugin
+standalone_network_plugin_gateway = 192.0.2.1
+standalone_network_plugin_mask = 24
 $(service_login neutron)
 END
 }

@@ -9,6 +9,8 @@ import eventlet
 eventlet.monkey_patch()
 
 import sys  # noqa: E402
+from contextlib import suppress  # noqa: E402
+from importlib import import_module  # noqa: E402
 
 import eventlet.wsgi  # noqa: E402
 from magnum import objects  # noqa: E402
@@ -21,16 +23,17 @@ from magnum.drivers.common import driver  # noqa: E402
 from magnum.service.periodic import ClusterUpdateJob  # noqa: E402
 from oslo_service.loopingcall import LoopingCallDone  # noqa: E402
 
+# Magnum answers 400 for a cluster that it has half deleted, which fails a stack of Heat's.
+ONE_AT_A_TIME = eventlet.Semaphore()
+
 
 def finish(uuid):
     admin = contexts.make_admin_context(all_tenants=True)
     contexts.set_ctx(admin)
     while not (cluster := objects.Cluster.get_by_uuid(admin, uuid)).status.endswith("PROGRESS"):
         eventlet.sleep(0.5)
-    try:
+    with ONE_AT_A_TIME, suppress(LoopingCallDone):
         ClusterUpdateJob(admin, cluster).update_status()
-    except LoopingCallDone:
-        return
 
 
 class NoNodes(driver.Driver):
@@ -60,4 +63,10 @@ if __name__ == "__main__":
     handlers = [cluster_conductor.Handler()]
     rpc_service.Service(CONF.conductor.topic, CONF.host, handlers, "magnum-conductor").start()
     api = app.load_app()
-    eventlet.wsgi.server(eventlet.listen(("127.0.0.1", CONF.api.port)), api)
+
+    def answer(environ, start_response):
+        # The driver is this same file under its own name, with its own globals.
+        with import_module("peer_magnum").ONE_AT_A_TIME:
+            return api(environ, start_response)
+
+    eventlet.wsgi.server(eventlet.listen(("127.0.0.1", CONF.api.port)), answer)
