@@ -6,12 +6,15 @@ from typing import Any
 from ...clouds import CloudObject, Fields
 from ...clouds.openstack.api_settings import ApiSettings
 from ...clouds.openstack.driver import RestDriver, json_patch
+from ...clouds.openstack.errors import suppress_status
 from .clusters import CLUSTER
 
 ApiSettings("Magnum", "container-infrastructure-management", "v1")
 
-# How long to wait for a resize to show in the status, in multiples of the first pause.
+# In multiples of the first pause: how long to wait for a resize to show in the status, and for a
+# half-deleted cluster to go.
 _PATIENCE_FOR_STATUS = 60
+_PATIENCE_FOR_DELETE = 6
 
 
 class MagnumDriver(RestDriver, service="magnum"):
@@ -22,6 +25,13 @@ class MagnumDriver(RestDriver, service="magnum"):
 
 class ClusterDriver(MagnumDriver, kind=CLUSTER):
     """Waits until a change shows. Magnum answers before its conductor has heard of one."""
+
+    def get_raw(self, id: str) -> CloudObject | None:
+        # Magnum deletes a cluster's node groups first, and cannot show it until it has gone too.
+        for _ in self.api.backoff(_PATIENCE_FOR_DELETE):
+            with suppress_status(400):
+                return super().get_raw(id)
+        return super().get_raw(id)
 
     def from_raw(self, raw: CloudObject) -> CloudObject:
         failed = self.kind.status.is_failed(raw) and raw.get("status_reason")
