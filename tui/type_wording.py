@@ -7,6 +7,7 @@ from stackview.engine import Outcome, TypeDetail, TypeProperty, TypeSummary
 
 INERT_NOTE = "It takes any properties, creates nothing, and gives null for any attribute."
 UNSUPPORTED = "not supported"
+TESTED_ON = {"real": "real service", "simulator": "simulator only", None: ""}
 _ACTIONS = {"update": "in place", "replace": "replaces", "refuse": "immutable"}
 
 
@@ -22,6 +23,13 @@ def describe_support(detail: TypeDetail) -> str:
     use = "can be created" if detail.creatable else "validates and graphs, but cannot be created"
     successor = detail.substitute and f"superseded by {detail.substitute}"
     return "; ".join(filter(None, (detail.status, use, describe_origin(detail), successor)))
+
+
+def describe_testing(row: TypeSummary) -> str:
+    """Return a sentence on what the type has been tested against, or an empty text."""
+    if row.tested_on == "simulator":
+        return f"Tested only on the simulator: {row.untested_reason}."
+    return "Tested against the real service." if row.tested_on else ""
 
 
 def property_sections(detail: TypeDetail) -> list[tuple[str, list[TypeProperty]]]:

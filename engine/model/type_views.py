@@ -1,6 +1,6 @@
 """The entries of the type catalog, as screens and commands show them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 from .values import Value
@@ -18,6 +18,11 @@ class TypeSummary:
     source: Literal["heat", "plugin", "template", "unknown"]
     # The type or the template that the name stands for, if it is an alias or is mapped.
     mapped_to: str | None
+    # What stackview's own tests run it against: the real service, or only the simulator. It is None
+    # for a type that needs no service, cannot be created, or is not built in.
+    tested_on: Literal["real", "simulator"] | None = field(default=None, kw_only=True)
+    # Why it is tested only on the simulator.
+    untested_reason: str = field(default="", kw_only=True)
 
 
 @dataclass(frozen=True, slots=True)

@@ -72,7 +72,12 @@ class TypeCatalog:
         is_alias = target and resolved.name == built_in.resolve(name, "", "").name
         creatable = bool(self._types.implemented(resolved.name))
         status = "hidden" if is_alias else kind.schema.status
-        return TypeSummary(name, status, creatable, source, target)
+        summary = TypeSummary(name, status, creatable, source, target)
+        if source == "plugin" or kind.pure or not kind.kind:
+            return summary
+        # `test_real_coverage.py` fails if a type that is claimed here does not run on a real cloud.
+        tested_on: Literal["real", "simulator"] = "simulator" if kind.untested else "real"
+        return replace(summary, tested_on=tested_on, untested_reason=kind.untested)
 
     def _kind(self, name: str) -> ResourceType:
         """Return the type that a name stands for.

@@ -51,9 +51,16 @@ def list_types(
         and (row.creatable or not creatable)
     ]
     cells = (
-        (r.name, r.status, "yes" if r.creatable else "no", words.describe_origin(r)) for r in rows
+        (
+            r.name,
+            r.status,
+            "yes" if r.creatable else "no",
+            words.TESTED_ON[r.tested_on],
+            words.describe_origin(r),
+        )
+        for r in rows
     )
-    lines = titled_table(("TYPE", "STATUS", "CREATABLE", "NOTE"), cells)
+    lines = titled_table(("TYPE", "STATUS", "CREATABLE", "TESTED ON", "NOTE"), cells)
     print_result(as_json, rows, lines if rows else ["No type matches."])
 
 
@@ -72,6 +79,7 @@ def show(name: str, environments: Sequence[str], as_json: bool) -> None:
 def _detail_lines(detail: TypeDetail) -> Iterator[Line]:
     yield Styled(detail.name, "bold")
     yield from wrap_lines(words.describe_support(detail))
+    yield from wrap_lines(words.describe_testing(detail))
     yield from wrap_lines(detail.description)
     if detail.inert:
         yield words.INERT_NOTE

@@ -221,6 +221,8 @@ def type_lines(detail: TypeDetail, search_words: Sequence[str], width: int) -> I
     if detail.description:
         yield Text(" ".join(clean(detail.description).split()))
     yield Text(clean(words.describe_support(detail)), "muted" if detail.creatable else "warn")
+    if testing := words.describe_testing(detail):
+        yield Text(testing, "muted" if detail.tested_on == "real" else "warn")
     if detail.inert:
         yield Text(words.INERT_NOTE, "muted")
     for title, properties in words.property_sections(detail):

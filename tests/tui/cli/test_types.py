@@ -29,6 +29,14 @@ def test_list_filters():
     assert run("types", "list", "Trove::Cluster").stdout.split()[-2:] == ["supported", "no"]
 
 
+def test_a_type_says_what_it_was_tested_against():
+    rows = listed()
+    names = ("Aodh::EventAlarm", "Aodh::Alarm", "Heat::RandomString", "Trove::Cluster")
+    assert [rows[f"OS::{name}"]["tested_on"] for name in names] == ["real", "simulator", None, None]
+    assert run("types", "list", "Aodh::EventAlarm").stdout.split()[-2:] == ["real", "service"]
+    assert "only on the simulator: Aodh 2025.1" in run("types", "show", "OS::Aodh::Alarm").stdout
+
+
 def test_show():
     text = run("types", "show", "OS::Nova::Server").stdout
     assert "change: in place (reboot) if flavor_update_policy is RESIZE" in text
