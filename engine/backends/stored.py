@@ -258,6 +258,11 @@ class TemplateBackend(StoredBackend[Inputs]):
     def _cloud(self) -> "Cloud":
         return self.clouds.get(self.row.cloud if self.row else self.clouds.current_binding())
 
+    def _cloud_of(self, record: Record) -> "Cloud":
+        from ..clouds.sites import Sites
+
+        return Sites(self._cloud()).cloud(record.site)
+
     def _definitions_in_use(self) -> list[Definition]:
         self.store.require_key("working with a stack's template")
         return self._history.definitions_in_use()
@@ -310,14 +315,17 @@ class TemplateBackend(StoredBackend[Inputs]):
     def describe(self, resource: str, reveal: bool) -> ResourceDetail:
         record = self._record(resource)
         try:
-            held = self._cloud().allocation(record.id) if record.id and not record.container else {}
+            has_object = record.id and not record.container
+            held = self._cloud_of(record).allocation(str(record.id)) if has_object else {}
         except Refused:
             held = {}  # What is recorded can be read even while its cloud is out of reach.
         return self.reader.detail(self._stack, record, held, reveal)
 
     def cloud_resource(self, resource: str) -> CloudResource:
         one = self._record(resource)
-        return CloudResource(one.path, one.type, one.id, self._cloud(), lambda: one.properties)
+        return CloudResource(
+            one.path, one.type, one.id, self._cloud_of(one), lambda: one.properties
+        )
 
     def parameter_changes(self, earlier: int, later: int) -> tuple[Diff, ...]:
         from ..planning.value_diff import parameter_diff

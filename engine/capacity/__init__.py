@@ -16,7 +16,8 @@ def read_fleet_for_preview(
 
     Each of `servers` gets its own allocation. All other usage is merged into one consumer.
     """
+    from ..settings import NovaAccess
     from .reader import CapacityReader
 
-    access = nova_access(cloud.connection.name)
+    access = NovaAccess() if cloud.is_remote else nova_access(cloud.connection.name)
     return CapacityReader(cloud.connection, lambda: cloud, access, dict).fleet_for_preview(servers)

@@ -67,7 +67,7 @@ class Aftermath:
             record
             for record in run.writer.records.values()
             if record.built and record.retired_by is None and record.path not in run.placeholders
-            if run.filter.uses_cloud(record.type)
+            if run.acts_on(record.type, record.site)
         ]
 
     def _affected_records(self) -> list[Record]:

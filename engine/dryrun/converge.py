@@ -103,7 +103,7 @@ class DryConverger(Converger):
 
     async def _plan(self, node: Node, given: ResourceInputs, record: Record | None) -> ResourcePlan:
         run = self._dry_run
-        if run.filter.uses_cloud(node.type) and has_unknown(given.properties):
+        if run.acts_on(node.type, node.scope.site) and has_unknown(given.properties):
             # For a resource that exists, even free text may decide whether it is replaced.
             decisive = given.properties if record and record.built else _without_free_text(given)
             if found := unknowns_in(decisive):
@@ -114,7 +114,7 @@ class DryConverger(Converger):
     async def _change_resource(self, planned: ResourcePlan, record: Record) -> bool:
         node, desired, types = planned.node, planned.desired, self._dry_run.filter
         can_run = types.only_computes(node.type) and not has_unknown(desired.properties)
-        if can_run or types.uses_cloud(node.type):
+        if can_run or self._dry_run.acts_on(node.type, node.scope.site):
             return await super()._change_resource(planned, record)
         self._make_current(node, record)
         self._writer.put(record)

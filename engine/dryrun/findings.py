@@ -1,7 +1,7 @@
 """What a dry run found, and how that is added to the plan."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 
 from ..model.errors import Problem, join_names
 from ..model.plan import Change, Diff, Effect, Fit, FitReason, Plan, combined_fit, group_reasons
@@ -34,6 +34,15 @@ class Findings:
     also_deleted: dict[str, list[str]] = field(default_factory=dict)
     outputs: list[Diff] = field(default_factory=list)
     attribute_changes: list[AttributeChange] = field(default_factory=list)
+
+    def add(self, other: "Findings") -> None:
+        """Add the findings of the same plan's dry run in another site."""
+        for name in (each.name for each in fields(self)):
+            ours, theirs = getattr(self, name), getattr(other, name)
+            if isinstance(ours, list):
+                ours += [item for item in theirs if item not in ours] if ours else theirs
+            else:
+                ours |= theirs
 
 
 def _grouped(reasons: Iterable[tuple[str, str]]) -> list[FitReason]:

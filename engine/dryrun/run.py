@@ -2,17 +2,21 @@
 
 import asyncio
 import time
-from collections.abc import Awaitable, Callable, Collection
+from collections.abc import Awaitable, Callable, Collection, Iterator
+from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, fields
 from functools import partial
 from operator import attrgetter
-from typing import NamedTuple, cast
+from typing import NamedTuple, NoReturn, cast
 
+from ..clouds import Cloud
 from ..clouds.simulated.copies import CloudCopy
+from ..clouds.sites import Sites
 from ..model.errors import CloudError, InvalidInput, ResourceError
 from ..model.plan import Plan
 from ..model.records import Record, is_within_any
+from ..model.sites import Site
 from ..model.values import Scrubber
 from ..planning.context import PriorState
 from ..resources.contract import ResourceType
@@ -69,6 +73,18 @@ class _UnwrittenChanges(Writer):
         pass
 
 
+class _NotCopied:
+    """Stands for the cloud of a site that another dry run is about. Every call fails."""
+
+    simulated = True
+
+    def __getattr__(self, name: str) -> Callable[..., NoReturn]:
+        return self._fail
+
+    def _fail(self, *_: object, **__: object) -> NoReturn:
+        raise CloudError("it is in another region or cloud")
+
+
 def _writer_for(plan: Plan, prior: PriorState, store: Store) -> Writer:
     inputs, now = plan.inputs, time.time()
     status = f"{plan.action.upper()}_IN_PROGRESS"
@@ -85,13 +101,22 @@ class DryRun(Run):
     """Runs the steps of a plan on a copy of the cloud, and collects those that fail.
 
     A failure holds back only the steps that depend on it, so that one preview shows them all.
+    The copy is of one `site`. The resources of other sites are left out, like wait conditions.
     """
 
     def __init__(
-        self, plan: Plan, prior: PriorState, types: TypeRegistry, cloud: CloudCopy, store: Store
+        self,
+        plan: Plan,
+        prior: PriorState,
+        types: TypeRegistry,
+        cloud: CloudCopy,
+        store: Store,
+        sites: Sites,
+        site: Site,
     ) -> None:
         super().__init__(_writer_for(plan, prior, store), RunOptions(concurrency=0))
         self.types, self.cloud, self.inputs, self.keep_going = types, cloud, plan.inputs, True
+        self.sites, self._place = sites, site.place
         self.guests = GuestExpectations(True, True, plan.inputs.signal_url)
         self.objects, self.filter = cloud.store, TypeFilter(types)
         self.objects.actor = _acting.get
@@ -115,6 +140,17 @@ class DryRun(Run):
             ),
             None,
         )
+
+    def acts_on(self, type_name: str, site: Site) -> bool:
+        """Say whether the steps of a resource of this type and site are tried on the copy."""
+        return site.place == self._place and self.filter.uses_cloud(type_name)
+
+    def cloud_at(self, site: Site) -> Cloud:
+        return self.cloud if site.place == self._place else cast(Cloud, _NotCopied())
+
+    @contextmanager
+    def time_limit(self, path: str, minutes: int | None) -> Iterator[None]:
+        yield
 
     def _initial_scrubber(self) -> Scrubber:
         """Return an empty scrubber. `Namer` adds the recorded secrets before it shows a text."""
@@ -145,7 +181,8 @@ class DryRun(Run):
         work: Callable[[Step], Awaitable[None]],
         reason: str = "",
     ) -> bool:
-        if action == "DELETE" and not self.filter.uses_cloud(record.type):
+        is_elsewhere = record.site.place != self._place and not kind.pure
+        if is_elsewhere or (action == "DELETE" and not self.filter.uses_cloud(record.type)):
             return True
         outer = _acting.set(record.path)
         if not kind.pure:

@@ -7,10 +7,12 @@ from functools import partial
 from ..clouds import Cloud
 from ..clouds.simulated.cloud import LocalCloud
 from ..clouds.simulated.copies import CloudCopy
+from ..clouds.sites import Sites
 from ..model.errors import CloudError, StateError, join_names
 from ..model.gc_pause import gc_paused
 from ..model.plan import Plan
-from ..model.records import Record
+from ..model.records import Record, parent_path
+from ..model.sites import HOME, Site
 from ..model.time_limit import no_time_limit
 from ..planning.context import PriorState
 from ..planning.scopes import Node
@@ -68,20 +70,40 @@ def add_new_obstacles(
 def _try_on_copy(
     plan: Plan, prior: PriorState, types: TypeRegistry, cloud: Cloud, store: Store
 ) -> Findings:
-    deletable = plan.inputs.deletable_records
-    changed = {change.type for change in plan.changes if change.action != "keep"}
-    changed |= {record.type for record in prior.records if record.token in deletable}
-    if any(change.deferred for change in plan.changes):
-        changed |= {record.type for record in prior.records}
-    known = TypeFilter(types)
-    made, named = known.kinds_made_by(changed), known.kinds_named_by(changed)
-    if not (made or named) or plan.action not in ("create", "update", "delete"):
-        return Findings()
-    try:
-        copy = _copy_of(cloud, store, made, named, _as_observed(prior.records, plan))
-    except CloudError as error:
-        return Findings(doubts=[("", f"the cloud could not be read: {error}")])
-    return try_plan(plan, prior, types, copy, store)
+    """Try the plan once for each site that it changes, on a copy of that site's cloud."""
+    found, known, sites = Findings(), TypeFilter(types), Sites(cloud)
+    if plan.action not in ("create", "update", "delete"):
+        return found
+    for site, changed in _changed_types(plan, prior):
+        made, named = known.kinds_made_by(changed), known.kinds_named_by(changed)
+        if not (made or named):
+            continue
+        records = _as_observed((r for r in prior.records if r.site.place == site.place), plan)
+        try:
+            copy = _copy_of(sites.cloud(site), store, made, named, records)
+        except CloudError as error:
+            found.doubts.append(("", f"the cloud could not be read: {error}"))
+        else:
+            found.add(try_plan(plan, prior, types, copy, store, sites, site))
+    return found
+
+
+def _changed_types(plan: Plan, prior: PriorState) -> Iterable[tuple[Site, set[str]]]:
+    """Return each site in which the plan may take a step, with the types of those steps."""
+    inputs = plan.inputs
+    # The template's routes come first, since a recorded credential may have been revoked.
+    found = {site.place: (site, set[str]()) for site in (HOME, *inputs.sites.values())}
+    for change in plan.changes:
+        if change.action not in ("keep", "delete"):
+            outer = parent_path(change.resource)
+            while outer and outer not in inputs.sites:
+                outer = parent_path(outer)
+            found[inputs.sites.get(outer, HOME).place][1].add(change.type)
+    any_deferred = any(change.deferred for change in plan.changes)
+    for record in prior.records:
+        if any_deferred or record.token in inputs.deletable_records:
+            found.setdefault(record.site.place, (record.site, set()))[1].add(record.type)
+    return found.values()
 
 
 def _as_observed(records: Iterable[Record], plan: Plan) -> Iterator[Record]:
@@ -109,12 +131,22 @@ def _copy_of(
 @no_time_limit()
 @gc_paused()
 def try_plan(
-    plan: Plan, prior: PriorState, types: TypeRegistry, copy: CloudCopy, store: Store
+    plan: Plan,
+    prior: PriorState,
+    types: TypeRegistry,
+    copy: CloudCopy,
+    store: Store,
+    sites: Sites | None = None,
+    site: Site = HOME,
 ) -> Findings:
-    """Carry the plan out on the copy, which is of no use afterwards, and return what happened."""
+    """Carry the plan out on the copy, which is of no use afterwards, and return what happened.
+
+    If the stack has several `sites`, the copy is of the cloud of `site`.
+    """
     if plan.fit.verdict == "no-fit":
         copy.store.ignore_capacity()  # The plan says already what there is no room for.
-    run, start = DryRun(plan, prior, types, copy, store), copy.store.savepoint()
+    run = DryRun(plan, prior, types, copy, store, sites or Sites(copy), site)
+    start = copy.store.savepoint()
     namer = Namer(run, prior, copy)
     found = Findings(doubts=[("", namer.explain(why)) for why in copy.doubts])
     try:

@@ -10,6 +10,7 @@ from .errors import Location, NoFit, Problem, Refused, join_names
 from .git_commit import GitCommit
 from .host_claims import HostClaim
 from .plan_json import plan_json
+from .sites import Site
 from .stack_kinds import StackKind, stack_kind
 from .values import conceal, has_secret
 
@@ -300,6 +301,8 @@ class PlanInputs:
     lost_volumes: frozenset[str] = frozenset()
     # The ids of the volumes that must survive the deletion of their servers.
     spared_volumes: frozenset[str] = frozenset()
+    # By a remote stack's path: where its members live, unless only the apply can tell.
+    sites: dict[str, Site] = field(default_factory=dict, repr=False)
     # By path: where the fit placed each server and volume.
     placements: dict[str, Placement] = field(default_factory=dict)
     # By path: the resources, beyond its dependencies, whose steps must finish first.

@@ -1,8 +1,9 @@
 """The stored record of a resource, and helpers for statuses and resource paths."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 
+from .sites import HOME, Hop, Site
 from .values import MASK, Scrubber, Value, conceal
 
 NOT_STARTED = "INIT_COMPLETE"
@@ -82,6 +83,8 @@ class Record:
     # What it found added to the object, and what it found wrong if that is missing or broken.
     additions: list[str] = field(default_factory=list)
     damage: str = ""
+    # In another region or cloud than its stack: the `CloudBinding`, as text, of where it lives.
+    cloud: str = ""
 
     # The remaining fields may hold secrets.
 
@@ -97,6 +100,17 @@ class Record:
     attributes: dict[str, Value] = field(default_factory=dict, repr=False)
     # The notes that its type keeps between steps.
     data: dict[str, Value] = field(default_factory=dict, repr=False)
+    # The fields of each `Hop` by which `cloud` is reached.
+    route: list[dict[str, Value]] = field(default_factory=list, repr=False)
+
+    @property
+    def site(self) -> Site:
+        """Return where the resource lives, and how that is reached."""
+        return Site(self.cloud, tuple(Hop(**hop) for hop in self.route)) if self.cloud else HOME
+
+    @site.setter
+    def site(self, site: Site) -> None:
+        self.cloud, self.route = site.cloud, [asdict(hop) for hop in site.route]
 
     @property
     def name(self) -> str:

@@ -7,10 +7,10 @@ from typing import NamedTuple
 from ..model.plan import Cause, Plan
 from ..model.records import Record
 from ..model.values import Unknown, Value, reveal
-from ..resources.contract import PlanContext
 from ..resources.interactions import AddressChange, AddressMoves, IdOf
 from ..resources.registry import TypeRegistry
 from .annotations import ChangeEditor
+from .context import CloudPlanContext
 from .resource_plan import ResourcePlan
 from .scopes import AttributeRead
 from .step_graph import StepGraph
@@ -111,10 +111,10 @@ class AddressFlow:
     """Collects who reads each server's addresses, and matches that with who changes them."""
 
     def __init__(
-        self, types: TypeRegistry, context: PlanContext, id_of: IdOf, forecast: AddressForecast
+        self, types: TypeRegistry, context: CloudPlanContext, forecast: AddressForecast
     ) -> None:
         self._context = context
-        self._types, self._id_of, self._forecast = types, id_of, forecast
+        self._types, self._forecast = types, forecast
         self._servers: dict[str, ResourcePlan] = {}
         # By a server's path: each reader's path, and whether it may read a floating IP. An output
         # has no path.
@@ -148,8 +148,10 @@ class AddressFlow:
                 users.setdefault(id, []).append(path)
         if not users:
             return {}
+        sites = {planned.node.path: planned.desired.site for planned in changing}
         for source, change, ended, certain in self._all_changes(plan, changing, records):
-            id = target_id(change, self._id_of)
+            site = ended.site if ended else sites[str(source)]
+            id = target_id(change, self._context.at(site).own_id_or_lookup)
             for path in users.get(id, ()):
                 if change.floating and not any(self._readers[path].values()):
                     continue
@@ -182,8 +184,8 @@ class AddressFlow:
         """Return the floating IP that a record has bound, or None if a failure left that open."""
         kind = self._types.implemented(record.type)
         assert kind
-        given = reveal(record.properties)
-        return None if record.failed else kind.floating_address(given, record.id, self._context)
+        given, context = reveal(record.properties), self._context.at(record.site)
+        return None if record.failed else kind.floating_address(given, record.id, context)
 
     def _all_changes(
         self, plan: Plan, changing: Sequence[ResourcePlan], records: Collection[Record]

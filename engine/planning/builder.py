@@ -16,6 +16,7 @@ from ..model.plan import (
     StackAction,
 )
 from ..model.records import Record, is_within_any, parent_path
+from ..model.sites import Site
 from ..model.values import Scrubber, reveal
 from ..placement.server_requests import describe_host_and_cells
 from ..resources.containers import LOCATION, RemoteStackType
@@ -30,6 +31,7 @@ from .fit import FitCheck
 from .record_index import deletion_policy
 from .resource_plan import ResourcePlan
 from .scopes import ResourceScope
+from .site_checks import ChecksBySite, SiteChecks
 
 
 class PlanBuilder:
@@ -38,7 +40,9 @@ class PlanBuilder:
     def __init__(self, context: CloudPlanContext, inputs: PlanInputs, types: TypeRegistry) -> None:
         self._context, self._prior = context, context.prior
         self._inputs, self._types = inputs, types
-        self.diagnostics = DiagnosticCollector(self._prior.name, inputs, context.cloud, types)
+        self.diagnostics = DiagnosticCollector(
+            self._prior.name, inputs, context.cloud, types, context.cloud_at
+        )
         self.scopes: dict[str, ResourceScope] = {}
         self.warnings: list[Problem] = []
         # The paths of containers that change although none of their members does.
@@ -59,10 +63,17 @@ class PlanBuilder:
         # By type and id: the path of each external resource.
         self._external_paths: dict[tuple[str, str | None], str] = {}
         self._scrubber = Scrubber()
-        self._holdings = guards.ExclusiveHoldings(self._scrubber)
-        self._fit = FitCheck(context, self.warnings, in_heat=inputs.heat is not None)
-        self.limits = self._fit.limits
-        self._losses = DataLossAnalysis(context, inputs, types, self._observations)
+        self._sites: dict[str, Site] = {}
+        self.checks = ChecksBySite(self._new_checks)
+
+    def _new_checks(self, site: Site) -> SiteChecks:
+        context, inputs = self._context.at(site), self._inputs
+        return SiteChecks(
+            context,
+            FitCheck(context, self.warnings, in_heat=inputs.heat is not None),
+            guards.ExclusiveHoldings(self._scrubber),
+            DataLossAnalysis(context, inputs, self._types, self._observations),
+        )
 
     def observe(self, record: Record) -> Observation | None:
         """Return the cloud's state of a resource, or None if its record can be trusted.
@@ -99,20 +110,23 @@ class PlanBuilder:
             self._created[path] = (node.type, properties)
         if node.spec.external_id is not None and isinstance(node.id, str):
             self._external_paths[node.type, node.id] = path
-        if isinstance(kind, RemoteStackType) and LOCATION in properties:
-            self._assumed |= {path} if self._context.cloud.simulated else set()
-        self._losses.add(index, planned, properties)
+        if node.inner_site:
+            self._sites[path] = node.inner_site
+            if LOCATION in properties and self._context.cloud.simulated:
+                self._assumed.add(path)
+        here = self.checks[node.scope.site]
+        here.losses.add(index, planned, properties)
         # An uncertain change is checked against the restrictions at its step, when it is known.
         refusal = planned.restriction_refusal()
         if refusal and decision.certain and not self._inputs.is_rollback:
             self._refusals.append(refusal)
         if not (kind.pure or planned.uses_existing_object):
             self._scrubber.learn(planned.desired.properties)
-            self._context.add_planned(node, properties, made=action != "keep")
+            here.context.add_planned(node, properties, made=action != "keep")
             if action != "keep":
                 if not (decision.resume and self._observed_health(record) == "sound"):
-                    self._fit.claim(planned, properties)
-                self._refusals += self._holdings.claim(node, kind.holds(properties))
+                    here.fit.claim(planned, properties)
+                self._refusals += here.holdings.claim(node, kind.holds(properties))
         self._changes.append(
             Change(
                 path,
@@ -151,7 +165,7 @@ class PlanBuilder:
         restored = planned.continued_record and record.retired_by
         return "back to its predecessor" if restored else record.summary
 
-    def defer(self, index: int) -> None:
+    def defer(self, index: int, site: Site) -> None:
         """Mark the change at `index` as a container whose members are planned during the apply."""
         change = self._changes[index]
         if change.action == "keep":
@@ -159,7 +173,7 @@ class PlanBuilder:
         note = "its members are planned once they are known"
         self._changes[index] = replace(change, deferred=True, note=note)
         self._deferred.append(change.resource)
-        self._context.incomplete = True
+        self._context.at(site).incomplete = True
 
     def finish(self, action: StackAction) -> Plan:
         """Add the deletions, run the checks that need the whole plan, and return the plan."""
@@ -170,8 +184,9 @@ class PlanBuilder:
         by_path = {change.resource: index for index, change in enumerate(self._changes)}
         removed = [record for record in unwanted if record.built and record.path not in by_path]
         renames = guards.likely_renames(self._prior.name, removed, self._created)
-        if not self._inputs.is_rollback:
-            self._holdings.check_released(removed, self._types, renames)
+        for checks in () if self._inputs.is_rollback else self.checks:
+            there = [r for r in removed if r.site.place == checks.context.site.place]
+            checks.holdings.check_released(there, self._types, renames)
         deletions = {
             r.token: self._deletion(r, policies[r.token], left_over=r.path in by_path)
             for r in reversed(unwanted)
@@ -180,33 +195,36 @@ class PlanBuilder:
         by_token = {token: index for index, token in enumerate(deletions, len(self._changes))}
         for record in deleted:
             index = by_token[record.token] if record.token in by_token else by_path[record.path]
-            self._losses.watch(index, record, None, {})
-        changes = self._losses.annotate([*self._changes, *deletions.values()], obsolete)
+            self.checks[record.site].losses.watch(index, record, None, {})
+        changes, losses = [*self._changes, *deletions.values()], [c.losses for c in self.checks]
+        for found in losses:
+            changes = found.annotate(changes, obsolete)
+            self._refusals += found.refusals
         changes = self._propagate_to_containers(changes)
-        self._refusals += self._losses.refusals
         self._check_guards([change for token, change in deletions.items() if obsolete[token].built])
         self._check_deletions(deleted)
         capacity_revision = self._context.cloud.capacity_revision()
         for record in deleted:
             if self._observed_health(record) != "absent":
-                self._fit.free(record, self._types.implemented(record.type))
+                self.checks[record.site].fit.free(record, self._types.implemented(record.type))
         doubts = dict.fromkeys(self._deferred, "its members are not known yet")
         changed = (c.resource for c in changes if c.action != "keep")
         assumed = filter(self._assumed.__contains__, changed)
         doubts |= dict.fromkeys(assumed, "its region or cloud is only assumed")
-        fit, placements, awaited_resizes = self._fit.check(doubts)
-        if not self._inputs.is_rollback:
-            self._refusals += map(self._scrubber.scrub, self._fit.refusals)
+        fit, placements, awaited_resizes = self.checks.check_fit(doubts)
+        for checks in () if self._inputs.is_rollback else self.checks:
+            self._refusals += map(self._scrubber.scrub, checks.fit.refusals)
         inputs = replace(
             self._inputs,
             observations=self._observations,
             starting_records=self._starting_records,
             deletable_records=frozenset(obsolete),
-            lost_volumes=frozenset(self._losses.lost),
-            spared_volumes=frozenset(self._losses.spared),
+            lost_volumes=frozenset(id for found in losses for id in found.lost),
+            spared_volumes=frozenset(id for found in losses for id in found.spared),
+            sites=self._sites,
             placements=placements,
             awaited_steps=awaited_resizes,
-            capacity_revision=capacity_revision if self._fit.claims else "",
+            capacity_revision=capacity_revision if any(c.fit.claims for c in self.checks) else "",
         )
         self.warnings += self.diagnostics.warnings
         self.warnings += [*self._context.assumptions.values(), *renames.values()]
@@ -238,7 +256,8 @@ class PlanBuilder:
             if not self._context.cloud.simulated:
                 place = f"room on {place}"  # The cloud makes its own choice.
             note = f"{note} → {place}" if note and note != place and placement.cells else place
-        note = "; ".join(filter(None, (note, self._losses.notes.get(index))))
+        spared = (checks.losses.notes.get(index) for checks in self.checks)
+        note = "; ".join(filter(None, (note, *spared)))
         return change if note == change.note else replace(change, note=note)
 
     def _check_guards(self, deletions: Sequence[Change]) -> None:

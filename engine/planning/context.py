@@ -6,9 +6,11 @@ from functools import cache
 
 from ..clouds import ASSUMED, ZONE, Cloud, CloudObject
 from ..clouds.kinds import noun_of
+from ..clouds.sites import Sites
 from ..model.definition import Definition
 from ..model.errors import CloudError, Problem, did_you_mean
 from ..model.records import Record
+from ..model.sites import HOME, Site
 from ..model.values import Secret, Unknown, Value, format_value, reveal
 from ..resources.contract import Properties
 from ..resources.references import reference_paths, values_at
@@ -38,12 +40,24 @@ class PriorState:
 class CloudPlanContext:
     """The `PlanContext` that types are given: the cloud, with the resources planned so far.
 
-    Each name is looked up in the cloud only once.
+    Each name is looked up in the cloud only once. A context is about one site, and `at` gives
+    those of the others. `cloud_at` opens their clouds.
     """
 
-    def __init__(self, cloud: Cloud, prior: PriorState, rehearsal: bool = False) -> None:
-        self.cloud, self.prior, self._rehearsal = cloud, prior, rehearsal
-        self._recorded_ids = {record.id for record in prior.records if record.id}
+    def __init__(
+        self,
+        cloud: Cloud,
+        prior: PriorState,
+        rehearsal: bool = False,
+        cloud_at: Callable[[Site], Cloud] | None = None,
+        site: Site = HOME,
+    ) -> None:
+        self.cloud, self.prior, self._rehearsal, self.site = cloud, prior, rehearsal, site
+        self.cloud_at = cloud_at or Sites(cloud).cloud
+        self._by_place = {site.place: self}
+        # The records of the resources that live in this site.
+        self.records = [record for record in prior.records if record.site.place == site.place]
+        self._recorded_ids = {record.id for record in self.records if record.id}
         self._lookup = cache(self._ask_cloud)
         self._unavailable_reason = cache(cloud.unavailable_reason)
         self._by_path: dict[str | None, Properties] = {}
@@ -53,6 +67,18 @@ class CloudPlanContext:
         self.incomplete = False
         self._missing: list[tuple[tuple[str, str], Node, Problem]] = []
         self.assumptions: dict[tuple[str, str], Problem] = {}
+
+    def at(self, site: Site) -> "CloudPlanContext":
+        """Return the context of the same plan in a site."""
+        if site.place not in self._by_place:
+            cloud = self.cloud_at(site)
+            other = CloudPlanContext(cloud, self.prior, self._rehearsal, self.cloud_at, site)
+            other._by_place, self._by_place[site.place] = self._by_place, other
+        return self._by_place[site.place]
+
+    def in_each_site(self) -> list["CloudPlanContext"]:
+        """Return the contexts of all the sites that the plan has touched so far."""
+        return list(self._by_place.values())
 
     def _ask_cloud(self, kind: str, name: str) -> CloudObject | CloudError | None:
         try:
@@ -69,7 +95,7 @@ class CloudPlanContext:
             id=record.id,
             properties=reveal(record.properties),
             data=dict(record.data),
-            cloud=self.cloud,
+            cloud=self.cloud_at(record.site) if record.cloud else self.cloud,
         )
 
     def find(self, kind: str, name_or_id: Value) -> CloudObject | None:
@@ -85,6 +111,10 @@ class CloudPlanContext:
     def id_of(self, kind: str, name: str, field: str = "id") -> Value:
         """Implement `IdOf`."""
         return (self.find(kind, name) or {}).get(field, name)
+
+    def own_id_or_lookup(self, kind: str, name: str, field: str = "id") -> Value:
+        """Like `id_of`, but take the id of one of the stack's own objects as it is."""
+        return name if field == "id" and self.owns(name) else self.id_of(kind, name, field)
 
     def owns(self, id: str) -> bool:
         return id in self._recorded_ids

@@ -10,6 +10,7 @@ from enum import IntEnum
 from ..model.errors import join_names
 from ..model.plan import Action, Cause, Diff, Effect, Observation
 from ..model.records import Record
+from ..model.sites import HOME, Site
 from ..model.values import (
     MASK,
     Unknown,
@@ -88,6 +89,7 @@ class DesiredState:
     forced: Cause | None = None
     # A rollback undoes in place whatever was done in place.
     is_rollback: bool = False
+    site: Site = HOME
 
 
 @dataclass(frozen=True, slots=True)
@@ -139,6 +141,15 @@ def decide(
     """
     if record is None or record.is_placeholder:
         return Decision("create", diff=masked_diff({}, desired.properties, desired.properties))
+    if record.site.place != desired.site.place:
+        # The two never meet, so the type's rules for a replacement do not apply.
+        cause = desired.forced or Cause("state", "in another region or cloud")
+        old, new = reveal(record.properties), reveal(desired.properties)
+        changes = _changed_properties(desired.kind, old, new, lambda _, name: name)
+        diff = masked_diff(record.properties, desired.properties, changes)
+        return Decision(
+            "replace", True, deletion_effects(record, recorded_kind, observed), cause, diff
+        )
     if record.built and (record.external or desired.external_id is not None):
         external = record.external and record.data["external_id"] == desired.external_id
         same = external and record.type == desired.type

@@ -1,12 +1,15 @@
 """Collects the warnings, refusals and errors that resource types report for planned steps."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
 from ..clouds import Cloud
+from ..clouds.sites import Sites
 from ..model.errors import Location, Problem
 from ..model.plan import PlanInputs
 from ..model.records import Record
+from ..model.sites import Site
 from ..model.values import Value, reveal
 from ..resources.contract import FindPeer, PlannedStep, ResourceType
 from ..resources.registry import TypeRegistry
@@ -19,11 +22,18 @@ from .scopes import NodeSpec
 class DiagnosticCollector:
     """Asks each resource's type about its planned step, and keeps the warnings and refusals."""
 
-    def __init__(self, stack: str, inputs: PlanInputs, cloud: Cloud, types: TypeRegistry) -> None:
+    def __init__(
+        self,
+        stack: str,
+        inputs: PlanInputs,
+        cloud: Cloud,
+        types: TypeRegistry,
+        cloud_at: Callable[[Site], Cloud] | None = None,
+    ) -> None:
         self._stack, self._inputs, self._types = stack, inputs, types
         rehearsal = cloud.simulated and inputs.rehearse
         self._guests = GuestExpectations(cloud.simulated, rehearsal, inputs.signal_url)
-        self._cloud = cloud
+        self._cloud_at = cloud_at or Sites(cloud).cloud
         self._planned: dict[str, ResourcePlan] = {}
         # These are ordered sets, since all the members of a group report the same.
         self.warnings: dict[Problem, None] = {}
@@ -46,7 +56,7 @@ class DiagnosticCollector:
             metadata_changed=bool(old and compare(reveal(old.metadata), reveal(desired.metadata))),
             data=old.data if old else {},
             guests=self._guests,
-            cloud=self._cloud,
+            cloud=self._cloud_at(desired.site),
             peer=partial(self._planned_peer, find_peer),
         )
         return self._collect(desired.kind, step, planned.node.spec)
@@ -72,7 +82,7 @@ class DiagnosticCollector:
                 metadata=record.metadata,
                 data=record.data,
                 guests=self._guests,
-                cloud=self._cloud,
+                cloud=self._cloud_at(record.site),
                 peer=lambda _: None,
             )
             self.refusals |= dict.fromkeys(map(str, self._collect(kind, step, None)))

@@ -68,7 +68,8 @@ class FitCheck:
             if had != need or asked != HostNeeds():
                 self.claims[path] = CapacityClaim(path, need, asked, record.id, had)
         elif need:
-            old = record if record and record.type == planned.desired.type else None
+            is_here = record and record.site.place == planned.desired.site.place
+            old = record if record and is_here and record.type == planned.desired.type else None
             # A step may have failed before its properties were known.
             before = reveal(old.properties) if old and need.details else None
             earlier = kind.demand(before, self._context) if before else None

@@ -108,8 +108,10 @@ def show_handovers(
     id_of: IdOf,
 ) -> HandoverFindings:
     """Show downtime for each resource that gives something up early, so that the runner may."""
-    findings, records = HandoverFindings(), context.prior.records
-    deleted = {r.token: r for r in records if r.token in plan.inputs.deletable_records}
+    findings, records = HandoverFindings(), context.records
+    deleted = {
+        r.token: r for r in context.prior.records if r.token in plan.inputs.deletable_records
+    }
     if plan.in_heat:
         # Heat hands nothing over, so only what a replaced server holds for life matters.
         changing = [p for p in changing if p.record and p.desired.kind.has_collateral]

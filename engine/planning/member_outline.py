@@ -38,8 +38,9 @@ class MemberOutline:
         """Yield each member's path with each of its turns. It may block."""
         for node, properties in self.resources:
             assert node.kind
-            context.add_planned(node, properties, made=False)
-            yield from ((node.path, turn) for turn in node.kind.turns(properties, context))
+            there = context.at(node.scope.site)
+            there.add_planned(node, properties, made=False)
+            yield from ((node.path, turn) for turn in node.kind.turns(properties, there))
 
 
 def outline_members(

@@ -27,6 +27,7 @@ from .member_outline import MemberOutline, outline_members
 from .outages import growth_warnings, outage_warnings
 from .races import order_races
 from .record_index import RecordIndex
+from .remote_stacks import rerouted_records
 from .resource_checks import ResourceInputs
 from .resource_plan import ResourcePlan, desired_state
 from .scopes import Node, ResourceScope
@@ -55,17 +56,19 @@ def make_plan(
     # the plan is made again with that knowledge.
     forecast = AddressForecast()
     inputs = replace(inputs, indirect_changes=deepcopy(inputs.indirect_changes))
-    sites = Sites(cloud, inputs.rehearse)
+    sites = Sites(cloud, inputs.rehearse or inputs.is_rollback)
     try:
         while True:
-            context = CloudPlanContext(cloud, prior, cloud.simulated and inputs.rehearse)
+            context = CloudPlanContext(
+                cloud, prior, cloud.simulated and inputs.rehearse, sites.cloud
+            )
             builder = PlanBuilder(context, inputs, types)
             if inputs.definition is None:
                 return builder.finish(action)
             tree = StackTree(
                 inputs.definition, types, prior.name, inputs.stack_id, cloud.zones, sites
             )
-            if plan := _Planner(tree, context, inputs, builder, forecast).run(action):
+            if plan := _Planner(tree, context, inputs, builder, forecast, sites).run(action):
                 plan, unseen = plan_subnet_moves(plan, context, types)
                 if not unseen:
                     return plan
@@ -96,21 +99,18 @@ class _Planner:
         inputs: PlanInputs,
         builder: PlanBuilder,
         forecast: AddressForecast,
+        sites: Sites,
     ) -> None:
         self._tree, self._context, self._inputs, self._builder = tree, context, inputs, builder
         self._problems = tree.problems
         self._recorded = RecordIndex(context.prior.records, tree.types)
         self._changing: list[ResourcePlan] = []
         self._size_checked = False
-        self._forecast = forecast
-        self._addresses = AddressFlow(tree.types, context, self._id_of, forecast)
+        self._forecast, self._sites = forecast, sites
+        self._addresses = AddressFlow(tree.types, context, forecast)
         self._attributes = AttributeFlow(inputs.indirect_changes)
         # By a deferred container's path: a sample of its members.
         self._samples: dict[str, MemberOutline] = {}
-
-    def _id_of(self, kind: str, name: str, field: str = "id") -> Value:
-        is_id = field == "id" and self._context.owns(name)
-        return name if is_id else self._context.id_of(kind, name, field)
 
     def run(self, action: StackAction) -> Plan | None:
         """Return the plan, or None if it has changed the `forecast` and must be made again."""
@@ -158,33 +158,39 @@ class _Planner:
         for planned in changing:
             if planned.record and planned.decision.note:
                 editor.edit(planned.record, note=planned.decision.note)
-        handovers = show_handovers(plan, editor, changing, self._context, types, self._id_of)
-        self._problems.report(handovers.errors)
-        self._problems.raise_errors()
-        names, deleted = GivenNames(changing), plan.inputs.deletable_records
-        if not plan.in_heat:
-            names.order_users(graph)
-            order_races(graph, changing, self._samples, self._context)
-        plan = replace(
-            plan, fit=self._builder.limits.order(None if plan.in_heat else graph, plan.fit)
-        )
-        warnings = [*plan.warnings, *handovers.warnings]
-        warnings += names.ambiguity_warnings(records, deleted, types, self._context)
-        warnings += outage_warnings(editor.changes, scopes, records, types, graph)
-        if not plan.in_heat:
-            warnings += growth_warnings(changing, self._context)
+        warnings, deleted, fit = [*plan.warnings], plan.inputs.deletable_records, plan.fit
+        growth: list[Problem] = []
+        implied: dict[str, list[tuple[str, str]]] = {}
+        for checks in self._builder.checks:
+            context = checks.context
+            steps = [step for step in changing if step.desired.site.place == context.site.place]
+            found = show_handovers(plan, editor, steps, context, types, context.own_id_or_lookup)
+            self._problems.report(found.errors)
+            self._problems.raise_errors()
+            implied |= found.implied
+            names = GivenNames(steps)
+            if not plan.in_heat:
+                names.order_users(graph)
+                order_races(graph, steps, self._samples, context)
+                growth += growth_warnings(steps, context)
+            fit = checks.fit.limits.order(None if plan.in_heat else graph, fit)
+            warnings += found.warnings
+            warnings += names.ambiguity_warnings(context.records, deleted, types, context)
+        warnings += [*outage_warnings(editor.changes, scopes, records, types, graph), *growth]
+        plan = replace(plan, fit=fit)
         inputs = replace(
             plan.inputs,
             awaited_steps=graph.waits,
             address_sources=self._addresses.shown_sources,
-            implied_handovers=handovers.implied,
+            implied_handovers=implied,
         )
         return replace(plan, changes=tuple(editor.changes), warnings=tuple(warnings), inputs=inputs)
 
     def _plan_root(self, root: ResourceScope) -> None:
         self._plan_scope(root, None, self._context.prior.parameters)
-        for node, problem in self._context.missing_names():
-            self._problems.report([problem], node.scope)
+        for context in self._context.in_each_site():
+            for node, problem in context.missing_names():
+                self._problems.report([problem], node.scope)
         # These checks need the whole plan, and after an error the context may lack a part of it.
         for planned in [] if self._problems.errors else self._changing:
             self._problems.report(self._check_against_cloud(planned), planned.node.scope)
@@ -220,6 +226,9 @@ class _Planner:
 
     def _plan_resource(self, node: Node, parent: str | None) -> None:
         given, spec = self._tree.evaluate(node), node.spec
+        for record in rerouted_records(node, self._context.prior.records):
+            assert node.inner_site
+            self._sites.reroute(record.site, node.inner_site.route)
         self._addresses.add_reads(node.path, self._tree.reads)
         self._attributes.add_reads(node.path, self._tree.reads)
         planned = self._choose_record(node, given, parent)
@@ -230,7 +239,7 @@ class _Planner:
             for name, why in decision.refusals
         ]
         if decision.action != "keep" and not planned.adoption:
-            problems += self._context.check_names(node, planned.sent_properties)
+            problems += self._context.at(node.scope.site).check_names(node, planned.sent_properties)
             self._changing.append(planned)
         self._predict_attributes(planned)
         self._problems.report(problems, node.scope)
@@ -252,16 +261,17 @@ class _Planner:
             records.sort(key=lambda r: (r.created_by == undone, r.retired_by not in (None, undone)))
         candidates: Sequence[Record | None] = records or [None]
         options: list[ResourcePlan] = []
+        id_of = self._context.at(node.scope.site).id_of
         for record in candidates:
             desired = desired_state(node, given, inputs, record, parent)
             kind = self._tree.types.implemented(record.type) if record else None
             observed = builder.observe(record) if record else None
-            decision = decide(desired, record, kind, observed, self._context.id_of)
+            decision = decide(desired, record, kind, observed, id_of)
             planned = ResourcePlan(node, desired, record, decision, inputs.adopted.get(node.path))
             if record and record.created_by == undone and any(_was_built(o) for o in options):
                 # The predecessor has gone, and an update cannot turn this one back into it.
                 forward = replace(desired, is_rollback=False)
-                if decide(forward, record, kind, observed, self._context.id_of).action == "replace":
+                if decide(forward, record, kind, observed, id_of).action == "replace":
                     continue
             if planned.continued_record:
                 return planned
@@ -276,7 +286,7 @@ class _Planner:
         if unsure or self._inputs.is_rollback or kind.pure or node.spec.external_id is not None:
             return []
         updated = planned.record if decision.action == "update" else None
-        properties, context = reveal(planned.desired.properties), self._context
+        properties, context = reveal(planned.desired.properties), self._context.at(node.scope.site)
         errors: list[PropertyError] = [
             (keys, description_too_long(most))
             for keys, cloud_kind, text in kind.descriptions(properties)
@@ -322,7 +332,8 @@ class _Planner:
         if id is None and adoption and "external_id" not in adoption.data:
             id = adoption.id
         if id is not None:
-            if (found := planned.desired.kind.find_external(self._context.cloud, id)) is not None:
+            cloud = self._context.at(node.scope.site).cloud
+            if (found := planned.desired.kind.find_external(cloud, id)) is not None:
                 return found
             shown = MASK if has_secret(node.spec.external_id) else id
             message = f"the cloud has no {node.label} with the id {shown}"
@@ -344,7 +355,7 @@ class _Planner:
         if inner is None:
             check_members(self._tree, node, given)
             self._samples[node.path] = outline_members(self._tree, node, given)
-            self._builder.defer(index)
+            self._builder.defer(index, node.inner_site or node.scope.site)
             return
         old_parameters = earlier.data.get("parameters", {}) if earlier else {}
         self._plan_scope(inner, record.token if record else _NEW_CONTAINER, old_parameters)

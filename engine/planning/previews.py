@@ -69,7 +69,7 @@ def check_unowned(store: Store, types: TypeRegistry, plan: Plan) -> None:
             # An id such as `1` is unique only among one kind of object, and only in one region.
             both = (types.get(name) for name in (record.type, type_names.get(path, "")))
             kinds = {one.kind for one in both if one and one.kind}
-            there = CloudBinding.parse(cloud)
+            there = CloudBinding.parse(record.cloud or cloud)
             is_here = (there.endpoint, there.region) == (here.endpoint, here.region)
             if len(kinds) < 2 and (is_here or looks_like_id(str(record.id))):
                 raise Refused(f"{path} ({record.shown_id}) is {record.path} of stack '{stack}'")

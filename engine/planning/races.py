@@ -5,7 +5,6 @@ from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
 
 from ..model.records import Record
 from ..model.values import reveal
-from ..resources.contract import PlanContext
 from ..resources.interactions import Rank, Turn
 from ..resources.registry import TypeRegistry
 from .context import CloudPlanContext
@@ -86,7 +85,7 @@ def _add_waits(graph: StepGraph, queues: _Queues) -> None:
 
 
 def suppliers_of(
-    deleted: Collection[Record], types: TypeRegistry, context: PlanContext
+    deleted: Collection[Record], types: TypeRegistry, context: CloudPlanContext
 ) -> dict[str, set[str]]:
     """Return, by path, the deleted resources that each one draws on, and so must go before.
 
@@ -96,7 +95,8 @@ def suppliers_of(
     for record in deleted:
         kind = types.implemented(record.type)
         if kind and not (record.external or record.hollow or record.container):
-            _enqueue(queues, record.path, kind.turns(reveal(record.properties), context))
+            turns = kind.turns(reveal(record.properties), context.at(record.site))
+            _enqueue(queues, record.path, turns)
     found: dict[str, set[str]] = {}
     for queue in queues.values():
         suppliers = queue.of(Rank.SUPPLIES)

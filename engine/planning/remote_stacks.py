@@ -1,8 +1,11 @@
 """Works out the template of an `OS::Heat::Stack`, and the site in which its members live."""
 
+from collections.abc import Iterable
+
 from ..clouds.sites import LOCAL_REGION, Sites
 from ..language.sources import StackSources
 from ..model.errors import CloudError, InvalidInput
+from ..model.records import Record, is_within
 from ..model.sites import Hop
 from ..model.values import Unknown, Value, conceal, format_value, has_secret, has_unknown, reveal
 from ..resources.containers import LOCATION, conceal_each_value
@@ -46,7 +49,7 @@ def locate_members(node: Node, properties: Properties, sites: Sites) -> Properti
     location: Value
     try:
         if sites.home.simulated:
-            node.inner_site, location = node.scope.site, _assumed_location(hop, sites.rehearse)
+            node.inner_site, location = node.scope.site, _assumed_location(hop, sites.may_assume)
         else:
             node.inner_site = site = sites.enter(node.scope.site, hop)
             location = "" if site.place == node.scope.site.place else site.place
@@ -58,12 +61,24 @@ def locate_members(node: Node, properties: Properties, sites: Sites) -> Properti
     return properties | {LOCATION: conceal(location) if is_secret else location}
 
 
-def _assumed_location(hop: Hop, rehearse: bool) -> str:
+def rerouted_records(node: Node, records: Iterable[Record]) -> list[Record]:
+    """Return the members of a remote stack that were recorded with another route to its site.
+
+    Their credential may have been revoked since, so they must take the new route.
+    """
+    site = node.inner_site
+    if site is None or not site.cloud:
+        return []
+    within = (r for r in records if r.path != node.path and is_within(r.path, node.path))
+    return [r for r in within if r.site.place == site.place and r.site.route != site.route]
+
+
+def _assumed_location(hop: Hop, may_assume: bool) -> str:
     """Return words for what the local cloud stands in for, or "" if that is its own region."""
     words = ["another cloud"] if hop.credential_secret_id else []
     if hop.region_name not in ("", LOCAL_REGION):
         words.append(f"the region {format_value(hop.region_name)}")
-    if words and not rehearse:
+    if words and not may_assume:
         raise CloudError(
             f"the local cloud is only the region {LOCAL_REGION}, and cannot reach {words[0]}; "
             "with --rehearse it stands in for that"

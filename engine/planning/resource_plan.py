@@ -82,4 +82,5 @@ def desired_state(
         None if external is None else str(reveal(external)),
         Cause("resource", node.scope.path) if orphaned else forced,
         is_rollback=inputs.is_rollback and not orphaned,
+        site=node.scope.site,
     )

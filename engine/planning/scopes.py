@@ -81,7 +81,7 @@ class TreeContext(Protocol):
     # The attributes that the resource which was evaluated last has read.
     reads: list[AttributeRead]
 
-    def zones(self) -> Value: ...
+    def zones_at(self, site: Site) -> Value: ...
 
     def member_kinds(self, node: "Node") -> Mapping[str, tuple[str, ResourceType]]: ...
 
@@ -283,7 +283,7 @@ class ResourceScope:
         return self.owner.spec.update_policy() or {}
 
     def availability_zones(self) -> Value:
-        return self._tree.zones()
+        return self._tree.zones_at(self.site)
 
     def output(self, name: str) -> Value:
         """Return the value of an output of this scope's template, cached. Raises `InvalidInput`."""

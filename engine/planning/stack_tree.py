@@ -19,6 +19,7 @@ from ..model import limits
 from ..model.definition import Definition
 from ..model.errors import InvalidInput, ResourceError, did_you_mean
 from ..model.records import TEMPLATE_TYPE, child_path
+from ..model.sites import Site
 from ..model.values import MASK, Unknown, Value, has_unknown, reveal
 from ..resources import catalog
 from ..resources.containers import (
@@ -72,6 +73,7 @@ class StackTree:
         self.types, self._sites = types, sites
         self.symbolic = self._validating = zones is None
         self.zones = cache(zones or Unknown)
+        self._remote_zones = cache(lambda site: sites.cloud(site).zones() if sites else Unknown())
         self._sources, self._file = open_sources(definition, types), definition.template
         self._stack_name, self._stack_id = stack_name, stack_id
         self.problems = ProblemCollector(self._sources, self._file, self._validating)
@@ -83,6 +85,10 @@ class StackTree:
         self.reads: list[AttributeRead] = []
         self._suggest_type = cache(lambda name: did_you_mean(name, types.names()))
         self._member_kinds: dict[Node, dict[str, tuple[str, ResourceType]]] = {}
+
+    def zones_at(self, site: Site) -> Value:
+        """Return the availability zones of the region in which a scope's resources live."""
+        return self._remote_zones(site) if site.cloud else self.zones()
 
     @contextmanager
     def scratch_copy(self) -> Iterator["StackTree"]:

@@ -10,11 +10,13 @@ from ..clouds import Cloud, Fields
 from ..clouds.directory import CloudDirectory
 from ..clouds.kinds import noun_of
 from ..clouds.openstack.errors import suppress_status
+from ..clouds.sites import Sites
 from ..inventory.owners import ObjectOwner
 from ..inventory.snapshot import ProjectInventory
 from ..model.drift import Additions
-from ..model.errors import NotFound, StackviewError
+from ..model.errors import CloudError, NotFound, StackviewError
 from ..model.records import Record
+from ..model.sites import Site
 from ..model.values import has_unknown, reveal
 from ..model.views import HEAT_PREFIX
 from ..resources.contract import ResourceType
@@ -68,13 +70,28 @@ class AdditionFinder:
             if (found := self._types.implemented(record.type)) and not found.is_link
             if kind_of(found) in KINDS_NEEDED
         ]
-        if not examined:
-            return {}
-        cloud = self._clouds.get(binding)
-        if binding not in self._inventories:
+        by_site: dict[Site, list[tuple[Record, ResourceType]]] = {}
+        for record, own_type in examined:
+            by_site.setdefault(record.site, []).append((record, own_type))
+        additions: dict[str, Additions] = {}
+        for site, there in by_site.items():
+            cloud = Sites(self._clouds.get(binding)).cloud(site)
+            try:
+                additions |= self._find_all(cloud, stack, there)
+            except CloudError as error:
+                if not site.cloud:
+                    raise
+                additions |= {record.path: Additions(doubt=str(error)) for record, _ in there}
+        return additions
+
+    def _find_all(
+        self, cloud: Cloud, stack: str, examined: Sequence[tuple[Record, ResourceType]]
+    ) -> dict[str, Additions]:
+        """Return, by path, the additions to those of a stack's objects that are in one cloud."""
+        if cloud.name not in self._inventories:
             own = KINDS_NEEDED if self._for_many else {str(kind_of(t)) for _, t in examined}
             kinds = {each for kind in own for each in (kind, *KINDS_NEEDED[kind])}
-            self._inventories[binding] = self._project.list_objects(cloud, kinds)
+            self._inventories[cloud.name] = self._project.list_objects(cloud, kinds)
         # Heat's stacks take a call each, so they are read only if something needs explaining.
         ask_heat = stack.startswith(HEAT_PREFIX)
         found_by_path = {r.path: self._find(cloud, stack, r, t, ask_heat) for r, t in examined}

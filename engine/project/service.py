@@ -9,10 +9,12 @@ from typing import TYPE_CHECKING, cast
 from ..clouds import Cloud
 from ..clouds.directory import CloudDirectory
 from ..clouds.simulated.cloud import LocalCloud
+from ..clouds.sites import Sites
 from ..inventory.local import read_local_inventory
 from ..inventory.snapshot import ProjectInventory
 from ..model.gc_pause import gc_paused
 from ..model.records import is_within
+from ..model.sites import HOME
 from ..model.views import Stack
 from ..resources.registry import TypeRegistry
 from ..store import Store
@@ -93,8 +95,15 @@ class Project:
             return [], {}
         own = None if stack.in_heat else self._store.stack(stack.id).cloud
         cloud = self._clouds.get(own or self._clouds.current_binding())
-        snapshot = self.with_owners(cloud, self.list_objects(cloud, kinds_using(kinds)))
-        return snapshot.used_by(stack.address, path), snapshot.unread
+        records = () if stack.in_heat else self._store.records(self._store.stack(stack.id))
+        sites = dict.fromkeys(r.site for r in records if is_within(r.path, path)) or [HOME]
+        uses: list[Use] = []
+        unread: dict[str, str] = {}
+        for there in map(Sites(cloud).cloud, sites):
+            snapshot = self.with_owners(there, self.list_objects(there, kinds_using(kinds)))
+            uses += (use for use in snapshot.used_by(stack.address, path) if use not in uses)
+            unread |= snapshot.unread
+        return uses, unread
 
     def list_objects(self, cloud: Cloud, kinds: Collection[str] | None = None) -> ProjectInventory:
         """List the objects of some kinds, or of all. The local cloud gives all either way."""

@@ -123,7 +123,7 @@ def read_own_resources(
             continue
         # The same project may have been reached at another address, but a UUID is unique.
         first = (record.id or "").partition(":")[0]
-        if is_here(stored) or (looks_like_id(first) and inventory.get(first)):
+        if is_here(record.cloud or stored) or (looks_like_id(first) and inventory.get(first)):
             resource_type = types.get(record.type) or ResourceType()
             if not resource_type.pure or "parts" in record.data:
                 yield from_record(ObjectOwner(stack, record.path), record, resource_type)

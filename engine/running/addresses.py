@@ -4,6 +4,7 @@ import asyncio
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
+from functools import partial
 
 from ..model.errors import StackviewError
 from ..model.plan import Change
@@ -11,7 +12,7 @@ from ..model.records import Record
 from ..model.values import Unknown, Value, reveal
 from ..planning.addresses import target_id
 from ..planning.scopes import AttributeRead
-from ..resources.interactions import AddressChange, AddressMoves, IdOf
+from ..resources.interactions import AddressChange, AddressMoves
 from .run import Run
 
 
@@ -42,11 +43,10 @@ class AddressRefresher:
         self,
         run: Run,
         planned: Mapping[str, Change],
-        id_of: IdOf,
         on_change: Callable[[Record], None],
     ) -> None:
         """Take the plan's changes by path. `on_change` is called with each updated record."""
-        self._run, self._planned, self._id_of, self._on_change = run, planned, id_of, on_change
+        self._run, self._planned, self._on_change = run, planned, on_change
         # By the id of a port or a server: the records that show its addresses.
         self._users: dict[Value, set[Record]] = defaultdict(set)
         # By such an id: the path of each step that changed its addresses, and whether only
@@ -81,16 +81,18 @@ class AddressRefresher:
         """Follow the `changes` of a record's step, and those that others made while it ran."""
         self._index(record)
         await self._refresh(record)
-        await self.follow(record.path, changes)
+        await self.follow(record, changes)
 
-    async def follow(self, source: str, changes: Sequence[AddressChange]) -> None:
-        """Read the addresses of the servers on which the step at `source` made these changes."""
+    async def follow(self, source: Record, changes: Sequence[AddressChange]) -> None:
+        """Read the addresses of the servers on which the step of `source` made these changes."""
         stale: set[Record] = set()
         for change in dict.fromkeys(changes):
             id = change.target
             if id not in self._users and not self._run.peer(id):
-                id = await asyncio.to_thread(target_id, change, self._id_of)
-            self._changed[id].add((source, change.floating))
+                id = await asyncio.to_thread(
+                    target_id, change, partial(self._run.id_of, source.site)
+                )
+            self._changed[id].add((source.path, change.floating))
             stale.update(self._users.get(id, ()))
         for record in stale:
             await self._refresh(record)

@@ -6,7 +6,6 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
-from ..clouds.sites import Sites
 from ..language import secrecy
 from ..model.errors import Refused, StackviewError, join_names
 from ..model.plan import Plan, PlanInputs
@@ -174,8 +173,12 @@ async def converge_plan(
     stack, converger, root = run.writer.stack, None, None
     run.inputs = inputs = plan.inputs
     if inputs.definition:
-        sites = Sites(run.cloud, inputs.rehearse)
-        tree = StackTree(inputs.definition, run.types, stack.name, stack.id, run.cloud.zones, sites)
+        sites = run.sites
+        sites.may_assume = inputs.rehearse or inputs.is_rollback
+        sites.expect(inputs.sites.values())
+        tree = StackTree(
+            inputs.definition, run.types, stack.name, stack.id, sites.home.zones, sites
+        )
         root, instance = tree.require_root()
         stack.contents = stack.contents | {
             "description": instance.template.description,

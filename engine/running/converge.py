@@ -3,25 +3,27 @@
 import asyncio
 import uuid
 from collections.abc import Container, Mapping
+from dataclasses import replace
 from functools import partial
 from operator import attrgetter
 
-from ..model.errors import InvalidInput, ResourceError, StackviewError
+from ..model.errors import InvalidInput, ResourceError
 from ..model.plan import Change, Plan
 from ..model.records import Record, is_within_any
-from ..model.values import Value
+from ..model.values import reveal
 from ..planning.addresses import changes_by_record, changes_by_step
 from ..planning.decision import decide
 from ..planning.diagnostics import DiagnosticCollector
 from ..planning.member_outline import outline_members
 from ..planning.record_index import REFERENCE_ATTRIBUTE, RecordIndex, deletion_policy
+from ..planning.remote_stacks import rerouted_records
 from ..planning.resource_checks import ResourceInputs
 from ..planning.resource_plan import ResourcePlan, desired_state
 from ..planning.scopes import Node, ResourceScope
 from ..planning.size_limits import TooLarge
 from ..planning.stack_tree import StackTree
 from ..planning.step_graph import batches_of
-from ..resources.containers import ContainerType, PriorExpansion
+from ..resources.containers import ContainerType, PriorExpansion, RemoteStackType
 from ..resources.contract import Properties
 from ..resources.references import reference_paths
 from ..resources.step import Step
@@ -53,8 +55,8 @@ class Converger:
         self._deferred = [change.resource for change in plan.changes if change.deferred]
         self._recorded = RecordIndex(run.writer.records.values(), run.types)
         self._waits = StepWaits(run, plan.inputs.awaited_steps)
-        self._handovers = Handovers(run, plan, self._id_of)
-        self.addresses = AddressRefresher(run, self._changes, self._id_of, self._publish_attributes)
+        self._handovers = Handovers(run, plan)
+        self.addresses = AddressRefresher(run, self._changes, self._publish_attributes)
         deleted = {
             t: r for t, r in run.writer.records.items() if t in plan.inputs.deletable_records
         }
@@ -112,7 +114,7 @@ class Converger:
                 if record.token in self._inputs.deletable_records:
                     if not await self._handovers.take_all(record, linked):
                         return False
-                    await self.addresses.follow(path, changes_by_record(record, self._run.types))
+                    await self.addresses.follow(record, changes_by_record(record, self._run.types))
         return True
 
     def _publish_attributes(self, record: Record) -> None:
@@ -166,17 +168,13 @@ class Converger:
         desired = desired_state(node, given, inputs, record, self._parent_token(node))
         kind = self._run.types.implemented(record.type) if record else None
         observed = inputs.observations.get(record.token) if record else None
-        ask = partial(decide, desired, record, kind, observed, self._id_of)
+        ask = partial(
+            decide, desired, record, kind, observed, partial(self._run.id_of, desired.site)
+        )
         # Comparing the names of other objects may call the cloud.
         may_block = record and reference_paths(desired.kind)
         decision = await asyncio.to_thread(ask) if may_block else ask()
         return ResourcePlan(node, desired, record, decision, inputs.adopted.get(node.path))
-
-    def _id_of(self, kind: str, name: str, field: str = "id") -> Value:
-        try:
-            return (self._run.cloud.lookup(kind, name) or {}).get(field, name)
-        except StackviewError:
-            return name
 
     def _parent_token(self, node: Node) -> str | None:
         return self.current[node.scope.path].token if node.scope.path else None
@@ -193,7 +191,9 @@ class Converger:
             if not is_within_any(planned.node.path, self._deferred):
                 raise ResourceError(f"the plan did not show it; {PREVIEW_AGAIN}")
             # No preview has asked the resource's type about this step.
-            found = DiagnosticCollector(run.writer.stack.name, self._inputs, run.cloud, run.types)
+            found = DiagnosticCollector(
+                run.writer.stack.name, self._inputs, run.cloud, run.types, run.cloud_at
+            )
             if errors := found.check_change(planned, self._tree.peers.find):
                 raise InvalidInput(errors)
             if found.refusals:
@@ -210,7 +210,7 @@ class Converger:
             # The record that it replaces stays the current one until the step begins.
             record.retired_by = self._run.number if at_path else None
         record.type, record.label, record.container = node.type, node.label, node.container
-        record.created_by = self._run.number
+        record.created_by, record.site = self._run.number, node.scope.site
         return record
 
     def _make_current(self, node: Node, record: Record) -> None:
@@ -300,6 +300,15 @@ class Converger:
         record = next((r for r in self._recorded.at_path(path) if r.built), None)
         return self._recorded.prior_expansion(record, self._inputs, path, properties)
 
+    def _record_location(self, planned: ResourcePlan, record: Record) -> None:
+        """Record where a remote stack is, and give its members the route that now leads there."""
+        node = planned.node
+        record.summary = planned.desired.kind.summary(planned.desired.properties, {})
+        for member in rerouted_records(node, self._writer.records.values()):
+            assert node.inner_site
+            member.site = replace(member.site, route=node.inner_site.route)
+            self._writer.put(member)
+
     async def _converge_container(
         self, planned: ResourcePlan, given: ResourceInputs, record: Record, change: Change | None
     ) -> bool:
@@ -338,10 +347,17 @@ class Converger:
         record.built, record.unhealthy = True, False
         if inner.instance is None:
             record.summary = f"{len(inner.nodes)} member{'' if len(inner.nodes) == 1 else 's'}"
+        is_remote = isinstance(node.kind, RemoteStackType)
+        if is_remote:
+            self._record_location(planned, record)
         if changes:
             self._writer.put(record)
 
-        if not await self.converge_scope(inner):
+        with run.time_limit(
+            node.path, reveal(given.properties.get("timeout")) if is_remote else None
+        ):
+            converged = await self.converge_scope(inner)
+        if not converged:
             if changes or any(r.failed for r in self._recorded.members(node.path)):
                 run.fail_container(record, action)
             return False

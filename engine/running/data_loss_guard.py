@@ -31,7 +31,7 @@ async def guard_against_data_loss(
     stack, records, spare = run.writer.stack, list(run.writer.records.values()), []
     other_stack = other_stack_finder(run.writer.store, stack.id)
     state = PriorState(stack.name, records, stack.protected, find_other_stack=other_stack)
-    safeguards = VolumeSafeguards(state, stack.id, deleted or {}, run.cloud)
+    safeguards = VolumeSafeguards(state, stack.id, deleted or {}, step.cloud)
     for item in items:
         what, reason = safeguards.describe(item), await step.call(safeguards.reason_to_keep, item)
         if not reason and item.id in run.inputs.spared_volumes:

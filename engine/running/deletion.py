@@ -6,6 +6,7 @@ from functools import partial
 
 from ..model.errors import ResourceError
 from ..model.records import Record
+from ..model.sites import HOME
 from ..planning.addresses import changes_by_record
 from ..planning.context import CloudPlanContext, PriorState
 from ..planning.given_names import named_by
@@ -50,7 +51,8 @@ async def delete_all(
         done = [await delete_resource(run, record, policy, by_token) for record, policy in plain]
         return emptied and all(done)
 
-    context = CloudPlanContext(run.cloud, PriorState(run.writer.stack.name))
+    prior = PriorState(run.writer.stack.name)
+    context = CloudPlanContext(run.cloud_at(HOME), prior, cloud_at=run.cloud_at)
     implied = named_by(deleted, run.types)
     kinds = (run.types.implemented(name) for name in {record.type for record in deleted})
     if any(kind and kind.supplies_others for kind in kinds):
@@ -65,7 +67,7 @@ async def delete_all(
     if addresses:
         for record in (record for record in deleted if record.token not in run.writer.records):
             unbound = [change for change in changes_by_record(record, run.types) if change.floating]
-            await addresses.follow(record.path, unbound)
+            await addresses.follow(record, unbound)
         await addresses.finish()
     return finished
 

@@ -8,6 +8,7 @@ from functools import cache, partial
 from ..model.errors import ResourceError
 from ..model.plan import Plan
 from ..model.records import Record
+from ..model.sites import Site
 from ..model.values import Unknown, Value, reveal
 from ..planning.handovers import (
     DELETED_EARLY,
@@ -32,15 +33,15 @@ class Handovers:
     Every method that returns a bool returns whether the operation may go on.
     """
 
-    def __init__(self, run: Run, plan: Plan, id_of: IdOf) -> None:
+    def __init__(self, run: Run, plan: Plan) -> None:
         self._run, self._plan, self._starting = run, plan, plan.inputs.starting_records
         records = run.writer.records
         ids = {record.id for record in records.values()}
 
-        def look_up(kind: str, name: str, field: str = "id") -> Value:
-            return name if field == "id" and name in ids else id_of(kind, name, field)
+        def look_up(site: Site, kind: str, name: str, field: str = "id") -> Value:
+            return name if field == "id" and name in ids else run.id_of(site, kind, name, field)
 
-        self._id_of: IdOf = cache(look_up)
+        self._look_up = cache(look_up)
         self._deleted = {t: records[t] for t in plan.inputs.deletable_records & records.keys()}
         self._changes = {c.resource: c for c in plan.changes if c.action != "delete"}
         shown = {change.resource for change in plan.changes if "downtime" in change.effects}
@@ -52,6 +53,9 @@ class Handovers:
         self.settled: set[str] = set()
         self._cleared_hooks: set[tuple[str, str]] = set()
 
+    def _id_of(self, site: Site) -> IdOf:
+        return partial(self._look_up, site)
+
     def _may_give(self, record: Record) -> bool:
         if record.token in self._deleted:
             return deletion_policy(record, self._deleted) != "Retain"
@@ -61,7 +65,7 @@ class Handovers:
         found: dict[str, list[tuple[Record, Claim]]] = {}
         undoing = self._plan.inputs.is_rollback
         for record in self._candidates:
-            for claim in held_by(record, self._run.types, self._id_of, undoing):
+            for claim in held_by(record, self._run.types, self._id_of(record.site), undoing):
                 found.setdefault(claim.what, []).append((record, claim))
         return found
 
@@ -72,7 +76,7 @@ class Handovers:
         kind = self._run.types.implemented(holder.type)
         changed = {entry.property: Unknown() for entry in self._changes[holder.path].diff}
         assert kind
-        kept = kind.claims(reveal(holder.properties) | changed, holder.id, self._id_of)
+        kept = kind.claims(reveal(holder.properties) | changed, holder.id, self._id_of(holder.site))
         return "type" not in changed and claim in kept
 
     async def wait_at_hook(self, record: Record, name: str) -> bool:
@@ -90,10 +94,13 @@ class Handovers:
         old, desired = planned.record, planned.desired
         if not (old and planned.decision.action == "replace" and desired.kind.has_collateral):
             return
+        if old.site.place != desired.site.place:
+            return
+        id_of = self._id_of(desired.site)
 
         def check() -> None:
-            needed = needed_by(desired.kind, reveal(desired.properties), None, self._id_of)
-            for claim in held_by(old, self._run.types, self._id_of):
+            needed = needed_by(desired.kind, reveal(desired.properties), None, id_of)
+            for claim in held_by(old, self._run.types, id_of):
                 why = claim.for_life and early_deletion_refusal(
                     old, claim, self._deleted, self._plan
                 )
@@ -114,8 +121,11 @@ class Handovers:
 
         def find() -> dict[Record, set[Claim]]:
             wanted: dict[Record, set[Claim]] = {}
-            for what in needed_by(desired.kind, reveal(desired.properties), record.id, self._id_of):
+            id_of = self._id_of(desired.site)
+            for what in needed_by(desired.kind, reveal(desired.properties), record.id, id_of):
                 for holder, claim in holders.get(what, ()):
+                    if holder.site.place != desired.site.place:
+                        continue
                     if holder is record or left_to_release(holder, claim, path, desired.type):
                         continue
                     if holder.path == path or not self._stays_at_its_path(holder, claim):
@@ -135,7 +145,7 @@ class Handovers:
         """Have a resource that the plan deletes give up all its claims now."""
         if holder not in self._candidates:
             return True
-        claims = await asyncio.to_thread(held_by, holder, self._run.types, self._id_of)
+        claims = await asyncio.to_thread(held_by, holder, self._run.types, self._id_of(holder.site))
         return await self._take(holder, claims, taker)
 
     async def _take(self, holder: Record, claims: Collection[Claim], taker: str) -> bool:

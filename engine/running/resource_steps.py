@@ -54,7 +54,8 @@ async def carry_out(
         await guard_against_data_loss(run, kind, step)
     for other in () if kind.pure else others:
         exists = other.built and other.status != DELETED_EARLY
-        if exists and other.type == record.type and not other.external:
+        is_here = other.site.place == record.site.place
+        if exists and is_here and other.type == record.type and not other.external:
             await _release(run, kind, other, step)
     await (_update if updating else _create)(run, planned, record, step)
 

@@ -5,23 +5,25 @@ from __future__ import annotations
 import asyncio
 import time
 import uuid
-from collections.abc import Awaitable, Callable, Collection
-from contextlib import nullcontext, suppress
+from collections.abc import Awaitable, Callable, Collection, Iterator
+from contextlib import contextmanager, nullcontext, suppress
 from copy import deepcopy
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from ..model.errors import OutcomeUnknown, StateError
+from ..model.errors import OutcomeUnknown, StackviewError, StateError
 from ..model.records import Record, failed_status
+from ..model.sites import Site
 from ..model.values import Scrubber, Value, has_secret, reveal
 from ..model.views import Failure
-from ..store import Writer
+from ..store import Writer, fence_cloud
 from .context import OperationContext, Stopped
 from .late_creates import wait_for_late_creates
 from .thread_pool import CallPool
 
 if TYPE_CHECKING:
     from ..clouds import Cloud
+    from ..clouds.sites import Sites
     from ..model.plan import PlanInputs
     from ..resources.contract import ResourceType
     from ..resources.registry import TypeRegistry
@@ -49,6 +51,7 @@ class Run(OperationContext):
     # A manifest's run has none of these, so they are not imported until they are needed.
     types: TypeRegistry
     cloud: Cloud
+    sites: Sites
     guests: GuestExpectations
     # The inputs of the plan that is being carried out. During a rollback, that is the rollback's.
     inputs: PlanInputs
@@ -78,12 +81,35 @@ class Run(OperationContext):
         cls, writer: Writer, types: TypeRegistry, cloud: Cloud, options: RunOptions
     ) -> Run:
         """Return a run for a stack that is made from a template, and so needs types and a cloud."""
+        from ..clouds.sites import Sites
         from ..resources.step import GuestExpectations
 
         run, assumed = cls(writer, options), cloud.simulated and writer.stack.latest.rehearse
-        run.types, run.cloud = types, cloud
+        run.types, run.cloud, run.sites = types, cloud, Sites(cloud)
         run.guests = GuestExpectations(cloud.simulated, assumed, options.signal_url)
         return run
+
+    def cloud_at(self, site: Site) -> Cloud:
+        """Return the cloud for the resources that live in a site."""
+        return fence_cloud(self.sites.cloud(site), self.writer) if site.cloud else self.cloud
+
+    def id_of(self, site: Site, kind: str, name: str, field: str = "id") -> Value:
+        """Return the id, or another field, of a site's named object, or else the name."""
+        try:
+            return (self.cloud_at(site).lookup(kind, name) or {}).get(field, name)
+        except StackviewError:
+            return name
+
+    @contextmanager
+    def time_limit(self, path: str, minutes: int | None) -> Iterator[None]:
+        """Stop the operation if the block takes longer than a container's `timeout`."""
+        why, loop = f"{path} timed out after {minutes} minutes", asyncio.get_running_loop()
+        timer = loop.call_later(minutes * 60, self.stop, why) if minutes and minutes > 0 else None
+        try:
+            yield
+        finally:
+            if timer:
+                timer.cancel()
 
     async def run_background_loop(self) -> None:
         """Flush events, poll for messages and enforce the timeout, until this task is cancelled."""
@@ -228,7 +254,7 @@ class Run(OperationContext):
             metadata=metadata,
             # A copy, since a thread may change it while the record is being written.
             data=deepcopy(record.data) if record.data else {},
-            cloud=self.cloud,
+            cloud=self.cloud_at(record.site),
             runtime=self,
             **more,
         )

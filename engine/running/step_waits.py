@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Mapping, Sequence
 
+from ..model.sites import HOME
 from ..planning.context import CloudPlanContext, PriorState
 from ..planning.member_outline import MemberOutline
 from ..planning.races import waits_among
@@ -32,7 +33,8 @@ class StepWaits:
         """Add the waits among the members of a deferred container, now that they are known."""
         for scope in members.scopes:
             self.outlined[scope.path] = [node.path for node in scope.nodes.values()]
-        context = CloudPlanContext(self._run.cloud, PriorState(self._run.writer.stack.name))
+        run, prior = self._run, PriorState(self._run.writer.stack.name)
+        context = CloudPlanContext(run.cloud_at(HOME), prior, cloud_at=run.cloud_at)
         self._add(await asyncio.to_thread(waits_among, members, context))
 
     def release_absent(self, scope: ResourceScope) -> None:

@@ -16,7 +16,7 @@ from .damage import UnreadableRow
 
 _SECRET = "\0secret"
 _COLUMNS = ("token", "path", "id")
-_CONTENTS = ("properties", "attempted", "former", "metadata", "attributes", "data")
+_CONTENTS = ("properties", "attempted", "former", "metadata", "attributes", "data", "route")
 _PUBLIC_STACK_KEYS = ("description", "template", "parameters", "outputs", "output_errors")
 _BLANK = Record("", "", "", "")
 _FACTS = tuple(f.name for f in fields(Record) if f.name not in _COLUMNS + _CONTENTS)

@@ -2,7 +2,7 @@
 
 import uuid
 from collections.abc import Callable, Collection
-from functools import cache
+from functools import cache, cached_property
 from typing import NoReturn
 
 from ...model.cloud_binding import CloudBinding
@@ -29,16 +29,29 @@ class OpenStackCloud:
 
     simulated = False
     poll_seconds = 2.0
+    # It is reached through a remote stack, so the settings under its name are not about it.
+    is_remote = False
 
     def __init__(
         self, connection: CloudConnection, binding: CloudBinding, read_fleet: FleetReader
     ) -> None:
-        self.connection, self._read_fleet = connection, read_fleet
+        self._connection = connection
+        self._bind(binding, read_fleet)
+
+    def _bind(self, binding: CloudBinding, read_fleet: FleetReader) -> None:
+        self.read_fleet = read_fleet
         self.name = str(binding)
         self.project_id = binding.project_id
         self.creator_id = binding.user_id
         self._pollers: dict[str, BatchPoller] = {}
-        self.placement = PlacementApi(connection.api("placement"))
+
+    @property
+    def connection(self) -> CloudConnection:
+        return self._connection
+
+    @cached_property
+    def placement(self) -> PlacementApi:
+        return PlacementApi(self.connection.api("placement"))
 
     def for_rehearsal(self) -> NoReturn:
         raise Refused(f"--rehearse is for the local cloud, not for '{self.connection.name}'")
@@ -135,7 +148,7 @@ class OpenStackCloud:
         if quotas is not None and not {"instances", "cores"} & {*quotas}:
             return CapacitySnapshot(Fleet(), "spread", limits, unread)
         try:
-            fleet = self._read_fleet(self, servers)
+            fleet = self.read_fleet(self, servers)
             return CapacitySnapshot(fleet, "spread", limits, unread, chooses_hosts=True)
         except MissingService as error:
             reason = str(error)

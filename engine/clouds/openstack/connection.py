@@ -9,6 +9,7 @@ from urllib.parse import urlsplit
 
 from ...model.cloud_binding import CloudBinding
 from ...model.errors import CloudError, Problem, Refused
+from ...model.sites import Hop
 from .api import Api
 from .api_settings import BINDING_SERVICES, SERVICES, Version
 from .call_log import log_calls
@@ -21,7 +22,7 @@ _SECRET_WORDS = ("password", "secret", "token", "passcode")
 _PROJECT_FIELD = r"%\((project|tenant)_id\)s"
 
 
-def _address(url: str) -> str:
+def address_of(url: str) -> str:
     """Return a URL's host and path, normalised for comparing and without any password."""
     parts = urlsplit(url)
     host = parts.netloc.rpartition("@")[2].lower()
@@ -40,12 +41,19 @@ class CloudConnection:
         name: str,
         region_name: str = "",
         ask_password: Callable[[str], str | None] = lambda user: None,
+        settings: Callable[[str, list[Problem]], Any] | None = None,
     ) -> None:
+        """`settings`, if given, returns a region's `CloudRegion` in place of clouds.yaml."""
         self.name = name
+        self._settings = settings or (
+            lambda region, found: read_settings(name, region, ask_password, found)
+        )
+        # By route: the connections of the remote stacks that were reached from here.
+        self.remote_connections: dict[tuple[Hop, ...], CloudConnection] = {}
         self._asked_region = region_name
         self.closed = threading.Event()
         self.warnings: list[Problem] = []
-        self._region = region = read_settings(name, region_name, ask_password, self.warnings)
+        self._region = region = self._settings(region_name, self.warnings)
         if not region.config.get("api_timeout"):
             region.config["api_timeout"] = _TIMEOUT_SECONDS
         self.timeout = float(region.config["api_timeout"])
@@ -73,6 +81,44 @@ class CloudConnection:
         """Close the idle sockets, and make the calls that are waiting to retry give up."""
         self.closed.set()
         self._session.session.close()
+        for other in [*self.remote_connections.values()]:
+            if not other.closed.is_set():
+                other.close()
+
+    def signed_in(self) -> "CloudConnection":
+        """Sign in, and return the connection. If that fails, it is closed."""
+        try:
+            _ = self.binding
+        except BaseException:
+            self.close()
+            raise
+        return self
+
+    def in_region(self, region: str) -> "CloudConnection":
+        """Return a connection, signed in as the same user, to a region of the same cloud."""
+        if region == self.binding.region:
+            return self
+        other = CloudConnection(self.name, region, settings=self._settings_in_any_region)
+        fixed = {kind for kind, _ in self._overrides.items() & other._overrides.items()}
+        if fixed - {"identity"} or self._access() is None:
+            other.close()
+            raise Refused(
+                f"the cloud '{self.name}' gives its services the same addresses in every region, "
+                f"so the region '{region}' cannot be reached"
+            )
+        return other.signed_in()
+
+    def _settings_in_any_region(self, region: str, found: list[Problem]) -> Any:
+        """Return the settings with every service in a region, even if they name another one."""
+        try:
+            entry = self._settings(region, found)
+        except UnknownRegion as error:
+            if len(error.known) > 1:
+                raise
+            entry = self._settings(error.known[0], found)
+        names = [key for key in entry.config if key.endswith("_region_name")]
+        entry.config.update(dict.fromkeys(["region_name", *names], region))
+        return entry
 
     @property
     def label(self) -> str:
@@ -102,8 +148,8 @@ class CloudConnection:
             return self._binding
 
     def _sign_in(self) -> CloudBinding:
-        overrides = (f"{kind} {_address(url)}" for kind, url in self._overrides.items())
-        endpoint = ", ".join([_address(self._sign_in_url), *overrides])
+        overrides = (f"{kind} {address_of(url)}" for kind, url in self._overrides.items())
+        endpoint = ", ".join([address_of(self._sign_in_url), *overrides])
         access, regions = self._access(), self._possible_regions()
         if access is None:
             return CloudBinding(self.name, endpoint, regions[0], self._project_id, self._project)
