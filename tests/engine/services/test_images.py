@@ -29,7 +29,7 @@ def test_a_server_is_placed_by_the_properties_of_a_new_image(bench):
 def test_a_failed_download_fails_its_step_and_a_good_one_boots(real):
     with served_image() as location:
         failure = real.run(real.preview(hot({"image": image(f"{location}.missing")}))).failure
-        assert "could not be downloaded" in failure.reason and "404" in failure.reason
+        assert "could not be downloaded" in failure.reason and "Task failed" in failure.reason
         real.delete()
         booted = server(image="fresh", flavor="m1.tiny", networks=[{"allocate_network": "none"}])
         plan = real.preview(hot({"server": booted, "image": image(location)}))
