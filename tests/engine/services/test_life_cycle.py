@@ -1,5 +1,7 @@
 """Takes every `ResourceSpec` through its life cycle, on the simulator and on the real services."""
 
+from contextlib import contextmanager
+
 import pytest
 from bench import actions, hot, ref, resource
 from faults import CHANGING_CALLS
@@ -7,6 +9,8 @@ from image_server import served_image
 from sample_stacks import SPECS, copy_state
 
 from stackview.engine.clouds.kinds import require_kind
+from stackview.engine.dryrun import verdict
+from stackview.engine.dryrun.findings import Findings
 from stackview.engine.model.errors import CloudError
 from stackview.engine.resources.association_type import AssociationType
 from stackview.engine.resources.spec import Example
@@ -62,12 +66,25 @@ def apply_with_a_kill(world, plan):
     with pytest.MonkeyPatch.context() as patch:
         for name in CHANGING_CALLS:
             patch.setattr(cloud, name, fatal(getattr(cloud, name)))
-        world.run(plan)
+        failure = world.run(plan).failure
+    assert left, failure
     world.engine.close()
     [world.folder] = left
     world.engine = world.reopened()
     assert world.engine.show("s").interrupted
     world.complete(world.engine.preview_retry("s"))
+
+
+@contextmanager
+def setting_the_stage(world):
+    """Leave out the dry run on a real cloud, where each one lists much of the project.
+
+    This is for the example's dependencies, whose own life cycles have their dry runs.
+    """
+    with pytest.MonkeyPatch.context() as patch:
+        if world.is_real:
+            patch.setattr(verdict, "_try_on_copy", lambda *_, **__: Findings())
+        yield
 
 
 def assert_settled(world, template):
@@ -153,7 +170,8 @@ def test_create_update_and_delete_survive_a_kill(world, monkeypatch, name, overr
     if world.is_real and spec.untested:
         pytest.skip(spec.untested)
     dependencies, first, second = templates(spec, **overrides)
-    world.apply(dependencies)
+    with setting_the_stage(world):
+        world.apply(dependencies)
     footprint = footprint_class(spec)(world, spec, monkeypatch)
 
     for template in (first, second):
@@ -165,3 +183,5 @@ def test_create_update_and_delete_survive_a_kill(world, monkeypatch, name, overr
 
     world.apply(dependencies)
     footprint.assert_gone()
+    with setting_the_stage(world):
+        world.delete()
