@@ -1,5 +1,8 @@
 """The quirks of Keystone's API, and its calls for role assignments and group membership."""
 
+from collections.abc import Iterable
+from typing import Any
+
 from ...clouds import CloudObject
 from ...clouds.openstack.api import path_segment
 from ...clouds.openstack.driver import RestDriver, without_nulls
@@ -34,6 +37,9 @@ class DomainDriver(KeystoneDriver, kind="keystone.domain"):
 class RegionDriver(KeystoneDriver, kind="keystone.region"):
     """Refuses to delete a region that has others below it, which Keystone would delete too."""
 
+    def find_by_name(self, name: str) -> list[CloudObject]:
+        return []  # A region has only an id.
+
     def delete(self, id: str) -> None:
         self.refuse_if_used(id, "region", self.search(parent_region_id=id))
         super().delete(id)
@@ -45,6 +51,12 @@ class ServiceDriver(KeystoneDriver, kind="keystone.service"):
     def delete(self, id: str) -> None:
         self.refuse_if_used(id, "endpoint", self.cloud.search("keystone.endpoint", service_id=id))
         super().delete(id)
+
+
+class EndpointDriver(KeystoneDriver, kind="keystone.endpoint"):
+    def list_raw(self, **query: Any) -> Iterable[CloudObject]:
+        # Keystone refuses a filter by name or URL.
+        return super().list_raw(**{k: v for k, v in query.items() if k not in ("name", "url")})
 
 
 class ProjectDriver(KeystoneDriver, kind="keystone.project"):
