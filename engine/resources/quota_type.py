@@ -1,10 +1,11 @@
 """The generic type for a resource that sets a project's limits in one service."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 from ..clouds.kinds import require_kind
+from ..model.errors import join_names
 from ..model.values import Unknown, Value, reveal
-from .contract import PlanContext, Properties
+from .contract import Diagnostic, PlanContext, PlannedStep, Properties
 from .demand import Demand, NewLimits
 from .property_values import is_new_id
 from .singleton_type import SingletonType
@@ -31,6 +32,15 @@ class QuotaType(SingletonType):
         }
         has_others = any(value != -1 for field, value in given.items() if field not in names)
         return Demand(limits=NewLimits(kind.service, counted, has_others, self.must_cover_use))
+
+    def diagnostics(self, planned_step: PlannedStep) -> Iterable[Diagnostic]:
+        names = [name for name in planned_step.properties if name != "project"]
+        if planned_step.action == "DELETE" and names:
+            text = (
+                f"deleting {planned_step.path} gives its project the default for "
+                f"{join_names(names)}, unless another resource of the stack sets that"
+            )
+            yield Diagnostic("warning", text)
 
     def summary(self, properties: Properties, attributes: Mapping[str, Value]) -> str:
         return ", ".join(

@@ -32,6 +32,6 @@ def test_a_failed_download_fails_its_step_and_a_good_one_boots(real):
         assert "could not be downloaded" in failure.reason and "Task failed" in failure.reason
         real.delete()
         booted = server(image="fresh", flavor="m1.tiny", networks=[{"allocate_network": "none"}])
-        plan = real.preview(hot({"server": booted, "image": image(location)}))
+        plan = real.preview(hot({"image": image(location), "server": booted}))
         assert plan.fit.verdict == "fits", plan.fit.reasons
         real.complete(plan)

@@ -33,7 +33,12 @@ def test_a_new_limit_counts_in_the_fit_and_ends_with_its_resource(bench):
     # The same limit under another name outlives the deletion of the old resource.
     bench.apply(hot(NETWORKS | {"renamed": networks_limit(2)["limit"]}))
     assert bench.behind_its_back.quotas()["networks"].limit == 2
-    bench.delete()
+    bench.apply(hot({"ports": resource("Neutron::Quota", project="local", port=9)}), name="other")
+    plan = bench.engine.preview_delete("s")
+    assert "the default for network" in plan.warnings[0].message
+    bench.complete(plan)
+    assert bench.behind_its_back.quotas()["ports"].limit == 9
+    bench.delete("other")
     assert bench.behind_its_back.quotas()["networks"].limit == 1
     assert not bench.objects("neutron.quota")
 
