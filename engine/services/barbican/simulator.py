@@ -15,7 +15,7 @@ class SecretSimulator(Simulator, kind=SECRET):
             raise CloudError("a secret's payload cannot be blank")
 
 
-class ContainerSimulator(Simulator, kind=CONTAINER):
+class SecretContainerSimulator(Simulator, kind=CONTAINER):
     def create(self, store: ObjectStore, item: CloudObject) -> None:
         refs = {entry["name"]: entry["secret_ref"] for entry in item["secret_refs"]}
         needed = _NEEDED_SECRETS.get(item["type"], ()) if refs else ()

@@ -61,7 +61,7 @@ ResourceSpec(
 )
 
 
-class Project(KeystoneType):
+class KeystoneProject(KeystoneType):
     """A project. Its default security group is deleted with it."""
 
     async def delete(self, step: Step) -> None:
@@ -82,7 +82,7 @@ ResourceSpec(
     status=NO_STATUS,
     defaults={"domain_id": "default", "enabled": True, "is_domain": False},
     rename={"domain": "domain_id", "parent": "parent_id"},
-    hooks=Project,
+    hooks=KeystoneProject,
     example={"tags": ["a"]},
     update_example={"description": "changed", "tags": ["b"], "enabled": False},
 )

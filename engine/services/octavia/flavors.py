@@ -16,7 +16,7 @@ _ZONE_PROFILE = Example(
 )
 
 
-class Zone(DeleteFirstType, UniqueNameType):
+class BalancerZone(DeleteFirstType, UniqueNameType):
     """An availability zone. Its name is its id, and is what a reference to it gives."""
 
     reference_attribute = "name"
@@ -74,7 +74,7 @@ ResourceSpec(
     noun="load balancer zone",
     rename={"availability_zone_profile": "availability_zone_profile_id"},
     unchangeable=["name"],
-    hooks=Zone,
+    hooks=BalancerZone,
     example={"availability_zone_profile": _ZONE_PROFILE},
     update_example={"description": "changed", "enabled": False},
 )

@@ -7,7 +7,7 @@ from ...model.errors import CloudError
 from .flavors import FLAVOR, FLAVOR_PROFILE, ZONE, ZONE_PROFILE
 
 
-class FlavorSimulator(Simulator, kind=FLAVOR):
+class BalancerFlavorSimulator(Simulator, kind=FLAVOR):
     """Keeps the names of flavors unique."""
 
     def create(self, store: ObjectStore, item: CloudObject) -> None:
@@ -19,7 +19,7 @@ class FlavorSimulator(Simulator, kind=FLAVOR):
         store.refuse_duplicate_name(item)
 
 
-class ZoneSimulator(NameKeyedSimulator, kind=ZONE):
+class BalancerZoneSimulator(NameKeyedSimulator, kind=ZONE):
     """Simulates availability zones, which are known by their names."""
 
 
