@@ -10,7 +10,7 @@ from collections import defaultdict
 from copy import deepcopy
 
 import pytest
-from bench import attr, hot
+from bench import attr, hot, resource
 from heat_stack import HeatStack
 from image_server import served_image
 from sample_stacks import SPECS, STACKS
@@ -28,7 +28,7 @@ HEAT_CANNOT = {
     "OS::Neutron::IPsecSiteConnection": "it needs a VPNService",
     "OS::Octavia::Quota": "Heat passes the limits to Octavia's client in a way that it refuses",
 }
-# Changes to the examples, without which Heat cannot create or delete them.
+# Changes to the examples, without which Heat cannot create or delete them. None removes.
 FOR_HEAT = {
     "OS::Keystone::Domain": {"enabled": False},
     "OS::Neutron::Trunk": {"admin_state_up": True},
@@ -38,6 +38,7 @@ FOR_HEAT = {
 COMMON = {definition["type"] for stack in STACKS.values() for definition in stack.values()}
 # The differences that are meant, by the type and the field or attribute, and why.
 MEANT = {
+    ("OS::Heat::Stack", "stack_name"): "each generates a name of its own",
     ("OS::Manila::Share", "share_server_id"): "Heat gives a null as the text `None`",
 }
 ID = re.compile(r"[0-9a-f]{8}([-_]?[0-9a-f]{4}){3}[-_]?[0-9a-f]{12}")
@@ -59,17 +60,30 @@ def family_templates():
     templates = {}
     for family, specs in families.items():
         writer = ExampleWriter()
-        examples = {
-            spec.name.split("::", 2)[2].replace("::", ""): writer.write(
-                spec.name, spec.example | FOR_HEAT.get(spec.name, {}), spec.example_needs
-            )
-            for spec in specs
-        }
+        examples = {}
+        for spec in specs:
+            changed = spec.example | FOR_HEAT.get(spec.name, {})
+            given = {name: value for name, value in changed.items() if value is not None}
+            examples[spec.name.split("::")[2]] = writer.write(spec.name, given, spec.example_needs)
         templates[family] = writer.needed | examples
     return templates
 
 
-FAMILIES = family_templates()
+REMOTE = hot(
+    {"net": resource("Neutron::Net", name={"get_param": "name"})},
+    parameters={"name": {"type": "string"}},
+    outputs={key: {"value": attr("net", key)} for key in ("name", "mtu", "status")},
+)
+FAMILIES = family_templates() | {
+    "Heat": {
+        "Stack": resource(
+            "Heat::Stack",
+            template=json.dumps(REMOTE),
+            parameters={"name": "far"},
+            context={"region_name": "RegionTwo"},
+        )
+    }
+}
 
 
 def with_outputs(resources):
