@@ -2,9 +2,11 @@
 
 import threading
 import time
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from itertools import chain, islice
+from sys import intern
 
 from ..clouds import CloudObject
 from ..clouds.openstack.cloud import OpenStackCloud
@@ -18,6 +20,8 @@ from .snapshot import ProjectInventory
 
 # As many as the HTTP client keeps connections to one host.
 _LISTINGS_AT_ONCE = 10
+# The kinds inside whose listing another kind is listed.
+_HOLDING_OTHERS = ("security_group",)
 
 
 class Listings:
@@ -30,14 +34,15 @@ class Listings:
         records: Iterable[Record] = (),
         *,
         with_all_children: bool = False,
+        earlier: ProjectInventory | None = None,
     ) -> None:
         """Prepare to read.
 
         Children that take a call for each parent are read only for these `records`, or else
-        `with_all_children`.
+        `with_all_children`. An unchanged object shares its memory with the `earlier` one.
         """
         self.cloud, self.builder = cloud, ItemBuilder(store)
-        self.with_all_children = with_all_children
+        self.with_all_children, self._earlier = with_all_children, earlier
         self.records = {record.id: record for record in records if record.id}
         self.project_id = cloud.connection.binding.project_id
         # By kind: the objects as the service sent them, for a kind that is listed inside another.
@@ -95,17 +100,27 @@ class Listings:
         return self._indexes[kind].get(name_or_id, [])
 
     def _list(self, kind: str) -> list[InventoryItem]:
-        self.raw[kind] = []
-        # A cloud without the service, or without one of its extensions, has no such objects.
+        first: list[CloudObject] = []
+        rest: Iterator[CloudObject] = iter(())
+        # A cloud without the service, or without one of its extensions, has no such objects. A 404
+        # for a later page is another matter, and must not pass for the end of the list.
         with suppress(MissingService), suppress_status(404, 501):
-            self.raw[kind] += reader_for(kind).list_raw(self)
-        items = (self.to_item(kind, raw) for raw in self.raw[kind])
+            rest = iter(reader_for(kind).list_raw(self))
+            first += islice(rest, 1)
+        listed: Iterable[CloudObject] = chain(first, rest)
+        if kind in _HOLDING_OTHERS:
+            listed = self.raw[kind] = list(listed)
+        items = (self.to_item(kind, raw) for raw in listed)
         return list({item.fields["id"]: item for item in items}.values())
 
     def to_item(self, kind: str, raw: CloudObject) -> InventoryItem:
         """Convert an object as the service sent it."""
         driver = self.cloud.driver(kind)
-        fields, mark = driver.from_raw(raw), driver.marking.read(raw) if driver.marking else None
+        mark = driver.marking.read(raw) if driver.marking else None
+        # Thousands of objects repeat the same statuses, projects and zones.
+        fields = {k: intern(v) if type(v) is str else v for k, v in driver.from_raw(raw).items()}
         project = fields.get("owner" if kind == "image" else "project_id")
         foreign = bool(self.project_id) and project not in (None, self.project_id)
-        return self.builder.build(kind, fields, foreign, mark)
+        item = self.builder.build(kind, fields, foreign, mark)
+        same = self._earlier.get(fields["id"], kind) if self._earlier else None
+        return same if same is not None and same == item else item

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from ..running.operation import Operation
 
 _IN_HEAT = "the stack is Heat's, so undo it by hand or change the template"
-_LEFT_ALONE = "a refresh leaves alone what others have added, so remove it by hand"
+_LEFT_ALONE = "it leaves alone what others have added, so remove this by hand"
 
 
 @dataclass(frozen=True, slots=True)

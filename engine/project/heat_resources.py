@@ -106,11 +106,11 @@ class HeatResourceReader:
         flow = documents.secret_flow.scope_at(owner.resource)
         definition = flow.definition(name) if flow else None
         written = get_section(definition, "properties")
-        secret = None if has_secrets else frozenset[str]()
+        secret: tuple[str, ...] | None = None if has_secrets else ()
         if flow and definition:
             type = flow.type_of(name)
-            secret = frozenset(key for key, value in written.items() if flow.uses_secret(value))
-            secret |= {"id"} if flow.has_secret_id(name) else set()
+            secret = tuple(key for key, value in written.items() if flow.uses_secret(value))
+            secret += ("id",) * flow.has_secret_id(name)
         resource_type = self._types.get(type)
         if resource_type and resource_type.pure:
             return

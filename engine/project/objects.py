@@ -1,5 +1,6 @@
 """The objects of a project as they are shown and searched, with every secret masked."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -10,15 +11,16 @@ from ..inventory.snapshot import ProjectInventory
 from ..model.values import MASK
 from .ownership import Ownership
 
+_Details = tuple[tuple[str, str], ...]
 _IMAGE = ("image", "ImageId", "block_device_mapping", "block_device_mapping_v2")
 _FLAVOR = ("flavor", "InstanceType")
 _KEY_PAIR = ("key_name", "KeyName")
 _ZONE = ("availability_zone", "AvailabilityZone")
-# A secret in any other property may have become an address of the object.
-_NO_ADDRESS = {
-    *("name", "description", "metadata", "tags", "user_data", "admin_pass", "personality"),
-    *("UserData", "Tags", *_IMAGE, *_FLAVOR, *_KEY_PAIR, *_ZONE),
-}
+# Matches the name of a property whose value may become an address of the object or of a part.
+_GIVES_ADDRESS = re.compile(
+    r"(^|_)ips?(_|$)|addr|cidr|network|subnet|rule|gress|route|gateway|record|prefix|value_specs",
+    re.IGNORECASE,
+)
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -33,7 +35,7 @@ class ProjectObject:
     # Its IP addresses, MAC address or range. A server has those of its ports and floating IPs.
     addresses: tuple[str, ...] = ()
     # Labelled values that a search finds it by, such as `("flavor", "m1.small")`.
-    details: tuple[tuple[str, str], ...] = ()
+    details: _Details = ()
 
 
 class ObjectBuilder:
@@ -41,6 +43,8 @@ class ObjectBuilder:
 
     def __init__(self, inventory: ProjectInventory, ownership: Ownership) -> None:
         self._inventory, self._ownership = inventory, ownership
+        # Many servers have the same details, which are kept once.
+        self._details: dict[_Details, _Details] = {}
         self._named = {
             (item.kind, item.fields["name"]): item
             for item in inventory.items
@@ -57,11 +61,12 @@ class ObjectBuilder:
     def _is_secret(self, item: InventoryItem, *names: str) -> bool:
         """Say whether the resource that has an object has a secret in one of these properties."""
         resource = self._ownership.resource_of(item)
-        return bool(resource and (resource.secret is None or not resource.secret.isdisjoint(names)))
+        return bool(resource and (resource.secret is None or {*resource.secret} & {*names}))
 
     def _hides_addresses(self, item: InventoryItem) -> bool:
         resource = self._ownership.resource_of(item)
-        return bool(resource and (resource.secret is None or resource.secret - _NO_ADDRESS))
+        secret = resource.secret if resource else ()
+        return secret is None or any(map(_GIVES_ADDRESS.search, secret))
 
     def _own_addresses(self, item: InventoryItem) -> list[str]:
         if item.addresses and self._hides_addresses(item):
@@ -92,13 +97,14 @@ class ObjectBuilder:
             details += [(label, other_name), (f"{label} id", other_id)]
         if item.kind == "server":
             details += self._server_details(item, {label for label, _ in details})
+        shown = tuple(dict.fromkeys(pair for pair in details if pair[1] and pair[1] != MASK))
         return ProjectObject(
             display_name(item.kind),
             id,
             name,
             self._ownership.owner_of(item),
             tuple(dict.fromkeys(addresses)),
-            tuple(dict.fromkeys(pair for pair in details if pair[1] and pair[1] != MASK)),
+            self._details.setdefault(shown, shown),
         )
 
     def _addresses_through_ports(self, item: InventoryItem) -> Iterator[str]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from ipaddress import ip_address
 
 from ..model.values import MASK
@@ -12,6 +13,7 @@ _SHORTEST_PREFIX = 4
 _MAC_WITH_HYPHENS = re.compile(r"[0-9a-f]{2}(-[0-9a-f]{2}){5}")
 
 
+@lru_cache(maxsize=8)
 def _whole_address(text: str) -> str | None:
     """Return an IP address as a cloud writes it, or None if the text is not one."""
     try:
@@ -44,8 +46,13 @@ def matched_by(item: ProjectObject, text: str) -> tuple[str, str]:
     """Return the label and the value by which a search for `text` found an object."""
     text = _normalise(text)
     wanted = _whole_address(text) or text
-    found = [(label, value) for label, value, _ in _terms(item) if wanted in _normalise(value)]
-    exact = (pair for pair in found if _normalise(pair[1]) == wanted)
+    terms = ((label, value, value.casefold(), part) for label, value, part in _terms(item))
+    found = [
+        (n, v)
+        for n, v, plain, part in terms
+        if plain.startswith(wanted) or (part and wanted in plain)
+    ]
+    exact = (pair for pair in found if pair[1].casefold() == wanted)
     return next(exact, found[0] if found else ("", ""))
 
 
@@ -76,12 +83,16 @@ class SearchIndex:
             return []
         address = _whole_address(text)
         whole = f"\n{address or text}\n"
-        found = [item for every, _, item in self._rows if whole in every]
+        # One pass over all the objects leaves the few, as a rule, that the others must look at.
+        rows = (
+            [row for row in self._rows if text in row[0]] if address in (None, text) else self._rows
+        )
+        found = [item for every, _, item in rows if whole in every]
         if address and not unfinished:
             return found
         start = f"\n{text}" if len(text) >= _SHORTEST_PREFIX or text.endswith(".") else whole
         return found + [
             item
-            for every, names, item in self._rows
+            for every, names, item in rows
             if (text in names or start in every) and whole not in every
         ]

@@ -112,7 +112,9 @@ class Project:
                 return read_local_inventory(cloud, self._store)
         from ..inventory.listings import Listings
 
-        listings = Listings(cast("OpenStackCloud", cloud), self._store, with_all_children=True)
+        real, cached = cast("OpenStackCloud", cloud), self._cached.get(cloud.name)
+        earlier = cached.snapshot.inventory if cached else None
+        listings = Listings(real, self._store, with_all_children=True, earlier=earlier)
         return listings.snapshot(all_kinds() if kinds is None else kinds)
 
     def with_owners(

@@ -123,18 +123,20 @@ class ProjectSnapshot:
 
     def addresses_in(self, stack: str) -> dict[str, list[str]]:
         """Return, by the path of each resource of a stack, the addresses and ids of its objects."""
-        return self._addresses.get(stack, {})
+        found: dict[str, list[str]] = {}
+        for owner, item in self._by_stack.get(stack, ()):
+            found.setdefault(owner.resource, []).extend((item.id, *item.addresses))
+        return found
 
     @cached_property
-    def _addresses(self) -> dict[str, dict[str, list[str]]]:
-        found: dict[str, dict[str, list[str]]] = {}
+    def _by_stack(self) -> dict[str, list[tuple[ObjectOwner, ProjectObject]]]:
+        found: dict[str, list[tuple[ObjectOwner, ProjectObject]]] = {}
         for item in self._objects.values():
             if item.owner:
-                by_path = found.setdefault(item.owner.address, {})
-                by_path.setdefault(item.owner.resource, []).extend((item.id, *item.addresses))
+                found.setdefault(item.owner.address, []).append((item.owner, item))
         return found
 
     def prepare(self) -> "ProjectSnapshot":
         """Build every index now, so that the screen's questions do not wait for one."""
-        _ = self._index, self.uses, self._addresses, self.unread, self.hides_hosts
+        _ = self._index, self.uses, self._by_stack, self.unread, self.hides_hosts
         return self

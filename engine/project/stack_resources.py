@@ -38,7 +38,7 @@ class StackResource:
     is_link: bool = False
     external: bool = False
     # The names of the properties that hold a secret. None if any of them may.
-    secret: frozenset[str] | None = frozenset()
+    secret: tuple[str, ...] | None = ()
     # Its id and the short texts in its properties, among which are the objects that it names.
     mentioned: str = field(default="", repr=False)
     # The ids of the further objects that it has made, as far as those are recorded.
@@ -98,7 +98,7 @@ def from_record(owner: ObjectOwner, record: Record, resource_type: ResourceType)
         record.id,
         is_link,
         record.external,
-        frozenset(name for name, value in given.items() if has_secret(value)),
+        tuple(name for name, value in given.items() if has_secret(value)),
         mentioned_in(record.id, named, ends) if named or record.external else "",
         tuple(filter(None, parts.values())) if isinstance(parts, dict) else (),
         count_made_volumes(record.type, reveal(properties)) if kind == "server" else None,

@@ -76,8 +76,10 @@ class ProjectPage(Page):
     def _show_notes(self) -> None:
         snapshot, words = self.snapshot, ["Reading the project…"] * self._is_reading
         if snapshot:
-            age = format_duration(max(round(snapshot.age_seconds), 1))
-            words.insert(0, f"{len(snapshot.inventory.items):,} objects, as of {age} ago.")
+            seconds = snapshot.age_seconds
+            # A coarse age spares the keys a repaint every second.
+            age = f"{format_duration(seconds // 10 * 10)} ago" if seconds >= 10 else "a moment ago"
+            words.insert(0, f"{len(snapshot.inventory.items):,} objects, as of {age}.")
         lines = [
             Text(f"! {clean(note)}", "warn")
             for note in (unread_notes(snapshot) if snapshot else ())

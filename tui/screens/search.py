@@ -23,12 +23,20 @@ _PLACEHOLDER = "an IP or MAC address, an id, a name, a host, an image or a flavo
 _KIND_WIDTH, _ROOM_FOR_IDS = 19, 130
 
 
+def _cell(text: str, width: int) -> str:
+    """Return a text padded or cut to a column's width, with the gap after it."""
+    text = clean(text)
+    if text.isascii():  # This is much quicker, and every key draws all the rows anew.
+        return (text if len(text) <= width else f"{text[: width - 1]}…").ljust(width + 2)
+    return f"{render.column(text, width).plain}  "
+
+
 class SearchPage(ProjectPage):
     """Lists the objects that match the typed text. Enter goes to the resource that owns one."""
 
     AUTO_FOCUS = "Input"
     DEFAULT_CSS = """
-    SearchPage Input, SearchPage Input:focus { margin: 1 1 0 1; background: $surface; }
+    SearchPage Input, SearchPage Input:focus { padding: 0 2; background: $surface; }
     SearchPage #matches { height: 1fr; }
     """
     ACTIONS = declare(
@@ -89,16 +97,15 @@ class SearchPage(ProjectPage):
         if label in ("name", "resource") or (label == "id" and width >= _ROOM_FOR_IDS):
             label, value = "", next(iter(item.addresses), "")
         room = min((width - _KIND_WIDTH) * 3 // 10, 34)
-        cells = [
-            render.column(clean(owner_in_words(item)), room, "" if item.owner else "muted"),
-            render.column(item.kind, _KIND_WIDTH if width >= 100 else 10, "muted"),
-            render.column(clean(item.name or item.id), room, "" if item.name else "muted"),
-            *[render.column(clean(item.id), 36, "muted")] * (width >= _ROOM_FOR_IDS),
-            Text.assemble(
-                (f"{label} " * (label not in ("", "address")), "muted"), (clean(value), "accent")
-            ),
-        ]
-        return Text("  ").join(cells)
+        kind_room = _KIND_WIDTH if width >= 100 else 10
+        return Text.assemble(
+            (_cell(owner_in_words(item), room), "" if item.owner else "muted"),
+            (_cell(item.kind, kind_room), "muted"),
+            (_cell(item.name or item.id, room), "" if item.name else "muted"),
+            (_cell(item.id, 36) if width >= _ROOM_FOR_IDS else "", "muted"),
+            (f"{label} " * (label not in ("", "address")), "muted"),
+            (clean(value), "accent"),
+        )
 
     def on_row_list_chosen(self) -> None:
         self.action_open()

@@ -53,7 +53,7 @@ class Api:
         self._patient = patient
         self.service = SERVICES[service_type]
         self._type = service_type
-        self._lock = threading.Lock()
+        self._lock, self._extensions_lock = threading.Lock(), threading.Lock()
         self._down_until = 0.0
         self._opened: tuple[Any, Version | None] | None = None
         self._offered: Version = (0, 0)
@@ -94,14 +94,15 @@ class Api:
 
     def lacks_extension(self, alias: str) -> bool:
         """Say whether the service lists its extensions, and this one is not among them."""
-        if self._extensions is None:
-            try:
-                listed = self.get("/extensions")["extensions"]
-            except ApiError as error:
-                if error.transient:
-                    raise
-                listed = []
-            self._extensions = frozenset(entry["alias"] for entry in listed)
+        with self._extensions_lock:
+            if self._extensions is None:
+                try:
+                    listed = self.get("/extensions")["extensions"]
+                except ApiError as error:
+                    if error.transient:
+                        raise
+                    listed = []
+                self._extensions = frozenset(entry["alias"] for entry in listed)
         return bool(self._extensions) and alias not in self._extensions
 
     def send(

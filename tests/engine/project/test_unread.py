@@ -15,10 +15,20 @@ def test_a_failed_listing_is_said_and_a_forbidden_one_is_not(mocked, cli):
     mocked.apply(hot({"net": resource("Neutron::Net", name="backbone")}))
     mock.calls.clear()
     assert json.loads(cli("find backbone --json --os-cloud mock"))[0]["resource"] == "net"
-    listings = [c for c in mock.calls if "/network/v2.0/" in c and "extensions" not in c]
+    listings = [c for c in mock.calls if "/network/v2.0/" in c]
     assert len(listings) == len(set(listings))
     assert "warning" not in cli("find nothing --os-cloud mock")
     assert "No other stack" in cli("used-by s --os-cloud mock")
+
+    # Neutron answers 404 if the object at which a page should start has just been deleted.
+    def networks(query):
+        mock.fail("GET /network/v2.0/networks", 404)
+        page = [{"id": "n", "name": "first"}]
+        return {"networks": page, "networks_links": [{"rel": "next", "href": "/?marker=n"}]}
+
+    mock.canned["/network/v2.0/networks"] = networks
+    assert "networks could not be read" in cli("find backbone --os-cloud mock", 1)
+    mock.canned.pop("/network/v2.0/networks")
 
     mock.fail("GET /network/v2.0/ports", 400, times=99)
     for words in ("find 10.0.0.7", "used-by s"):
