@@ -68,7 +68,8 @@ class AdditionFinder:
             for record in records
             if record.id and not (record.container or record.external or record.step_failed)
             if (found := self._types.implemented(record.type)) and not found.is_link
-            if kind_of(found) in KINDS_NEEDED
+            # A route table gets its gateway and interfaces from the other resources of its VPC.
+            if kind_of(found) in KINDS_NEEDED and record.type != "AWS::EC2::RouteTable"
         ]
         by_site: dict[Site, list[tuple[Record, ResourceType]]] = {}
         for record, own_type in examined:

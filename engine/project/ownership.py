@@ -114,7 +114,7 @@ class Ownership:
         if is_router_interface(port):
             ends = [fields["id"], *(ip["subnet_id"] for ip in fields["fixed_ips"])]
             for link in self.links.get(device_id, ()):
-                if "Interface" in link.type and link.mentions(*ends):
+                if link.mentions(*ends):
                     self.makers[port.key] = link
         if role.startswith(("network:", "ovn-lb-hm:")):
             return device or get(fields["network_id"])

@@ -4,6 +4,7 @@ import threading
 import time
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
+from functools import partial
 from typing import TYPE_CHECKING, cast
 
 from ..clouds import Cloud
@@ -13,6 +14,7 @@ from ..clouds.sites import Sites
 from ..inventory.local import read_local_inventory
 from ..inventory.snapshot import ProjectInventory
 from ..model.gc_pause import gc_paused
+from ..model.plan import Plan
 from ..model.records import is_within
 from ..model.sites import HOME
 from ..model.views import Stack
@@ -32,6 +34,11 @@ if TYPE_CHECKING:
 _LOCAL_SECONDS, _REAL_SECONDS = 5, 120
 # However short that is, it is reused for this many times as long as it took to read.
 _REUSE_FACTOR = 20
+
+
+def _has_only_heat(cloud: Cloud) -> bool:
+    real = cast("OpenStackCloud", cloud)
+    return not (cloud.simulated or real.connection.may_have_service("network"))
 
 
 @dataclass(frozen=True, slots=True)
@@ -95,6 +102,8 @@ class Project:
             return [], {}
         own = None if stack.in_heat else self._store.stack(stack.id).cloud
         cloud = self._clouds.get(own or self._clouds.current_binding())
+        if _has_only_heat(cloud):
+            return [], {"the project's objects": "only Heat's address is known"}
         records = () if stack.in_heat else self._store.records(self._store.stack(stack.id))
         sites = dict.fromkeys(r.site for r in records if is_within(r.path, path)) or [HOME]
         uses: list[Use] = []
@@ -104,6 +113,19 @@ class Project:
             uses += (use for use in snapshot.used_by(stack.address, path) if use not in uses)
             unread |= snapshot.unread
         return uses, unread
+
+    def read_users(self, cloud: str, kinds: Collection[str]) -> ProjectSnapshot | None:
+        """Read what may use objects of these kinds. Return None if only Heat can be reached."""
+        opened = self._clouds.get(cloud)
+        if _has_only_heat(opened):
+            return None
+        return self.with_owners(opened, self.list_objects(opened, kinds_using(kinds)))
+
+    def name_blocking_stacks(self, plan: Plan) -> Plan:
+        """Add to a delete whose dry run has met trouble each stack that stands in its way."""
+        from .blocked_deletes import with_blocking_stacks
+
+        return with_blocking_stacks(plan, partial(self.read_users, plan.inputs.cloud), self._types)
 
     def list_objects(self, cloud: Cloud, kinds: Collection[str] | None = None) -> ProjectInventory:
         """List the objects of some kinds, or of all. The local cloud gives all either way."""

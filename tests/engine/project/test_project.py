@@ -66,6 +66,9 @@ def test_find_and_used_by(bench, run):
     assert [user["resource"] for user in run("show core group --json")["used_by"]] == ["rule"]
     assert "└─ " in run("used-by") and "app/route" in run("used-by core router")
     assert "No other stack" in run("used-by app vm")
+    # The route stops the dry run at the router's interface, before it has reached the subnet.
+    refusal = " ".join(run("delete core --yes", 2).split())
+    assert all(f"{user} of stack 'app'" in refusal for user in ("route", "port", "vm", "rule"))
 
 
 def test_drift_is_found_marked_and_cleared(bench, run):
