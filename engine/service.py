@@ -42,7 +42,7 @@ if TYPE_CHECKING:
     from .model.type_views import TypeDetail, TypeSummary
     from .project.drift import Drift
     from .project.hand_edits import HandEdits
-    from .project.service import Project
+    from .project.service import ProjectReader
     from .running.operation import Operation
     from .state import StateAdmin
 
@@ -518,7 +518,7 @@ class Engine:
         return self._wiring.drift
 
     @property
-    def project(self) -> Project:
+    def project(self) -> ProjectReader:
         """The inventory of the whole project, with each object's owner and users."""
         return self._wiring.project
 

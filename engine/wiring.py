@@ -34,7 +34,7 @@ if TYPE_CHECKING:
     from .manifests.service import ManifestService
     from .planning.previews import Previews
     from .project.drift import Drift
-    from .project.service import Project
+    from .project.service import ProjectReader
     from .resources.registry import TypeRegistry
     from .running.launcher import Launcher
     from .state import StateAdmin
@@ -295,14 +295,14 @@ class Wiring:
     # The whole project
 
     @_once
-    def project(self) -> Project:
-        from .project.service import Project
+    def project(self) -> ProjectReader:
+        from .project.service import ProjectReader
 
         def stacks_token() -> object:
             heat = self.heat_in_use()
             return self.store.change_token(), heat.listed_states() if heat else []
 
-        return Project(self.store, self.clouds, self.types, stacks_token)
+        return ProjectReader(self.store, self.clouds, self.types, stacks_token)
 
     @property
     def imports(self) -> Imports:

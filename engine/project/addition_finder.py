@@ -26,8 +26,8 @@ from ..resources.translated_type import TranslatedType
 from ..services.neutron.security_rules import OPEN_EGRESS, rule_key
 from ..store import Store
 from .additions import KINDS_NEEDED, AdditionRules
-from .claims import StackClaims
-from .service import Project
+from .claims import LinkSearch
+from .service import ProjectReader
 from .stack_resources import StackResource, from_record, kind_of
 
 if TYPE_CHECKING:
@@ -50,7 +50,7 @@ class AdditionFinder:
 
     def __init__(
         self,
-        project: Project,
+        project: ProjectReader,
         clouds: CloudDirectory,
         types: TypeRegistry,
         store: Store,
@@ -106,7 +106,7 @@ class AdditionFinder:
         if (key := (cloud.name, ask_heat)) not in self._rules:
             inventory = self._inventories[cloud.name]
             snapshot = self._project.with_owners(cloud, inventory, ask_heat=ask_heat)
-            claims = StackClaims(snapshot, partial(self._evaluate, cloud))
+            claims = LinkSearch(snapshot, partial(self._evaluate, cloud))
             rules = AdditionRules(snapshot, claims, cache(partial(_rules_of_new_groups, cloud)))
             unread = (
                 f"{what} cannot be read: {why}" for what, why in snapshot.owners_unread.items()

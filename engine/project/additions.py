@@ -12,7 +12,7 @@ from ..resources.step import Existing
 from ..services.neutron.security_groups import SecurityGroup
 from ..services.neutron.security_rules import rule_key
 from ..services.nova.server_ports import automatic_networks
-from .claims import StackClaims
+from .claims import LinkSearch
 from .ownership import by_age_unnamed_first, is_on_server, is_router_interface
 from .snapshot import ProjectSnapshot
 from .stack_resources import count_made_volumes, mentioned_in
@@ -46,7 +46,7 @@ class AdditionRules:
     def __init__(
         self,
         snapshot: ProjectSnapshot,
-        claims: StackClaims,
+        claims: LinkSearch,
         cloud_rules: Callable[[], list[Fields]],
     ) -> None:
         """`cloud_rules` gives the rules that this cloud puts into every new security group."""

@@ -16,7 +16,7 @@ def _by_mention(resources: Iterable[StackResource]) -> dict[str, list[StackResou
     return found
 
 
-class StackClaims:
+class LinkSearch:
     """Searches the resources of all stacks for the one that ties two things together.
 
     Heat lists no properties, so one of its stacks is evaluated if nothing else explains a tie.

@@ -13,7 +13,7 @@ from ..model.values import Scrubber, Secret, Value
 from ..store import Store
 from .kinds import all_kinds
 from .objects import ProjectObject
-from .service import Project
+from .service import ProjectReader
 
 # Fields that the simulator works out, or that only an action changes.
 _FIXED_FIELDS = {
@@ -36,7 +36,7 @@ class HandEdits:
     field that refers to another object. Every method raises `Refused` if nothing was changed.
     """
 
-    def __init__(self, cloud: LocalCloud, project: Project, store: Store) -> None:
+    def __init__(self, cloud: LocalCloud, project: ProjectReader, store: Store) -> None:
         self._cloud, self._project, self._store = cloud, project, store
         self._snapshot = project.read(fresh=True)
 

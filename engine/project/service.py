@@ -48,7 +48,7 @@ class _CachedSnapshot:
     good_until: float
 
 
-class Project:
+class ProjectReader:
     """Reads what a project holds, with owners and users. Every method blocks.
 
     A `cloud` is a stack's cloud binding. By default it is the cloud on which new stacks are made.

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from stackview.engine import ProjectSnapshot, Use
 
 
-class StackTree(GraphTree):
+class StackGraphTree(GraphTree):
     """Draws each stack below one that it uses."""
 
     ALWAYS_MARKS_RELATED = True
@@ -49,7 +49,7 @@ class StackGraphPage(ProjectPage):
 
     def __init__(self, selected: str | None = None) -> None:
         super().__init__()
-        self._tree, self._uses = StackTree("stack-graph", "pane"), TextViewer(id="uses")
+        self._tree, self._uses = StackGraphTree("stack-graph", "pane"), TextViewer(id="uses")
         self._first_selected = selected
         set_title(self._tree, "Between stacks", "each is below one that it uses")
 
