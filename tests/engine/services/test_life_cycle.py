@@ -3,51 +3,32 @@
 from contextlib import contextmanager
 
 import pytest
-from bench import actions, hot, ref, resource
+from bench import actions, hot
 from faults import CHANGING_CALLS
 from image_server import served_image
 from sample_stacks import SPECS, copy_state
+from spec_examples import ExampleWriter
 
 from stackview.engine.clouds.kinds import require_kind
 from stackview.engine.dryrun import verdict
 from stackview.engine.dryrun.findings import Findings
 from stackview.engine.model.errors import CloudError
 from stackview.engine.resources.association_type import AssociationType
-from stackview.engine.resources.spec import Example
 from stackview.engine.running import late_creates
 
 
 def templates(spec, **overrides):
     """Return three templates: the example's dependencies, the example, and the updated example."""
-    names, needed = {}, {}
-
-    def name_of(example):
-        if example not in names:
-            names[example] = f"needed{len(names)}"
-            needed[names[example]] = write(example.type_name, example.properties, example.needs)
-        return names[example]
-
-    def with_references(value):
-        if isinstance(value, dict):
-            return {key: with_references(part) for key, part in value.items()}
-        if isinstance(value, list):
-            return [with_references(part) for part in value]
-        return ref(name_of(value)) if isinstance(value, Example) else value
-
-    def write(type_name, properties, needs):
-        return resource(
-            type_name, **with_references(properties), _depends_on=[*map(name_of, needs)]
-        )
-
+    writer = ExampleWriter()
     example = spec.example | overrides
     name, api = spec().schema.properties.get("name"), require_kind(spec.kind).api
     if not (api.mark or api.identity or (name and name.required)):
         example.pop("name", None)  # After a kill, only a generated name proves who owns an object.
     versions = [
-        write(spec.name, properties, spec.example_needs)
+        writer.write(spec.name, properties, spec.example_needs)
         for properties in (example, example | spec.update_example)
     ]
-    return hot(needed), *(hot(needed | {"it": version}) for version in versions)
+    return hot(writer.needed), *(hot(writer.needed | {"it": version}) for version in versions)
 
 
 def apply_with_a_kill(world, plan):
