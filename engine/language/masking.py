@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 import yaml
 
 from ..model.values import MASK, Value
+from .remote_templates import REMOTE_STACK, may_hold_secret
 
 _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _FALSE = ("false", "no", "off", "0", "null", "~", "")
@@ -55,6 +56,21 @@ def _passed_secret_nodes(
             yield node
 
 
+def _inline_secret_nodes(resources: yaml.Node) -> Iterator[yaml.Node]:
+    """Yield each remote stack's template that is written as text, and may hold a secret."""
+    pending, seen = [resources], set()
+    while pending:
+        if (node := pending.pop()) in seen:
+            continue
+        seen.add(node)
+        entries = dict(_entries(node))
+        pending += node.value if isinstance(node, yaml.SequenceNode) else entries.values()
+        if "type" in entries and entries["type"].value == REMOTE_STACK:
+            text = dict(_entries(entries.get("properties"))).get("template")
+            if isinstance(text, yaml.ScalarNode) and may_hold_secret(text.value):
+                yield text
+
+
 def mask_template(
     text: str, also: Collection[str] = (), passed: Mapping[str, Collection[str]] | None = None
 ) -> str:
@@ -76,6 +92,8 @@ def mask_template(
                 found += (value for key, value in fields if key == "default")
     for section in (value for key, value in _entries(root) if key == "resources" and passed):
         found += _passed_secret_nodes(section, passed or {})
+    if root and REMOTE_STACK in text:
+        found += _inline_secret_nodes(root)
     return mask_nodes(text, found)
 
 

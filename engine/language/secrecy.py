@@ -15,6 +15,7 @@ from .nested_parameters import find_passed_values
 from .parameter_declarations import read_parameters
 from .parameters import LIST, Parameter, parse_value
 from .reader import written_text
+from .remote_templates import REMOTE_STACK, remote_stack_properties
 from .secret_properties import may_have_secret_property, parameters_read_by, secret_values
 
 # By parameter name: the texts that are, or once were, secret as its value or as a part of it.
@@ -84,6 +85,7 @@ def hidden_texts(definition: Definition) -> SecretTexts:
     Each hidden parameter has an entry, which is empty if only a function gives its value. One that
     a secret property reads counts as hidden, and such a property's own text is under its name.
     """
+    definition = _with_inline_templates(definition)
     environments = list(environment_files(definition))
     encrypted = {str(n) for file in environments for n in file.sections["encrypted_param_names"]}
     found: SecretTexts = {}
@@ -112,6 +114,21 @@ def hidden_texts(definition: Definition) -> SecretTexts:
                     given = find_passed_values(resources, file, mapped, dialect.functions, name)
                     found[name].extend(_leaf_texts([*given]))
     return found
+
+
+def _with_inline_templates(definition: Definition) -> Definition:
+    """Return the definition with each template that is written within another as a file too."""
+    files = dict(definition.files)
+    pending = list(files)
+    while pending:
+        key = pending.pop()
+        if REMOTE_STACK in files[key] and looks_like_template(files[key]):
+            with suppress(InvalidInput):
+                found = remote_stack_properties(Document(files[key], key, []).data)
+                inline = {f"{key}#{n}": given["template"] for n, given in enumerate(found)}
+                files |= inline
+                pending += inline
+    return replace(definition, files=files)
 
 
 def _secret_properties(definition: Definition, key: str) -> list[tuple[str, Value]]:

@@ -18,17 +18,18 @@ def may_have_secret_property(text: str) -> bool:
     return any(type_name in text for type_name in SECRET_PROPERTIES)
 
 
-def _maps_in(value: Value) -> Iterator[dict[str, Value]]:
+def maps_in(value: Value) -> Iterator[dict[str, Value]]:
+    """Yield a value, if it is a map, and every map within it."""
     if isinstance(value, dict):
         yield value
     if isinstance(value, dict | list):
         for part in value.values() if isinstance(value, dict) else value:
-            yield from _maps_in(part)
+            yield from maps_in(part)
 
 
 def secret_values(resources: Value) -> Iterator[tuple[str, Value]]:
     """Yield the name and the written value of each secret property, also in a group's member."""
-    for resource in _maps_in(resources):
+    for resource in maps_in(resources):
         type_name = resource.get("type", resource.get("Type"))
         name = SECRET_PROPERTIES.get(type_name) if isinstance(type_name, str) else None
         given = resource.get("properties", resource.get("Properties"))
@@ -38,7 +39,7 @@ def secret_values(resources: Value) -> Iterator[tuple[str, Value]]:
 
 def parameters_read_by(value: Value) -> Iterator[str]:
     """Yield the names of the parameters that the functions in a written value read."""
-    for call in _maps_in(value):
+    for call in maps_in(value):
         argument = call.get("get_param", call.get("Ref"))
         name = argument[0] if isinstance(argument, list) and argument else argument
         if isinstance(name, str):

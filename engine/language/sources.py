@@ -62,6 +62,10 @@ class StackSources:
         """Return the key of the template for which `get_file` gives this text, if there is one."""
         return self._keys_by_text.get(text)
 
+    def is_written_inline(self, text: str) -> bool:
+        """Return whether `add_inline` has been given this text."""
+        return text in self._inline.values()
+
     @cached_property
     def _keys_by_text(self) -> dict[str, str]:
         files = self.definition.files

@@ -1,8 +1,10 @@
 """Works out the template of an `OS::Heat::Stack`, and the site in which its members live."""
 
 from collections.abc import Iterable
+from copy import deepcopy
 
 from ..clouds.sites import LOCAL_REGION, Sites
+from ..language.remote_templates import may_hold_secret, remote_stack_properties
 from ..language.sources import StackSources
 from ..model.errors import CloudError, InvalidInput
 from ..model.records import Record, is_within
@@ -25,15 +27,27 @@ def take_template(node: Node, properties: Properties, sources: StackSources) -> 
         return rest
     node.template = sources.file_with_text(reveal(text))
     if node.template is None:
-        if has_secret(text):
+        if has_secret(text) and not sources.is_written_inline(reveal(text)):
             message = "a secret cannot be part of the template's text; pass it under 'parameters'"
             raise InvalidInput(node.spec.locate(["template"]).problem(message))
-        node.template = sources.add_inline(text, node.scope.file, node.spec.name)
+        node.template = sources.add_inline(reveal(text), node.scope.file, node.spec.name)
     declared = sources.template(node.template).parameters
     if isinstance(given := rest.get("parameters"), dict):
         hidden = (n for n in given if n in declared and declared[n].hidden and given[n] is not None)
         rest["parameters"] = given | {name: conceal(given[name]) for name in hidden}
     return rest
+
+
+def conceal_templates(node: Node, properties: Properties, sources: StackSources) -> Properties:
+    """Return a group's properties, with its members' template texts masked if they hold secrets."""
+    if not any(may_hold_secret(p["template"]) for p in remote_stack_properties(properties)):
+        return properties
+    properties = deepcopy(properties)
+    for member in [*remote_stack_properties(properties)]:
+        if not sources.file_with_text(text := member["template"]):
+            sources.add_inline(text, node.scope.file, node.spec.name)
+        member["template"] = conceal(text)
+    return properties
 
 
 def locate_members(node: Node, properties: Properties, sites: Sites) -> Properties:

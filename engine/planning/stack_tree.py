@@ -36,7 +36,7 @@ from ..resources.registry import TypeRegistry
 from .dependencies import order_nodes
 from .peers import PeerIndex
 from .problems import ProblemCollector
-from .remote_stacks import locate_members, take_template
+from .remote_stacks import conceal_templates, locate_members, take_template
 from .resource_checks import ResourceChecker, ResourceInputs
 from .scopes import AttributeRead, MemberSpec, Node, NodeSpec, ResourceScope
 from .size_limits import SizeLimiter, TooLarge
@@ -176,6 +176,8 @@ class StackTree:
             inputs = replace(inputs, properties=given)
         if node.container:
             marked = self._sources.secrets.mark_nested(inputs.properties)
+            if isinstance(kind, ContainerType):
+                marked = conceal_templates(node, marked, self._sources)
             inputs = replace(inputs, properties=marked)
         if node.type in self.types.origins or isinstance(kind, ContainerType):
             self.problems.scrubber.learn(inputs.properties)

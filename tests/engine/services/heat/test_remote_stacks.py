@@ -1,11 +1,12 @@
 """`OS::Heat::Stack`: its members are the parent's, in whichever region or cloud they live."""
 
+import asyncio
 import json
 import uuid
 
 import pytest
 import yaml
-from bench import actions, attr, change_of, hot, probe, ref, resource, server
+from bench import actions, attr, change_of, group, hot, probe, ref, resource, server
 from heat_stack import HeatStack
 from openstack_mock import PASSWORD, MockCloud
 from real_support import killed_after
@@ -68,6 +69,36 @@ def test_members_are_planned_with_the_parent_and_secrets_stay_masked(bench):
     assert "is protected" in bench.preview(parent(region_name="far"), rehearse=True).refusals[0]
 
 
+def test_the_secrets_of_a_template_given_as_text_stay_masked_in_a_group(bench):
+    hidden = {"type": "string", "hidden": True}
+    child = hot(
+        {"it": probe(value={"get_param": "given"})},
+        parameters={"given": hidden, "kept": hidden | {"default": "default-word"}},
+    )
+    bench.write("child.yaml", child)
+    members = {"inline": child, "file": {"get_file": "child.yaml"}}
+    template = hot({n: group(1, remote(t, {"given": "given-word"})) for n, t in members.items()})
+    plan = bench.preview(template)
+    assert {"inline/0/it", "file/0/it"} < actions(plan).keys()
+    bench.complete(plan)
+    shown = [plan.to_json(), bench.engine.template("s"), bench.engine.describe("s", "inline")]
+    assert "-word" not in repr(shown) and not actions(bench.preview(template))
+
+
+def test_the_timeout_stops_the_operation(bench, monkeypatch):
+    call_later = asyncio.BaseEventLoop.call_later
+    monkeypatch.setattr(
+        asyncio.BaseEventLoop,
+        "call_later",
+        lambda loop, delay, *more, **how: call_later(loop, delay % 420, *more, **how),
+    )
+    slow = remote(hot({"it": probe(wait_secs=50)}))
+    slow["properties"]["timeout"] = 7
+    assert (
+        "a timed out after 7 minutes" in bench.run(bench.preview(hot({"a": slow}))).failure.reason
+    )
+
+
 def test_a_template_that_cannot_be_used_is_refused(bench):
     with pytest.raises(InvalidInput, match=r"main.yaml#a.*unknown type"):
         bench.preview(hot({"a": remote(hot({"x": resource("No::Such")}))}))
@@ -107,6 +138,9 @@ def test_another_cloud_gets_the_calls_and_is_never_taken_for_gone(mocked, other)
     mocked.complete(mocked.engine.load_plan(mocked.folder / "plan.json"))
     assert [*other.all("network")] == [mocked.ids()["a/net"]] and not home.count("/network")
     assert mocked.run_check().succeeded
+    home.configure(mock=home.entry(), far=other.entry())
+    with mocked.engine.on_cloud("far") as there:
+        assert there.project.read().owner("network", mocked.ids()["a/net"]).resource == "a/net"
     assert PASSWORD.encode() not in stored_bytes(mocked)
 
     # The credential now leads to another project, in which the network would be "not found".
