@@ -52,7 +52,8 @@ class TemplateText:
 
 def type_stem(type_name: str) -> str:
     """Return the last part of a type's name in snake case, such as `floating_ip`."""
-    return re.sub(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", "_", _last(type_name)).lower()
+    words = _last(type_name).replace("QoS", "Qos").replace("IPsec", "Ipsec")
+    return re.sub(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", "_", words).lower()
 
 
 def _last(type_name: str) -> str:

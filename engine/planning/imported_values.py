@@ -37,9 +37,7 @@ def filled_in(
     def is_filled_in(name: str) -> bool:
         if name in unread:
             # Of a map that was read in part, the objects that it names are known.
-            return not (old.get(name) and new.get(name)) or (
-                objects_within(name, old) == objects_within(name, new)
-            )
+            return not data[UNREAD][name] or objects_within(name, old) == objects_within(name, new)
         if name not in unwritten or (name in old and name in new):
             return False
         return resolved(name, (old | new)[name]) == resolved(name, unwritten[name])

@@ -156,6 +156,9 @@ class FloatingIPImporter(ObjectImporter, kind="neutron.floatingip"):
 
 
 class RBACPolicyImporter(ObjectImporter, kind="neutron.rbac_policy"):
+    def refusal(self, item: InventoryItem) -> str | None:
+        return None  # It goes with its object, but is a resource of its own.
+
     def is_in_project(self, item: InventoryItem) -> bool:
         """Leave out the policy by which Neutron keeps an object `shared` or external."""
         return item.fields["target_tenant"] != "*" and super().is_in_project(item)
@@ -163,6 +166,12 @@ class RBACPolicyImporter(ObjectImporter, kind="neutron.rbac_policy"):
     def parent(self, item: InventoryItem) -> ObjectRef | None:
         shared = self.view.inventory.get(item.fields["object_id"])
         return ref_to(shared) if shared else None
+
+
+class SegmentImporter(ObjectImporter, kind="neutron.segment"):
+    def refusal(self, item: InventoryItem) -> str | None:
+        """Refuse only the unnamed segment with which Neutron makes every network."""
+        return None if item.fields["name"] else super().refusal(item)
 
 
 class FloatingIPAssociationImporter(LinkImporter, type_name="OS::Neutron::FloatingIPAssociation"):

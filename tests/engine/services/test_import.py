@@ -5,8 +5,9 @@ import re
 
 import pytest
 import yaml
-from bench import actions, attr, change_of, hot, ref
+from bench import actions, attr, change_of, hot, ref, resource
 from click.testing import CliRunner
+from heat_stack import HeatStack
 from sample_stacks import KEY
 
 from stackview.engine import Inputs, NotFound, Refused, StalePlan
@@ -195,6 +196,22 @@ def test_a_project_reads_as_if_written_by_hand(world, monkeypatch):
     assert not any(
         cloud.read("network", id) or cloud.read("volume", id) for id in ids[:1] + ids[7:9]
     )
+
+
+@pytest.mark.peer
+def test_heats_stack_and_its_objects_are_refused(member, real_services):
+    stack = HeatStack(real_services, hot({"net": resource("Neutron::Net")}))
+    try:
+        stack.wait_for("CREATE_COMPLETE")
+        net, file = stack.ids()["net"], member.folder / "s.yaml"
+        [name] = [one.name for one in member.engine.stacks()]
+        with pytest.raises(Refused, match="it is net of Heat's stack"):
+            member.engine.imports.preview("s", [net], file)
+        for given in (name, name.removeprefix("heat:")):
+            with pytest.raises(Refused, match="is a stack of Heat's"):
+                member.engine.imports.preview(given, None, file)
+    finally:
+        stack.delete()
 
 
 def test_what_cannot_be_read_back_replaces_nothing(local):
