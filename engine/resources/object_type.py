@@ -237,7 +237,8 @@ class ObjectType(BuiltInType):
         """Say whether the cloud's value of the property `name` counts as the wanted one."""
         if name in self.collections:
             return all(entry in (actual or ()) for entry in wanted or ())
-        if name in self.unordered:
+        # A quota set has a number under the name of such a list.
+        if name in self.unordered and isinstance(wanted or actual, list):
             return {*(wanted or ())} == {*(actual or ())}
         return bool(wanted == actual or not (wanted or actual))
 
