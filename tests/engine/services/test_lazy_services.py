@@ -12,8 +12,6 @@ from stackview.tui.cli import main
 def report():
     prefix = "stackview.engine.services."
     found = {name.removeprefix(prefix) for name in sys.modules if name.startswith(prefix)}
-    found -= {"heat", "heat.mime", "heat.software_configs"}  # They write a server's user data.
-    found = {name.partition(".")[0] for name in found}
     print(*sorted(found), file=sys.stderr)
 
 atexit.register(report)
@@ -21,7 +19,14 @@ main(sys.argv[1:])
 """
 
 
-def services_imported_by(*command):
+# A server uses these to write its user data, and to deliver deployments to its guest.
+SERVER_HELPERS = {
+    *("heat", "heat.guest_channels", "heat.guest_delivery", "heat.mime", "heat.software_configs"),
+    *("swift", "swift.headers", "swift.temp_urls"),
+}
+
+
+def modules_imported_by(*command):
     done = subprocess.run(
         [sys.executable, "-c", REPORTING, *command], capture_output=True, text=True
     )
@@ -36,6 +41,7 @@ def test_a_command_imports_only_the_services_that_it_uses(bench):
         "server": server(networks=[{"subnet": ref("subnet")}]),
     }
     bench.apply(hot(resources), name="other")
-    assert services_imported_by("list") == []
-    imported = services_imported_by("preview", "s", "-t", bench.folder / "main.yaml")
-    assert imported == ["glance", "neutron", "nova"]  # The server names an image.
+    assert modules_imported_by("list") == []
+    imported = modules_imported_by("preview", "s", "-t", bench.folder / "main.yaml")
+    services = {name.partition(".")[0] for name in imported if name not in SERVER_HELPERS}
+    assert services == {"glance", "neutron", "nova"}  # The server names an image.

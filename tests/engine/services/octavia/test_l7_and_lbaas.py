@@ -12,7 +12,16 @@ def test_an_lbaas_template_makes_a_balancer_with_its_policies_in_order(world):
     resources = {
         "profile": resource("Octavia::FlavorProfile", provider_name="peer", flavor_data="{}"),
         "flavor": resource("Octavia::Flavor", name="plain", flavor_profile=ref("profile")),
-        "lb": lbaas("LoadBalancer", vip_subnet="private-subnet", flavor="plain"),
+        "site": resource(
+            "Octavia::AvailabilityZoneProfile", provider_name="peer", availability_zone_data="{}"
+        ),
+        "zone": resource("Octavia::AvailabilityZone", availability_zone_profile=ref("site")),
+        "lb": lbaas(
+            "LoadBalancer",
+            vip_subnet="private-subnet",
+            flavor="plain",
+            availability_zone=ref("zone"),
+        ),
         "listener": lbaas("Listener", loadbalancer=ref("lb"), protocol="HTTP", protocol_port=80),
         "third": lbaas("L7Policy", listener=ref("listener"), action="REJECT", position=3),
         "second": lbaas(
@@ -39,6 +48,7 @@ def test_an_lbaas_template_makes_a_balancer_with_its_policies_in_order(world):
         stack.outputs["port"],
         ids["flavor"],
     )
+    assert balancer["availability_zone"] == ids["zone"]
     positions = [
         cloud.read("octavia.l7policy", ids[name])["position"] for name in ("second", "third")
     ]
