@@ -1,19 +1,18 @@
 """Adds entries to a map of a YAML or JSON document, in the style of the text around them."""
 
 import json
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from ..language.reader import parse
 from ..model.errors import InvalidInput, Refused
 from ..model.values import Value
-from .formatting import block_lines
+from .formatting import block_lines, json_text
 from .outline import Outline, TextNode
 
 _NULLS = ("", "~", "null", "Null", "NULL")
-_UNSAFE_IN_YAML = re.compile("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,8 +27,12 @@ class TextEdit:
         return before[: self.start] + self.text + before[self.end :]
 
 
+@lru_cache(maxsize=4)
 def read_data(text: str) -> Value:
-    """Return a template's data as a stack would get it. Raises `Refused` if it has none."""
+    """Return a template's data as a stack would get it. Raises `Refused` if it has none.
+
+    The data is cached and shared, so callers must not change it.
+    """
     try:
         return parse(text.rstrip(), "", [])
     except InvalidInput:
@@ -46,13 +49,19 @@ def add_entries(
     template has no final newline, and would gain one. Raises `Refused` if no place is left.
     """
     wanted = _with_entries(read_data(outline.text), path, entries)
-    for edit in _possible_edits(outline, path, entries, row):
-        with suppress(Refused):
-            # NaN differs from itself, but its text does not.
-            if _as_json(read_data(edit.apply(outline.text))) == _as_json(wanted):
-                return edit
+    for edit in possible_additions(outline, path, entries, row):
+        if reads_as(edit.apply(outline.text), wanted):
+            return edit
     where = f"'{'.'.join(path)}'" if path else "the text"
     raise Refused(f"Nothing can be added to {where} without changing another value.")
+
+
+def reads_as(text: str, wanted: Value) -> bool:
+    """Say whether a text parses, and gives exactly the `wanted` data."""
+    with suppress(Refused):
+        # NaN differs from itself, but its text does not.
+        return _as_json(read_data(text)) == _as_json(wanted)
+    return False
 
 
 def _as_json(data: Value) -> str:
@@ -71,13 +80,13 @@ def _with_entries(data: Value, path: Sequence[str], entries: Mapping[str, Value]
     return {**data, path[0]: _with_entries(inner or {}, path[1:], entries)}
 
 
-def _possible_edits(
-    outline: Outline, path: Sequence[str], entries: Mapping[str, Value], row: int | None
+def possible_additions(
+    outline: Outline, path: Sequence[str | int], entries: Mapping[str, Value], row: int | None
 ) -> Iterator[TextEdit]:
     """Yield the edits that may add the entries, the best first."""
-    step, node = outline.indent_step(path[0] if path else ""), outline.find(path)
+    step, node = outline.indent_step(str(path[0]) if path else ""), outline.find(path)
     if node is None:
-        yield from _possible_edits(outline, path[:-1], {path[-1]: dict(entries)}, None)
+        yield from possible_additions(outline, path[:-1], {str(path[-1]): dict(entries)}, None)
     elif node.keys and node.flow:
         yield _into_flow(outline, node, entries, step)
     elif node.keys:
@@ -110,8 +119,8 @@ def _into_block(
     row: int | None,
 ) -> Iterator[TextEdit]:
     starts = [outline.position(key.start)[0] for key in node.keys]
-    first = outline.line(starts[0])
-    indent = len(first) - len(first.lstrip())
+    # The first key of a list's item follows its dash.
+    indent = len(outline.line(starts[0])) - len(outline.line(starts[0]).lstrip(" -"))
     after_end = outline.position(node.end)[0] + (not outline.starts_line(node.end))
     later = [start for start in starts if row is not None and starts[0] <= row < start]
     has_gaps = len(starts) < 2 or any(not outline.line(start - 1).strip() for start in starts[1:])
@@ -133,11 +142,11 @@ def _is_gap(line: str, indent: int) -> bool:
 
 
 def _into_empty(
-    outline: Outline, path: Sequence[str], entries: Mapping[str, Value], step: int
+    outline: Outline, path: Sequence[str | int], entries: Mapping[str, Value], step: int
 ) -> TextEdit:
     """Return the edit that puts the entries in place of a value that is blank, `null` or `{}`."""
     outer = outline.find(path[:-1])
-    found = outer and outer.entry(path[-1])
+    found = outer and outer.entry(str(path[-1]))
     assert outer and found
     key, node = found
     row, indent = outline.position(key.start)
@@ -156,7 +165,7 @@ def _into_flow(
 ) -> TextEdit:
     place, last_key = node.children[-1].end, node.keys[-1].start
     if not outline.starts_line(last_key):
-        return TextEdit(place, place, f", {_dump(entries)[1:-1]}")
+        return TextEdit(place, place, f", {json_text(entries)[1:-1]}")
     row, column = outline.position(last_key)
     end = outline.line_end(row)
     inner = _json(entries, 0, step, "\n").split("\n")[1:-1]
@@ -165,10 +174,4 @@ def _into_flow(
 
 
 def _json(entries: Mapping[str, Value], indent: int, step: int, end: str) -> str:
-    return _dump(entries, step).replace("\n", end + " " * indent)
-
-
-def _dump(entries: Mapping[str, Value], step: int | None = None) -> str:
-    """Return JSON that is also YAML, which needs more characters to be escaped."""
-    text = json.dumps(entries, indent=step, ensure_ascii=False)
-    return _UNSAFE_IN_YAML.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
+    return json_text(entries, step).replace("\n", end + " " * indent)

@@ -1,5 +1,6 @@
 """Writes values as YAML in the style of a hand-written template."""
 
+import json
 import re
 import sys
 from collections.abc import Mapping
@@ -11,6 +12,7 @@ from ..model.values import Value
 _FUNCTIONS = ("get_resource", "get_param", "get_attr", "Ref")
 # Some parsers take these for line ends, unless they are escaped.
 _BREAKS = re.compile("[\n\r\x85\u2028\u2029]")
+_UNSAFE_IN_YAML = re.compile("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
 
 
 class _TemplateDumper(yaml.SafeDumper):
@@ -46,3 +48,23 @@ def block_lines(entries: Mapping[str, Value], step: int = 2, spaced: bool = Fals
         )
         lines += [""] * (spaced and bool(lines)) + text.splitlines()
     return lines
+
+
+def is_one_line(value: Value) -> bool:
+    """Say whether block style writes a value on the line of its key."""
+    if isinstance(value, dict):
+        return not value or (len(value) == 1 and next(iter(value)) in _FUNCTIONS)
+    return not (isinstance(value, list) and value)
+
+
+def flow_text(value: Value) -> str:
+    """Return a value as YAML on one line, such as `{get_attr: [web, name]}`."""
+    node = _TemplateDumper(None, default_flow_style=True, sort_keys=False).represent_data([value])
+    text: str = yaml.serialize(node, width=sys.maxsize, allow_unicode=True)
+    return text.rstrip("\n")[1:-1]
+
+
+def json_text(value: Value, step: int | None = None) -> str:
+    """Return JSON that is also YAML, which needs more characters to be escaped."""
+    text = json.dumps(value, indent=step, ensure_ascii=False)
+    return _UNSAFE_IN_YAML.sub(lambda found: f"\\u{ord(found[0]):04x}", text)

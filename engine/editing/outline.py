@@ -48,6 +48,13 @@ class TextNode:
         pairs = zip(self.keys, self.children[1::2], strict=False)
         return next((pair for pair in reversed([*pairs]) if pair[0].value == name), None)
 
+    def child(self, key: str | int) -> "TextNode | None":
+        """Return a map's value under a name, or a list's item at an index."""
+        if isinstance(key, int):
+            return self.children[key] if self.shape == "list" and key < len(self.children) else None
+        found = self.entry(key)
+        return found[1] if found else None
+
 
 class Outline:
     """A document's text, with the place of each line and each value. Rows count from 0."""
@@ -86,14 +93,18 @@ class Outline:
                     raise Refused(f"The text is nested over {limits.DOCUMENT_DEPTH} levels deep.")
         return opened[0].children
 
-    def find(self, path: Sequence[str]) -> TextNode | None:
-        """Return the value that these keys lead to, or None if one of them is not written."""
-        node = self.root
-        for name in path:
-            if (found := node.entry(name)) is None:
-                return None
-            node = found[1]
+    def find(self, path: Sequence[str | int]) -> TextNode | None:
+        """Return the value that these keys and indexes lead to, or None if it is not written."""
+        node: TextNode | None = self.root
+        for key in path:
+            node = node and node.child(key)
         return node
+
+    def content_end(self, node: TextNode) -> int:
+        """Return the offset after a value's last character, before any comments or blank lines."""
+        while node.children and not node.flow:
+            node = node.children[-1]
+        return node.start + len(self.text[node.start : node.end].rstrip())
 
     def position(self, offset: int) -> tuple[int, int]:
         """Return the row and the column of an offset."""
