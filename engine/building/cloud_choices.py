@@ -14,14 +14,16 @@ from pathlib import Path
 from typing import Any
 
 from ..capacity.service import Capacity
+from ..clouds.directory import CloudDirectory
 from ..inventory.items import InventoryItem
 from ..model.atomic_write import write_atomically
-from ..model.cloud_binding import LOCAL
+from ..model.cloud_binding import LOCAL, CloudBinding
 from ..model.errors import StackviewError
 from ..model.values import MASK
 from ..placement import describe_amount
 from ..project.service import Project
 from ..project.snapshot import ProjectSnapshot
+from ..store import Store
 from .views import ValueChoice
 
 # For this long, a real cloud is not asked again, whether it answered or not.
@@ -77,17 +79,25 @@ class CloudChoiceCache:
     """Reads each cloud's choices, and remembers them in memory and in `folder`."""
 
     def __init__(
-        self, folder: Path, project: Callable[[], Project], capacity: Callable[[], Capacity]
+        self,
+        folder: Path,
+        store: Callable[[], Store],
+        clouds: CloudDirectory,
+        project: Callable[[], Project],
+        capacity: Callable[[], Capacity],
     ) -> None:
+        self._store, self._clouds = store, clouds
         self._folder, self._project, self._capacity = folder, project, capacity
         self._known: dict[str, CloudChoices] = {}
         self._tried_at: dict[str, float] = {}
 
-    def read(self, label: str, binding: str | None, wait: bool, headroom: bool) -> CloudChoices:
-        """Return the choices of the cloud that has this `binding`, or else of the current one.
-
-        They are remembered under `label`, which is known without asking the cloud.
-        """
+    def read(self, stack: str | None, wait: bool, headroom: bool) -> CloudChoices:
+        """Return the choices of a stack's cloud, or else of the current one."""
+        row = self._store().find(stack) if stack else None
+        is_elsewhere = row and CloudBinding.parse(row.cloud).name != self._clouds.name
+        binding = row.cloud if row and is_elsewhere else None
+        # Unlike the current cloud's binding, its label is known without signing in.
+        label = binding or (LOCAL if self._clouds.is_local else self._clouds.label)
         file = self._folder / f"{hashlib.sha256(label.encode()).hexdigest()[:16]}.json"
         is_local = label == LOCAL
         known = self._known.get(label) or (CloudChoices() if is_local else _load(file))

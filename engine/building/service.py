@@ -1,6 +1,6 @@
 """`Engine.editing`: opens drafts, and writes and records what their edits ask for."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
@@ -40,8 +40,6 @@ class Editing:
     _sources: Sources
     _stacks: StackAccess
     _choices: CloudChoiceCache
-    # Gives the label and, unless it is the current cloud, the binding of a stack's cloud.
-    _cloud_of: Callable[[str | None], tuple[str, str | None]]
 
     def open(self, inputs: Inputs, stack: str | None = None) -> TemplateDraft:
         """Return a draft of `inputs.text`, or else of the file, which may be empty or missing.
@@ -74,7 +72,7 @@ class Editing:
         also counts the servers of each flavor that fit, where the user may read the capacity.
         """
         try:
-            return self._choices.read(*self._cloud_of(stack), wait, headroom)
+            return self._choices.read(stack, wait, headroom)
         except Refused as error:
             return CloudChoices(error=str(error))
 
