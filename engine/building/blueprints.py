@@ -58,7 +58,9 @@ class BlueprintInsertion:
         # What takes the place of each of the blueprint's names.
         self._names = {name: self._free(name) for name in self._source.resources}
         self._values: dict[str, Value] = {}
-        self._conditions = _free_names(self._source.section("conditions"), view.section("conditions"))
+        self._conditions = _free_names(
+            self._source.section("conditions"), view.section("conditions")
+        )
         self._subfolder, self._files = self._place_files()
 
     def _free(self, name: str) -> str:
@@ -93,13 +95,14 @@ class BlueprintInsertion:
             entries = source.section(section)
             is_condition = section == "conditions"
             after = after.extended(
-                section, {new: self._translated(entries[n], is_condition) for n, new in names.items()}
+                section,
+                {new: self._translated(entries[n], is_condition) for n, new in names.items()},
             )
         row = after.rows.get(edit.name or "", 0)
         return replace(edit, text=after.text, row=row, files=self._files)
 
     def _with_free_range(self, subnet: Value, path: list[str]) -> Value:
-        """Return a subnet with another range if its own is in use, and it names no address in it."""
+        """Return a subnet with another range if its own is in use and it names no address."""
         cidr, wirer = value_at(subnet, path), self._wirer
         if not isinstance(cidr, str) or not is_in_use(wirer, cidr):
             return subnet
@@ -115,7 +118,9 @@ class BlueprintInsertion:
         declared, need = source.parameters[name], parameter_need(source, name)
         default = value_at(declared, [source.key("default")])
         # A condition can read only parameters, and an empty default stands for none.
-        in_condition = any(r.name == name for _, r in source.references(source.section("conditions")))
+        in_condition = any(
+            r.name == name for _, r in source.references(source.section("conditions"))
+        )
         if need is None or in_condition or default == "":
             wirer.parameters[new := self._free(name)] = declared
             return self._view.call(Reference("parameter", new))
@@ -133,7 +138,7 @@ class BlueprintInsertion:
         return value
 
     def _translated(self, value: Value, is_condition: bool = False) -> Value:
-        """Return a part of the blueprint with the names and the files that it has in the template."""
+        """Return a part of the blueprint with the names and files that it has in the template."""
         source = self._source
         if isinstance(value, str):
             return self._conditions.get(value, value) if is_condition else value
@@ -150,7 +155,14 @@ class BlueprintInsertion:
             elif _is_file_reference(key, item):
                 copy[key] = self._subfolder + item
             else:
-                is_logic = is_condition and key in ("not", "and", "or", "Fn::Not", "Fn::And", "Fn::Or")
+                is_logic = is_condition and key in (
+                    "not",
+                    "and",
+                    "or",
+                    "Fn::Not",
+                    "Fn::And",
+                    "Fn::Or",
+                )
                 copy[key] = self._translated(item, is_logic or key == source.key("condition"))
         if (found := source.reference_in(copy)) is None:
             return copy
@@ -188,7 +200,13 @@ def _is_file_reference(key: str, value: Value) -> bool:
 
 def _named_files(root: Path, data: Value, folder: str, seen: set[str]) -> Iterator[tuple[str, str]]:
     """Yield the path below `root` and the text of each file that a template names, at any depth."""
-    parts = data.items() if isinstance(data, dict) else enumerate(data) if isinstance(data, list) else ()
+    parts = (
+        data.items()
+        if isinstance(data, dict)
+        else enumerate(data)
+        if isinstance(data, list)
+        else ()
+    )
     for key, value in parts:
         if not _is_file_reference(key, value):
             yield from _named_files(root, value, folder, seen)

@@ -80,7 +80,7 @@ def is_hidden(declared: Value) -> bool:
 
 def parameter_need(view: TemplateView, name: str) -> Need | None:
     """Return what a parameter names, going by its use, its constraint or its own name."""
-    declared = view.parameters[name]
+    declared = view.parameters.get(name)
     if str(value_at(declared, [view.key("type")])).lower() != "string":
         return None
     if use := view.parameter_uses.get(name):

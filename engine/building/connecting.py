@@ -80,7 +80,9 @@ def _property_ways(wirer: Wirer, user: str, used: str) -> Iterator[_Way]:
     keys = [dotted(path) for path in _paths_to(view, facts, family_of(view.type_of(user)), used)]
     is_floating, kind = facts.implementation == FLOATING_IP, view.facts_of(used).makes
     if is_floating and kind in ("server", "loadbalancer"):
-        value = server_port(wirer, used) if kind == "server" else wirer.reference(used, "vip_port_id")
+        value = (
+            server_port(wirer, used) if kind == "server" else wirer.reference(used, "vip_port_id")
+        )
         keys = ["port_id"] if value else []
     present = {
         ".".join(key for key in path if isinstance(key, str))

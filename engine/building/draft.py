@@ -74,7 +74,7 @@ class TemplateDraft:
         return FormBuilder(self._view, name, bool(self._deployed_paths(name))).form()
 
     def choices(self, name: str, path: ValuePath) -> list[ValueChoice]:
-        """List the resources, parameters, cloud objects and allowed values that a field can take."""
+        """List the resources, parameters, cloud objects and allowed values for a field."""
         self._view.require(name)
         return field_choices(self._view, name, path, self._read_cloud)
 
@@ -105,7 +105,9 @@ class TemplateDraft:
         view.require(name)
         full = view.property_path(name, path)
         holder = value_at(view.data, full[:-1])
-        if value_at(view.data, full) is None and not (isinstance(holder, dict) and full[-1] in holder):
+        if value_at(view.data, full) is None and not (
+            isinstance(holder, dict) and full[-1] in holder
+        ):
             return self._done(graph_edits.edit_between(view, view, name))
         while len(full) > 3 and len(value_at(view.data, full[:-1])) == 1:
             full = full[:-1]
@@ -169,7 +171,9 @@ class TemplateDraft:
         return self._moving(extraction.edit(file), {one: f"{name}/{one}" for one in names})
 
     def _wirer(self, row: int | None, answers: _Answers) -> Wirer:
-        return Wirer(self._view, lambda: self._read_cloud(False), fill_properties, row, answers or {})
+        return Wirer(
+            self._view, lambda: self._read_cloud(False), fill_properties, row, answers or {}
+        )
 
     def _done(self, edit: TemplateEdit) -> TemplateEdit:
         # The view of an empty text has a first line already.
@@ -208,5 +212,7 @@ class TemplateDraft:
         resources = self._stack.resources.values() if self._stack else ()
         own = self._file.resolve()
         is_own = {f: Path(f).resolve() == own for r in resources if (f := r.location.file)}
-        starts = {r.path[: r.path.rfind("/") + 1] for r in resources if is_own.get(r.location.file or "")}
+        starts = {
+            r.path[: r.path.rfind("/") + 1] for r in resources if is_own.get(r.location.file or "")
+        }
         return [""] if "" in starts or not starts else sorted(starts)

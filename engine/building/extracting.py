@@ -80,7 +80,9 @@ class Extraction:
         view, changes = self._view, dict[ValuePath, Value]()
         for one in self._inside:
             for path, _ in self._outermost(view.resources[one], ("resources", one)):
-                if (new := self._inner_value(value_at(view.data, path))) != value_at(view.data, path):
+                if (new := self._inner_value(value_at(view.data, path))) != value_at(
+                    view.data, path
+                ):
                     changes[path] = new
             needs = view.depends_on(one)
             if (kept := [needed for needed in needs if needed in self._inside]) != needs:
@@ -192,7 +194,9 @@ class Extraction:
         try:
             nested = view.with_text(text).changed(changes)
         except Refused:  # They share values through anchors, which writing them anew undoes.
-            nested = view.with_text(end.join([*block_lines(data, spaced=True), ""])).changed(changes)
+            nested = view.with_text(end.join([*block_lines(data, spaced=True), ""])).changed(
+                changes
+            )
         nested = nested.extended("parameters", self._parameters).extended("conditions", conditions)
         return nested.extended("outputs", self._outputs).text
 

@@ -150,7 +150,9 @@ def field_choices(
         parameters.sort(key=lambda key: named[key] is None)
         cloud = read_cloud(kind == "flavor")
         entries = cloud.entries.get(kind, ())
-        listed = [cloud.choice(kind, e) for e in entries if "external" in e.traits or not need.external]
+        listed = [
+            cloud.choice(kind, e) for e in entries if "external" in e.traits or not need.external
+        ]
     elif found or spec.type not in ("string", "any"):
         others = []
     resources = [candidates.resource_choice(view, other, view.type_of(other)) for other in others]

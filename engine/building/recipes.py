@@ -105,7 +105,10 @@ def _association(new: NewResource) -> None:
 def _bind_floating_ip(new: NewResource, optional: bool) -> None:
     """Set `port_id` to a port, a server or a load balancer that has no floating IP yet."""
     wirer = new.wirer
-    bound = [*_values_at(wirer, FLOATING_IP, "port_id"), *_values_at(wirer, _ASSOCIATION, "port_id")]
+    bound = [
+        *_values_at(wirer, FLOATING_IP, "port_id"),
+        *_values_at(wirer, _ASSOCIATION, "port_id"),
+    ]
     bound += _values_at(wirer, "OS::Neutron::RouterInterface", "port")
 
     def port_of(name: str) -> Value:

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from os.path import commonprefix
 from pathlib import Path
 from typing import Literal, TypeAlias
 
@@ -17,6 +16,12 @@ _Position: TypeAlias = tuple[int, int]
 
 def dotted(path: ValuePath) -> str:
     return ".".join(map(str, path))
+
+
+def _shared_length(first: str, second: str) -> int:
+    """Return the length of the start that two texts have in common."""
+    differing = (n for n, (a, b) in enumerate(zip(first, second, strict=False)) if a != b)
+    return next(differing, min(len(first), len(second)))
 
 
 @dataclass(frozen=True, slots=True)
@@ -83,8 +88,8 @@ class TemplateEdit:
 
     def replacement(self) -> tuple[str, _Position, _Position]:
         """Return the edit for an editor: a text, and the rows and columns between which it goes."""
-        start = len(commonprefix([self.before, self.text]))
-        kept = len(commonprefix([self.before[start:][::-1], self.text[start:][::-1]]))
+        start = _shared_length(self.before, self.text)
+        kept = _shared_length(self.before[start:][::-1], self.text[start:][::-1])
 
         def position(offset: int) -> _Position:
             line_start = self.before.rfind("\n", 0, offset) + 1

@@ -213,7 +213,9 @@ class Wirer:
         which = "the parameter " * (chosen.source == "parameter") + chosen.label
         if others and key not in self._answers:
             is_above = self.view.rows.get(chosen.label, 0) <= (self._row or len(self.view.text))
-            why = "the nearest" + " above" * is_above if chosen.source == "resource" else "the first"
+            why = (
+                "the nearest" + " above" * is_above if chosen.source == "resource" else "the first"
+            )
             which += f", {why}; it could also be {join_names(others)}"
         self.notes.append(f"{key} is {which}.")
         return chosen.value

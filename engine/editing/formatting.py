@@ -28,6 +28,8 @@ class _TemplateDumper(yaml.SafeDumper):
         if isinstance(data, dict):
             is_call = len(data) == 1 and next(iter(data)) in _FUNCTIONS
             return self.represent_mapping("tag:yaml.org,2002:map", data, is_call)
+        if isinstance(data, list):
+            return self.represent_list(data)
         if isinstance(data, str) and _BREAKS.search(data):
             return self.represent_scalar("tag:yaml.org,2002:str", data, '"')
         node: yaml.Node = super().represent_data(data)

@@ -78,7 +78,10 @@ def test_several_candidates_are_offered_and_the_nearest_above_is_the_default(bui
 
 
 def test_defaults_exist_in_the_cloud_or_are_left_to_the_user(build, bench):
-    flavors = {"s": {"vcpus": 1, "ram": 2048, "disk": 20}, "l": {"vcpus": 2, "ram": 8192, "disk": 80}}
+    flavors = {
+        "s": {"vcpus": 1, "ram": 2048, "disk": 20},
+        "l": {"vcpus": 2, "ram": 8192, "disk": 80},
+    }
     bench.cloud(images={"debian": {"min_disk": 40}}, flavors=flavors)
     build.add("server")
     assert [one["default"] for one in build.data["parameters"].values()][:2] == ["debian", "l"]
@@ -88,7 +91,7 @@ def test_defaults_exist_in_the_cloud_or_are_left_to_the_user(build, bench):
 def test_a_placeholder_is_an_error_everywhere(build):
     assert [*map(str, build.add("Heat::Value").missing)] == ["value.value"]
     [error] = build.errors()
-    assert (error.line, error.message) == (6, "a value is needed in place of <change-me>")
+    assert (error.line, error.message) == (7, "a value is needed in place of <change-me>")
     with pytest.raises(InvalidInput, match="<change-me>"):
         build.preview()
 
@@ -97,13 +100,16 @@ def test_typed_values_follow_the_schema(build):
     build.add("net")
     texts = {"name": "no", "metadata.a.b": "010", "user_data": "#!/bin/sh\necho {a}: b\n"}
     build.add("server", values=texts | {"networks.network": "net", "tags": "a, b"})
-    assert build.properties("server").items() >= {
-        "name": "no",
-        "metadata": {"a.b": "010"},
-        "user_data": texts["user_data"],
-        "networks": [{"network": ref("net")}],
-        "tags": ["a", "b"],
-    }.items()
+    assert (
+        build.properties("server").items()
+        >= {
+            "name": "no",
+            "metadata": {"a.b": "010"},
+            "user_data": texts["user_data"],
+            "networks": [{"network": ref("net")}],
+            "tags": ["a", "b"],
+        }.items()
+    )
     for values, message in [
         ({"sise": "1"}, "did you mean 'size'"),
         ({"size": "big"}, "must be an integer"),
@@ -139,7 +145,9 @@ def test_the_blueprints_are_wired_and_do_not_clash(build, bench):
 
 
 def test_a_blueprint_of_the_users_own_brings_its_files_and_conditions(build, bench):
-    value = resource("Heat::Value", value={"if": ["on", {"get_file": "motd"}, "on"]}, _condition="on")
+    value = resource(
+        "Heat::Value", value={"if": ["on", {"get_file": "motd"}, "on"]}, _condition="on"
+    )
     parameters = {"wanted": {"type": "boolean", "default": True}}
     own = hot({"v": value}, parameters=parameters, conditions={"on": {"get_param": "wanted"}})
     bench.write("config/stackview/blueprints/mine.yaml", own)

@@ -63,7 +63,9 @@ def test_deleting_shows_what_breaks(build):
         "volume_attachment.instance_uuid refers to server, and needs another value.",
         "floating_ip no longer waits for router_interface.",
     )
-    assert [e.path for e in build.errors()] == ["resources.volume_attachment.properties.instance_uuid"]
+    assert [e.path for e in build.errors()] == [
+        "resources.volume_attachment.properties.instance_uuid"
+    ]
 
 
 def test_edits_of_a_deployed_stack_destroy_nothing(build, bench):
