@@ -4,6 +4,16 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from .building.cloud_choices import CloudChoices as CloudChoices
+    from .building.draft import TemplateDraft as TemplateDraft
+    from .building.views import Blueprint as Blueprint
+    from .building.views import EditQuestion as EditQuestion
+    from .building.views import MissingValue as MissingValue
+    from .building.views import PropertyField as PropertyField
+    from .building.views import ResourceForm as ResourceForm
+    from .building.views import TemplateEdit as TemplateEdit
+    from .building.views import ValueChoice as ValueChoice
+    from .building.views import ValuePath as ValuePath
     from .capacity.coverage import Detail as Detail
     from .capacity.host_map import CellMap as CellMap
     from .capacity.host_map import DeviceGroup as DeviceGroup
@@ -123,6 +133,12 @@ _PUBLIC = {
 }
 # The screen and the command need these too. They are not in `__all__`, and may change.
 _FOR_THE_SCREEN = {
+    "building.cloud_choices": "CloudChoices",
+    "building.draft": "TemplateDraft",
+    "building.views": (
+        "Blueprint EditQuestion MissingValue PropertyField ResourceForm TemplateEdit ValueChoice "
+        "ValuePath"
+    ),
     "capacity.coverage": "Detail",
     "capacity.host_map": (
         "CellMap DeviceGroup HostMap Unit describe_claim describe_page_size planned_key"

@@ -34,6 +34,7 @@ if TYPE_CHECKING:
     from .backends.audit import Audit
     from .backends.contract import StackBackend
     from .backends.servers import Servers
+    from .building.service import Editing
     from .capacity.service import Capacity
     from .clouds.simulated.cloud import LocalCloud
     from .importing.service import Imports
@@ -177,6 +178,11 @@ class Engine:
 
         definition = self._load(inputs, stack)
         return check_parameter_values(definition, self._wiring.types, inputs.parameters)
+
+    @property
+    def editing(self) -> Editing:
+        """The edits that build a template: adding, forms, edits on the graph and blueprints."""
+        return self._wiring.editing
 
     # Types
 

@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from .backends.heat.backend import HeatBackend
     from .backends.heat.session import HeatSession
     from .backends.servers import Servers
+    from .building.service import Editing, StackAccess
     from .capacity.service import Capacity
     from .clouds.directory import CloudDirectory
     from .clouds.simulated.cloud import LocalCloud
@@ -312,6 +313,15 @@ class Wiring:
         read, find = partial(self.project.read, fresh=True), self.backends.stack_for_import
         parts = (self.store, self.clouds, self._previews, self.sources.load)
         return Imports(*parts, read, find, self.require_writable, storable_message)
+
+    @_once
+    def editing(self) -> Editing:
+        from .building.cloud_choices import CloudChoiceCache
+        from .building.service import Editing
+
+        parts = (lambda: self.store, self.clouds, lambda: self.project, lambda: self.capacity)
+        choices = CloudChoiceCache(self.home / "choices", *parts)
+        return Editing(self.sources, cast("StackAccess", self._engine), choices)
 
     def autoscaler(self, tell: Callable[[str], None]) -> Autoscaler:
         from .backends.autoscaler import Autoscaler

@@ -192,7 +192,7 @@ def _free_names(names: Mapping[str, Value], taken: Mapping[str, Value]) -> dict[
     return found
 
 
-def _is_file_reference(key: str, value: Value) -> bool:
+def _is_file_reference(key: object, value: Value) -> bool:
     if not isinstance(value, str) or "://" in value or value.startswith("/"):
         return False
     return key == "get_file" or (key == "type" and value.endswith(TEMPLATE_SUFFIXES))

@@ -30,6 +30,8 @@ class Need:
     external: bool = False
     # An object of the cloud is preferred to a new resource, if one has all these traits.
     from_cloud: tuple[str, ...] | None = None
+    # It changes its target, so a new resource is preferred even to one of the parameters.
+    changes_target: bool = False
     # The image that a flavor must be large enough for.
     image: CloudEntry | None = None
     # The test that a resource must pass, and the properties that make a new one pass it.

@@ -21,7 +21,7 @@ from ..model.cloud_binding import LOCAL, CloudBinding
 from ..model.errors import StackviewError
 from ..model.values import MASK
 from ..placement import describe_amount
-from ..project.service import Project
+from ..project.service import ProjectReader
 from ..project.snapshot import ProjectSnapshot
 from ..store import Store
 from .views import ValueChoice
@@ -83,7 +83,7 @@ class CloudChoiceCache:
         folder: Path,
         store: Callable[[], Store],
         clouds: CloudDirectory,
-        project: Callable[[], Project],
+        project: Callable[[], ProjectReader],
         capacity: Callable[[], Capacity],
     ) -> None:
         self._store, self._clouds = store, clouds

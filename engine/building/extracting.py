@@ -185,7 +185,7 @@ class Extraction:
         end, section = outline.line_end(0), outline.find(["resources"])
         head = [f"{HOT}: {view.data[HOT]}", "", "resources:"]
         lines: list[str] = []
-        for key, node in filter(None, (section and section.entry(n) for n in self._inside)):
+        for key, node in filter(None, map(section.entry, self._inside) if section else ()):
             first, last = (outline.position(at)[0] for at in (key.start, outline.content_end(node)))
             lines += [""] * bool(lines) + [outline.line(row) for row in range(first, last + 1)]
         texts = (end.join([*own, ""]) for own in ([*head, *lines], block_lines(data, spaced=True)))

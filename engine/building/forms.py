@@ -71,15 +71,13 @@ class FormBuilder:
         is_call, known = self._view.is_call(value), self._described.get(schema_path(path))
         shape = "map" if isinstance(value, dict) else "list" if isinstance(value, list) else "any"
         shape = shape if spec.type == "any" and not is_call else spec.type
-        holds_secret = any(f"{p}.".startswith(f"{schema_path(path)}.") for p in self._facts.secret)
-        is_masked = (secret or holds_secret) and value not in (None, PLACEHOLDER)
         is_missing = any(True for _ in placeholders_in(value))
         return PropertyField(
             path,
             shape,
             spec.required,
             is_set=value is not None,
-            text=MASK if is_masked and not self._view.reference_in(value) else as_typed(value),
+            text=as_typed(self._masked(path, value)),
             default=as_typed(known.default) if known and isinstance(path[-1], str) else "",
             description=known.description if known else "",
             rules=tuple(rule.describe() for rule in spec.constraints),
@@ -92,6 +90,17 @@ class FormBuilder:
             if is_call or spec.properties is not None or shape not in ("list", "map")
             else ("item" if shape == "list" else "key"),
         )
+
+    def _masked(self, path: ValuePath, value: Value) -> Value:
+        if value in (None, PLACEHOLDER) or self._view.reference_in(value):
+            return value
+        if is_secret(self._facts, path):
+            return MASK
+        if isinstance(value, dict):
+            return {key: self._masked((*path, key), item) for key, item in value.items()}
+        if isinstance(value, list):
+            return [self._masked((*path, n), item) for n, item in enumerate(value)]
+        return value
 
     def _change(self, path: ValuePath) -> Outcome | None:
         """Return what a change at a path does, under the update policy that the resource has."""

@@ -74,7 +74,7 @@ def _port(new: NewResource) -> None:
 
 
 def _subnet(new: NewResource) -> None:
-    new.link("network")
+    new.link("network", changes_target=True)
     if not new.has("cidr", "subnetpool"):
         is_v6 = new.get("ip_version") == 6
         new.default(cidr=free_range(new.wirer, 64, version=6) if is_v6 else free_range(new.wirer))

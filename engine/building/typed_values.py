@@ -1,5 +1,6 @@
 """Reads typed text, such as `networks.0.port=web_port`, as the schema says that it is meant."""
 
+import re
 from contextlib import suppress
 
 from ..editing.formatting import flow_text
@@ -14,11 +15,15 @@ from .type_index import TypeFacts, schema_path
 from .views import ValuePath, dotted
 
 _ANY = Property("any")
+_SECRET_NAME = re.compile(r"(password|_pass|_token|secret_key)(\.|$)", re.IGNORECASE)
 
 
 def is_secret(facts: TypeFacts, path: ValuePath) -> bool:
     """Say whether a path is a secret property, or lies within one."""
-    return any(f"{schema_path(path)}.".startswith(f"{name}.") for name in facts.secret)
+    key = schema_path(path)
+    return bool(_SECRET_NAME.search(key)) or any(
+        f"{key}.".startswith(f"{n}.") for n in facts.secret
+    )
 
 
 def child_spec(spec: Property, key: str | int) -> Property | None:

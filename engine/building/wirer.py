@@ -190,11 +190,15 @@ class Wirer:
 
     def choose(self, key: str, need: Need, family: str, asker: str) -> Value:
         """Return the reference that meets a need, after adding what is chosen for it."""
-        own = [*self._resource_choices(need, family), *self._parameter_choices(need)]
-        own = [choice for choice in own if choice.value not in need.taken]
+        given = [
+            choice for choice in self._parameter_choices(need) if choice.value not in need.taken
+        ]
+        own = [c for c in self._resource_choices(need, family) if c.value not in need.taken]
+        own += [] if need.changes_target else given
         if need.optional and not own:
             return None
         choices = [*own, *self._other_choices(need, family, bool(own))]
+        choices += given if need.changes_target else []
         choices += [NOTHING] * (need.optional or not choices)
         noun = type_stem(need.kind).replace("_", " ") if "::" in need.kind else noun_of(need.kind)
         is_open = len(own) > 1 or not own

@@ -1,5 +1,6 @@
 """Writes values as YAML in the style of a hand-written template."""
 
+import io
 import json
 import re
 import sys
@@ -61,7 +62,9 @@ def is_one_line(value: Value) -> bool:
 
 def flow_text(value: Value) -> str:
     """Return a value as YAML on one line, such as `{get_attr: [web, name]}`."""
-    node = _TemplateDumper(None, default_flow_style=True, sort_keys=False).represent_data([value])
+    node = _TemplateDumper(io.StringIO(), default_flow_style=True, sort_keys=False).represent_data(
+        [value]
+    )
     text: str = yaml.serialize(node, width=sys.maxsize, allow_unicode=True)
     return text.rstrip("\n")[1:-1]
 

@@ -22,6 +22,7 @@ from ..model.values import Scrubber, Value, conceal, reveal
 from ..resources import catalog
 from ..resources.contract import Properties
 from ..resources.implicit_edges import has_null_reference
+from ..resources.placeholders import PLACEHOLDER, placeholders_in
 from ..resources.references import values_at
 from ..resources.registry import TypeRegistry, rules_of
 from ..resources.rules import RuleInput, apply_rules
@@ -78,12 +79,23 @@ class ResourceChecker:
         except InvalidInput as error:
             self._report_evaluation_error(error, late=self._nested)
             return None
+        self.errors += (unfilled := self._placeholder_errors(given))
+        if unfilled:
+            return None
         nested = node.type == TEMPLATE_TYPE
         properties = plain_copy(given) or {} if nested else self._check_properties(given)
         self.late_errors = [problem for problem in self.late_errors if problem not in self.errors]
         if properties is None:
             return None
         return ResourceInputs(properties, node.metadata, self._policy)
+
+    def _placeholder_errors(self, given: Value) -> list[Problem]:
+        message = f"a value is needed in place of {PLACEHOLDER}"
+        return [
+            self._spec.locate(keys, under=part).problem(message)
+            for part, value in (("properties", given), ("metadata", self._node.metadata))
+            for keys in placeholders_in(value)
+        ]
 
     def _read_policy(self) -> None:
         if written := self._spec.update_policy():

@@ -20,6 +20,7 @@ _COMMANDS = {
         ("validate", "templates:validate", "Check a template and its inputs."),
         ("graph", "templates:graph", "Show what needs what."),
         ("types", "types:types", "List and describe the resource types."),
+        ("add", "add:add", "Add a resource to a template, wired to the rest."),
         ("preview", "apply:preview", "Show what would change, and whether it fits."),
     ],
     "Change a stack": [
