@@ -280,6 +280,18 @@ def test_an_existing_stack_keeps_its_text_and_its_pending_edits(local):
     assert [one.action for one in local.engine.history("s")] == ["create", "import"]
 
 
+def test_a_cloudformation_template_gains_resources_in_its_own_style(local):
+    resources = {"Lan": {"Type": "OS::Neutron::Net"}}
+    text = json.dumps({"AWSTemplateFormatVersion": "2010-09-09", "Resources": resources}, indent=2)
+    local.apply(text)
+    make(local, "subnet", name="", network_id=local.ids()["Lan"], cidr="10.3.0.0/24")
+    local.engine.imports.apply(local.engine.imports.preview("s", None))
+    file = local.folder / "main.yaml"
+    added = json.loads(file.read_text())["Resources"]["LanSubnet"]
+    assert added["Properties"] == {"network": {"Ref": "Lan"}, "cidr": "10.3.0.0/24"}
+    assert actions(local.engine.preview("s", Inputs(file), refresh=True)) == {}
+
+
 def test_groups_that_name_each_other_or_let_nothing_out(local):
     cloud = local.behind_its_back
     one, two = (make(local, "security_group", name=name) for name in ("one", "two"))
