@@ -55,15 +55,17 @@ async def test_no_page_shows_or_copies_a_secret(bench, monkeypatch):
         for _ in range(4):
             await look("c j")
         await look("escape P", "(unchanged)")
+        await look("escape s w e b", "s/web")
+        await look("escape W", "Between stacks", "objects, as of")
         await look("escape n", "main.yaml")
         await look("escape 2", "cn-1")
         await screen.app.show_provider("cn-1")
         await look("", "web")
         await copy_each_pane()
-        await look("4", "AWS::")
+        await look("4", "OS::Aodh::")
         seen[-1] = seen[-1].replace(canary.TYPE, "")  # It lists every type.
 
-    load_all_actions()
-    assert visited >= {*pages()} - NOT_VISITED, "a new page needs a visit"
     assert len(copied) > 5
     assert leaks("\n".join([*seen, *copied]), generated) == []
+    load_all_actions()
+    assert visited >= {*pages()} - NOT_VISITED, "a new page needs a visit"
