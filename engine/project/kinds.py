@@ -15,6 +15,7 @@ EVERY_PROJECT_HAS = (
 _NO_OBJECTS = (
     *("heat_resource", "server_action", "availability_zone", "host", "neutron.agent"),
     *("barbican.payload", "swift.object", "swift.account", "swift.signing"),
+    "keystone.credential",
 )
 # These are the whole cloud's, though a stack may make one. So are all of Keystone's.
 _CLOUD_WIDE = (

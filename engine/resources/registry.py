@@ -70,6 +70,8 @@ class NestedTemplate(ResourceType):
 
 def service_of(type_name: str) -> str:
     """Return the package under `services/` in which a type of Heat's belongs."""
+    if type_name.startswith("AWS::IAM::"):
+        return "keystone"
     if type_name.startswith("AWS::"):
         return "aws" if type_name.startswith(("AWS::EC2::", "AWS::S3::")) else "heat"
     return catalog.implementation_of(type_name).split("::")[1].lower()

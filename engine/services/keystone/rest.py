@@ -1,11 +1,14 @@
 """The quirks of Keystone's API, and its calls for role assignments and group membership."""
 
+import json
 from collections.abc import Iterable
+from contextlib import suppress
 from typing import Any
 
 from ...clouds import CloudObject
 from ...clouds.openstack.api import path_segment
 from ...clouds.openstack.driver import RestDriver, without_nulls
+from .credentials import CREDENTIAL
 from .scoped_names import split_domain
 
 
@@ -32,6 +35,22 @@ class DomainDriver(KeystoneDriver, kind="keystone.domain"):
                 self.refuse_if_used(id, kind, self.cloud.search(kind, domain_id=id))
             self.update(id, {"enabled": False})  # Keystone deletes no domain that is enabled.
             super().delete(id)
+
+
+class CredentialDriver(KeystoneDriver, kind=CREDENTIAL):
+    """Packs an EC2 credential's two keys into its `blob`, and reads back only the access key."""
+
+    def post(self, fields: CloudObject) -> CloudObject:
+        blob = json.dumps({name: fields[name] for name in ("access", "secret")})
+        owner = {"user_id": fields["user_id"], "project_id": self.project_id}
+        return super().post({"type": "ec2", "blob": blob} | owner)
+
+    def from_raw(self, raw: CloudObject) -> CloudObject:
+        item = super().from_raw(raw)
+        blob = item.pop("blob", "")
+        with suppress(ValueError, TypeError, KeyError):
+            item["access"] = json.loads(blob)["access"]
+        return item
 
 
 class RegionDriver(KeystoneDriver, kind="keystone.region"):

@@ -6,6 +6,7 @@ from ...clouds import CloudObject, Fields
 from ...clouds.simulated.objects import ObjectStore
 from ...clouds.simulated.simulator import Simulator
 from ...model.errors import CloudError
+from .credentials import CREDENTIAL
 from .scoped_names import split_domain
 
 
@@ -18,6 +19,12 @@ class DomainSimulator(Simulator, kind="keystone.domain"):
     def update(self, store: ObjectStore, item: CloudObject, fields: Fields) -> None:
         item.update(fields)
         store.refuse_duplicate_name(item)
+
+
+class CredentialSimulator(Simulator, kind=CREDENTIAL):
+    def create(self, store: ObjectStore, item: CloudObject) -> None:
+        item.pop("secret", None)  # Nobody logs in to the simulator.
+        super().create(store, item)
 
 
 class RegionSimulator(Simulator, kind="keystone.region"):

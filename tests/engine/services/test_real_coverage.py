@@ -14,6 +14,7 @@ HAND_WRITTEN = {
     "port": resource("Neutron::Port", network="private"),
     "server": server(networks=[{"port": ref("port")}]),
     "volume": resource("Cinder::Volume", size=1),
+    "user": resource("AWS::IAM::User"),
     "bucket": resource("AWS::S3::Bucket"),
     "instance": resource(
         "AWS::EC2::Instance", ImageId="cirros", InstanceType="m1.tiny", SubnetId="private-subnet"
