@@ -11,9 +11,11 @@ from nova.cmd import compute
 # isort: split
 import nova.compute.manager
 import nova.virt.fake  # noqa: F401
+from eventlet import hubs, patcher
 
 for file in sys.argv[1:]:
     if os.fork() == 0:
+        hubs.use_hub()  # Otherwise all nodes would wait on one epoll object.
         sys.argv = ["nova-compute", "--config-file", file]
         sys.exit(compute.main())
-os.wait()
+patcher.original("os").wait()  # Eventlet's own would poll.
