@@ -28,6 +28,7 @@ from .views import ValueChoice
 
 # For this long, a real cloud is not asked again, whether it answered or not.
 _REUSE_SECONDS = 120
+_ESSENTIAL = ("flavor", "image", "network", "subnet")
 # A project has too many of these to pick from, and templates hardly name them.
 _UNLISTED = ("port", "security_group_rule", "member")
 
@@ -165,11 +166,11 @@ def _from_snapshot(snapshot: ProjectSnapshot, earlier: CloudChoices) -> CloudCho
             entries.setdefault(item.kind, []).append(entry)
     for listed in entries.values():
         listed.sort(key=lambda e: ("special" in e.traits, "owned" in e.traits, e.size, e.name))
-    failed = [k for k in inventory.unread if k in earlier.entries and k not in inventory.forbidden]
-    if failed:
-        kept = {kind: earlier.entries[kind] for kind in failed}
-        return CloudChoices({**entries, **kept}, earlier.read_at, inventory.unread[failed[0]])
-    return CloudChoices(entries, time.time() - snapshot.age_seconds)
+    failed = [kind for kind in inventory.unread if kind not in inventory.forbidden]
+    kept = {kind: earlier.entries[kind] for kind in failed if kind in earlier.entries}
+    error = next((inventory.unread[k] for k in failed if k in (*kept, *_ESSENTIAL)), None)
+    read_at = earlier.read_at if kept else time.time() - snapshot.age_seconds
+    return CloudChoices({**entries, **kept}, read_at, error)
 
 
 def _routed_networks(snapshot: ProjectSnapshot) -> Iterator[str]:

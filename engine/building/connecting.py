@@ -11,7 +11,7 @@ from .candidates import Need
 from .networking import route_outside, server_port
 from .recipes import ALTERNATIVES, FLOATING_IP
 from .template_view import TemplateView, reachable
-from .type_index import EXTERNAL_PATHS, TypeFacts, family_of
+from .type_index import EXTERNAL_PATHS, TypeFacts, family_of, schema_path
 from .typed_values import spec_at
 from .views import TemplateEdit, ValueChoice, ValuePath, dotted
 from .wirer import Wirer, answered
@@ -31,7 +31,8 @@ class _Way:
 def connect(wirer: Wirer, first: str, second: str, answers: Mapping[str, str]) -> TemplateEdit:
     """Return the edit that connects two resources in the best way, or as `answers` say."""
     view = wirer.view
-    view.require(first), view.require(second)
+    view.require(first)
+    view.require(second)
     if first == second:
         raise Refused("A resource cannot be connected to itself.")
     ways = list(_link_ways(wirer, first, second))
@@ -49,8 +50,8 @@ def connect(wirer: Wirer, first: str, second: str, answers: Mapping[str, str]) -
     return replace(edit, questions=(question, *edit.questions))
 
 
-def _paths_to(view: TemplateView, facts: TypeFacts, family: str, used: str) -> list[ValuePath]:
-    """List the current properties of a type that can name the resource `used`, as keys alone."""
+def _paths_to(view: TemplateView, facts: TypeFacts, family: str, used: str) -> list[str]:
+    """List the current properties of a type that can name the resource `used`."""
     found = []
     for key, kind in facts.references.items():
         need = Need((kind,), external=key.endswith(EXTERNAL_PATHS))
@@ -59,8 +60,8 @@ def _paths_to(view: TemplateView, facts: TypeFacts, family: str, used: str) -> l
             path = _with_indexes(facts, key, None)
             steps = (path[: n + 1] for n in range(len(path)))
             if all(facts.is_offered(step, spec_at(facts, step)) for step in steps):
-                found.append(tuple(key.split(".")))
-    return [*found]
+                found.append(key)
+    return found
 
 
 def _with_indexes(facts: TypeFacts, key: str, given: Value) -> ValuePath:
@@ -77,18 +78,14 @@ def _with_indexes(facts: TypeFacts, key: str, given: Value) -> ValuePath:
 def _property_ways(wirer: Wirer, user: str, used: str) -> Iterator[_Way]:
     view = wirer.view
     facts, given, value = view.facts_of(user), view.properties_of(user), wirer.reference(used)
-    keys = [dotted(path) for path in _paths_to(view, facts, family_of(view.type_of(user)), used)]
+    keys = _paths_to(view, facts, family_of(view.type_of(user)), used)
     is_floating, kind = facts.implementation == FLOATING_IP, view.facts_of(used).makes
     if is_floating and kind in ("server", "loadbalancer"):
         value = (
             server_port(wirer, used) if kind == "server" else wirer.reference(used, "vip_port_id")
         )
         keys = ["port_id"] if value else []
-    present = {
-        ".".join(key for key in path if isinstance(key, str))
-        for path, found in view.references(given)
-        if found.name == used
-    }
+    present = {schema_path(path) for path, found in view.references(given) if found.name == used}
     for key in (key for key in keys if key not in present):
         path = _with_indexes(facts, key, given)
         if any(view.is_call(value_at(given, path[:n])) for n in range(len(path))):
@@ -118,7 +115,7 @@ def _link_ways(wirer: Wirer, first: str, second: str) -> Iterator[_Way]:
     for type_name in (name for kind in by_kind for name in view.types.types_near(kind, family)):
         if (facts := view.types.facts(type_name)).is_link:
             paths = {name: _paths_to(view, facts, family, name) for name in (first, second)}
-            top = {str(p[0][0]): name for name, p in paths.items() if p and len(p[0]) == 1}
+            top = {keys[0]: name for name, keys in paths.items() if keys and "." not in keys[0]}
             if len(top) == 2 and all(facts.properties[key].type == "string" for key in top):
                 links[type_name] = top
     if by_kind.keys() == {"pool", "server"}:

@@ -6,7 +6,7 @@ from functools import cached_property
 from pathlib import Path
 
 from ..editing.changes import REMOVE, value_at
-from ..model.errors import Refused
+from ..model.errors import Refused, join_names
 from ..model.sketch import Sketch
 from ..model.values import Value
 from ..model.views import Stack
@@ -156,7 +156,7 @@ class TemplateDraft:
             for outer in self._deployed_paths(name)
             for move in ((outer + name, outer + aside), (outer + aside, f"{outer}{name}/0"))
         ]
-        return self._done(replace(edit, moves=tuple(moves)))
+        return self._with_moves(edit, moves)
 
     def extract(
         self, names: Collection[str], name: str, file_name: str | None = None
@@ -185,6 +185,15 @@ class TemplateDraft:
             for old, new in names.items()
             for outer in self._deployed_paths(old)
         ]
+        return self._with_moves(edit, moves)
+
+    def _with_moves(self, edit: TemplateEdit, moves: list[tuple[str, str]]) -> TemplateEdit:
+        if moves and self._stack and self._stack.in_heat:
+            lost = join_names([old for old, _ in moves if old in self._stack.resources])
+            warning = (
+                f"Heat cannot record a move, so the next apply deletes {lost} and starts anew."
+            )
+            return self._done(replace(edit, breaks=(warning,)))
         return self._done(replace(edit, moves=tuple(moves)))
 
     @cached_property

@@ -13,7 +13,7 @@ from ..language.file_keys import TEMPLATE_SUFFIXES
 from ..model.errors import Refused, join_names
 from ..model.values import Value
 from .candidates import is_hidden
-from .graph_edits import edit_between, with_names
+from .graph_edits import edit_between
 from .template_view import Reference, TemplateView, reachable
 from .views import TemplateEdit, ValuePath
 
@@ -160,8 +160,9 @@ class Extraction:
     def _outer_waits(self, one: str, refers: bool) -> dict[ValuePath, Value]:
         view, path = self._view, ("resources", one, "depends_on")
         if {*view.depends_on(one)} & {*self._inside}:
-            names = dict.fromkeys(self._inside, self._name)
-            return {path: with_names(view, view.resources[one], names)["depends_on"]}
+            names = [self._name if n in self._inside else n for n in view.depends_on(one)]
+            is_list = isinstance(value_at(view.data, path), list)
+            return {path: list(dict.fromkeys(names)) if is_list else self._name}
         is_implied = self._needs.get(one, set()) & {*self._inside} and not refers
         return {path: [*view.depends_on(one), self._name]} if is_implied else {}
 

@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterator, Mapping
 from itertools import pairwise
 
 from ..editing.changes import REMOVE, first_that_reads_as, value_at, with_value
+from ..editing.entries import reads_as
 from ..language.renaming import rename_in_template
 from ..model.errors import Refused, join_names
 from ..model.values import Value
@@ -31,7 +32,7 @@ def with_names(view: TemplateView, definition: Value, names: Mapping[str, str]) 
     """Return a resource's definition with the resources in its `depends_on` renamed."""
     needs = value_at(definition, [key := view.key("depends_on")])
     if isinstance(needs, list):
-        return {**definition, key: list(dict.fromkeys(names.get(str(n), n) for n in needs))}
+        return {**definition, key: [names.get(str(name), name) for name in needs]}
     return {**definition, key: names.get(str(needs), needs)} if needs else definition
 
 
@@ -43,16 +44,24 @@ def rename(view: TemplateView, old: str, new: str) -> TemplateEdit:
     text = rename_in_template(view.text.removeprefix(mark), old, new)
     after = None if text is None else view.with_text(mark + text)
     # A name that `<<` merges in, or that an anchor shares with other values, cannot be replaced.
-    if not after or old in after.resources or after.needs != _renamed_needs(view, old, new):
-        raise Refused(f"'{old}' is shared through a YAML anchor, so rename it in the text.")
-    if any(r.target == "resource" and r.name == old for _, r in after.all_references()):
+    if not after or not reads_as(after.text, _renamed(view, old, new)):
         raise Refused(f"'{old}' is shared through a YAML anchor, so rename it in the text.")
     return edit_between(view, after, new, f"Renamed {old} to {new}, with every reference to it.")
 
 
-def _renamed_needs(view: TemplateView, old: str, new: str) -> dict[str, set[str]]:
-    names = {old: new}
-    return {names.get(k, k): {names.get(n, n) for n in needs} for k, needs in view.needs.items()}
+def _renamed(view: TemplateView, old: str, new: str) -> Value:
+    """Return the template's data with a resource renamed. Each call keeps its own function."""
+    data = view.data
+    for path, found in view.all_references():
+        if (found.target, found.name) == ("resource", old):
+            [(function, given)] = value_at(data, path).items()
+            data = with_value(data, (*path, function, *[0] * isinstance(given, list)), new)
+    section = view.key("resources")
+    resources = {
+        new if name == old else name: with_names(view, definition, {old: new})
+        for name, definition in data[section].items()
+    }
+    return {**data, section: resources}
 
 
 def delete(

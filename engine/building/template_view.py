@@ -8,9 +8,10 @@ from typing import Literal
 
 from ..editing.changes import change_values, value_at
 from ..editing.entries import add_entries, read_data
-from ..editing.outline import Outline
+from ..editing.outline import Outline, outline_of
 from ..editing.template_text import free_name
 from ..language.dialects import HOT, detect_dialect
+from ..language.reader import parse
 from ..model.errors import NotFound, Refused, did_you_mean
 from ..model.schema import Property
 from ..model.values import Value
@@ -44,14 +45,18 @@ class TemplateView:
             needs_end = text.lstrip("\ufeff") and not text.endswith(("\n", "\r"))
             text += (end if needs_end else "") + _FIRST_LINE + end
         self.text, self.types, self._file = text, types, file
-        self.data = read_data(text)
+        try:
+            self.data = read_data(text)
+        except Refused:
+            parse(text, file, [])  # This says at which line.
+            raise
         self.dialect = detect_dialect(self.data, file)
         self.key = self.dialect.keyword
         self.resources, self.parameters = self.section("resources"), self.section("parameters")
 
     @cached_property
     def outline(self) -> Outline:
-        return Outline(self.text)
+        return outline_of(self.text)
 
     @property
     def file_stem(self) -> str:

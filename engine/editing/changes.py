@@ -12,7 +12,7 @@ from ..model.errors import Refused
 from ..model.values import Value
 from .entries import TextEdit, possible_additions, read_data, reads_as
 from .formatting import block_lines, flow_text, is_one_line, json_text
-from .outline import Outline, TextNode
+from .outline import Outline, TextNode, outline_of
 
 _Path: TypeAlias = tuple[str | int, ...]
 
@@ -51,11 +51,32 @@ def change_values(text: str, changes: Mapping[_Path, Value]) -> str:
     The changes are made in order, so remove a list's later items first. Raises `Refused` if one
     cannot be made without changing another value, as when it is shared through an anchor.
     """
-    if len(changes) > 1 and (changed := _change_at_once(text, changes)):
-        return changed
+    data = read_data(text)
+    narrowed = (_narrowed(path, value_at(data, path), value) for path, value in changes.items())
+    return _change(text, {path: value for found in narrowed for path, value in found})
+
+
+def _narrowed(path: _Path, old: Value, new: Value) -> Iterator[tuple[_Path, Value]]:
+    """Yield a change item by item if it is from one list to another, so that comments stay."""
+    if not (isinstance(old, list) and isinstance(new, list) and old and new):
+        yield path, new
+    elif [item for item in old if item in new] == new:
+        yield from (((*path, n), REMOVE) for n in reversed(range(len(old))) if old[n] not in new)
+    else:
+        yield from (((*path, n), item) for n, item in enumerate(new) if old[n : n + 1] != [item])
+        yield from (((*path, n), REMOVE) for n in reversed(range(len(new), len(old))))
+
+
+def _change(text: str, changes: Mapping[_Path, Value]) -> str:
+    if len(changes) > 1:
+        # Edits may get in each other's way. Halving finds those with few parses of the text.
+        items, half = list(changes.items()), len(changes) // 2
+        return _change_at_once(text, changes) or _change(
+            _change(text, dict(items[:half])), dict(items[half:])
+        )
     for path, value in changes.items():
         wanted = with_value(read_data(text), path, value)
-        edits = _possible_edits(Outline(text), path, value, wanted)
+        edits = _possible_edits(outline_of(text), path, value, wanted)
         if (changed := first_that_reads_as((edit.apply(text) for edit in edits), wanted)) is None:
             raise Refused(
                 f"'{'.'.join(map(str, path))}' cannot be changed without changing another value. "
@@ -92,7 +113,7 @@ def apply_all(text: str, edits: Iterable[TextEdit]) -> str | None:
 
 def _change_at_once(text: str, changes: Mapping[_Path, Value]) -> str | None:
     """Try the best edit of each change together, so that the text is parsed only once more."""
-    outline, wanted, edits = Outline(text), read_data(text), []
+    outline, wanted, edits = outline_of(text), read_data(text), []
     for path, value in changes.items():
         wanted = with_value(wanted, path, value)
         if (edit := next(_possible_edits(outline, path, value, wanted), None)) is None:

@@ -8,6 +8,7 @@ from functools import lru_cache
 
 from ..language.reader import parse
 from ..model.errors import InvalidInput, Refused
+from ..model.gc_pause import gc_paused
 from ..model.values import Value
 from .formatting import block_lines, json_text
 from .outline import Outline, TextNode
@@ -34,7 +35,8 @@ def read_data(text: str) -> Value:
     The data is cached and shared, so callers must not change it.
     """
     try:
-        return parse(text.rstrip(), "", [])
+        with gc_paused():
+            return parse(text.rstrip(), "", [])
     except InvalidInput:
         raise Refused("The text is not valid YAML. Mend that first.") from None
 

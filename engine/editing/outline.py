@@ -4,12 +4,14 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any, Literal
 
 import yaml
 
 from ..model import limits
 from ..model.errors import Refused
+from ..model.gc_pause import gc_paused
 
 _Parser = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _LINE_END = re.compile(r"\r\n|\r|\n")
@@ -38,6 +40,7 @@ class TextNode:
     value: str = ""
     # A list's items, or a map's keys and values in turn.
     children: "list[TextNode]" = field(default_factory=list)
+    _entries: "dict[str, tuple[TextNode, TextNode]] | None" = None
 
     @property
     def keys(self) -> "list[TextNode]":
@@ -45,8 +48,10 @@ class TextNode:
 
     def entry(self, name: str) -> "tuple[TextNode, TextNode] | None":
         """Return the key and the value that a map has under a name. Of duplicates, the last."""
-        pairs = zip(self.keys, self.children[1::2], strict=False)
-        return next((pair for pair in reversed([*pairs]) if pair[0].value == name), None)
+        if self._entries is None:
+            pairs = zip(self.keys, self.children[1::2], strict=False)
+            self._entries = {pair[0].value: pair for pair in pairs}
+        return self._entries.get(name)
 
     def child(self, key: str | int) -> "TextNode | None":
         """Return a map's value under a name, or a list's item at an index."""
@@ -70,7 +75,8 @@ class Outline:
         self._starts = [self._mark, *(found.end() for found in ends)]
         self._ends = [*(found.start() for found in ends), len(text)]
         try:
-            roots = self._parse()
+            with gc_paused():
+                roots = self._parse()
         except (yaml.YAMLError, UnicodeError):
             raise Refused("The text is not valid YAML. Mend that first.") from None
         if len(roots) != 1 or roots[0].shape != "map":
@@ -136,3 +142,9 @@ class Outline:
             if found and found[1].keys and self.starts_line(inner := found[1].keys[0].start):
                 return min(max(self.position(inner)[1] - self.position(found[0].start)[1], 2), 8)
         return 2
+
+
+@lru_cache(maxsize=2)
+def outline_of(text: str) -> Outline:
+    """Return a text's outline. The latest are cached, since the steps of an edit share them."""
+    return Outline(text)
