@@ -39,7 +39,10 @@ def add_resource(
     for dotted, text in values.items():
         facts = view.facts_for(type_name, given)
         if (path := parse_path(facts, dotted)) != (key, "type"):
-            given = with_value(given, path, parse_value(view, facts, path, text))
+            value = parse_value(view, facts, path, text)
+            given = with_value(given, path, value)
+            if value_at(given, path) is not value:
+                raise Refused(f"'{dotted}' skips an item of a list, which counts from 0.")
     if not detail.creatable:
         wirer.notes.append(f"stackview can validate {type_name}, but cannot create it.")
     return wirer.finish(wirer.add(type_name, given, name))

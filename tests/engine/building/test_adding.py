@@ -61,6 +61,7 @@ def test_a_floating_ip_brings_its_router(build):
     assert alone.added == ("floating_ip",)
     assert build.add("floating_ip").added == ("router", "router_interface", "floating_ip")
     build.apply()
+    assert not build.preview().changes_something
 
 
 def test_several_candidates_are_offered_and_the_nearest_above_is_the_default(build):
@@ -112,11 +113,14 @@ def test_typed_values_follow_the_schema(build):
     )
     for values, message in [
         ({"sise": "1"}, "did you mean 'size'"),
+        ({"size": "1", "scheduler_hints": "x"}, "must be a map"),
         ({"size": "big"}, "must be an integer"),
         ({"size": "0"}, "at least 1"),
     ]:
         with pytest.raises(Refused, match=message):
             build.add("volume", values=values)
+    with pytest.raises(Refused, match="skips an item"):
+        build.add("server", values={"networks.5.network": "net"})
     with pytest.raises(Refused, match="give the full name"):
         build.add("quota")
 

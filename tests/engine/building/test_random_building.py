@@ -177,7 +177,8 @@ def test_random_edits_keep_every_other_line(bench, style):
             new, start, end = edit.replacement()
             lines = text.split("\n")
             start, end = (sum(len(x) + 1 for x in lines[:row]) + n for row, n in (start, end))
-            assert (text := text[:start] + new + text[end:]) == edit.text
+            text = text[:start] + new + text[end:]
+            assert text == edit.text
             done[what] += 1
     assert len(done) >= 10
     assert done["refused"] < done.total() / 3
