@@ -17,6 +17,7 @@ from ..model.type_views import Outcome, TypeDetail, TypeProperty, TypeSummary
 from ..model.values import Unknown, Value, conceal, mask
 from ..resources import catalog
 from ..resources.contract import Consequence, Properties, ResourceType
+from ..resources.descriptions import property_descriptions
 from ..resources.registry import NestedTemplate, TypeRegistry
 from ..resources.starter_template import starter_properties, starter_template
 from .stack_tree import open_sources
@@ -114,25 +115,26 @@ class TypeCatalog:
     def detail(self, name: str) -> TypeDetail:
         """Return the full description of a type. Raises `NotFound`."""
         kind = self._kind(name)
-        schema = kind.schema
+        schema, resolved = kind.schema, self._resolved_name(name)
+        lines = property_descriptions(resolved) if catalog.schema_of(resolved) else {}
         properties = [
             replace(view, policy=_policy_of(kind, view.name), changes=_outcomes(kind, view.name))
             if view.successor is None
             else view
-            for view in _property_views(schema.properties, kind.unsupported)
+            for view in _property_views(schema.properties, kind.unsupported, lines)
         ]
         return TypeDetail(
             **asdict(self._summary(name)),
-            description=schema.description or _purposes().get(self._resolved_name(name), ""),
+            description=schema.description or type_purpose(resolved),
             substitute=schema.substitute,
             inert=schema.inert,
             properties=properties,
             attributes=dict(schema.attributes),
             open_attributes=kind.open_attributes,
-            update_policy=_property_views(schema.update_policy, ()),
+            update_policy=_property_views(schema.update_policy, (), {}),
             deletion_policies=["Delete", "Retain", *["Snapshot"] * schema.snapshot_policy],
             takes_signals=schema.signal,
-            example=starter_properties(self._resolved_name(name), kind),
+            example=starter_properties(resolved, kind),
         )
 
     def template(self, name: str, cfn: bool) -> str:
@@ -148,6 +150,11 @@ class TypeCatalog:
         return "" if resolved.template else resolved.name
 
 
+def type_purpose(name: str) -> str:
+    """Return a line on what one of Heat's types is for, or "" if there is none."""
+    return _purposes().get(catalog.implementation_of(name), "")
+
+
 @cache
 def _purposes() -> dict[str, str]:
     """Return a one-line description of each of Heat's types, by name."""
@@ -156,7 +163,10 @@ def _purposes() -> dict[str, str]:
 
 
 def _property_views(
-    schema: Mapping[str, Property], unsupported: Collection[str], prefix: str = ""
+    schema: Mapping[str, Property],
+    unsupported: Collection[str],
+    lines: Mapping[str, str],
+    prefix: str = "",
 ) -> list[TypeProperty]:
     return [
         TypeProperty(
@@ -164,7 +174,7 @@ def _property_views(
             spec.type,
             spec.required,
             mask(spec.default),
-            " ".join(spec.description.split()),
+            _describe(spec, lines.get(prefix + name, "")),
             [rule.describe() for rule in spec.constraints]
             + [
                 f"each {rule.describe()}" for rule in (spec.items.constraints if spec.items else ())
@@ -175,11 +185,17 @@ def _property_views(
             policy=None,
             changes=[],
             parts=_property_views(
-                (spec.items or spec).properties or {}, unsupported, f"{prefix}{name}."
+                (spec.items or spec).properties or {}, unsupported, lines, f"{prefix}{name}."
             ),
         )
         for name, spec in schema.items()
     ]
+
+
+def _describe(spec: Property, line: str) -> str:
+    """Return a property's own description, or else our `line`, or else what has replaced it."""
+    old = f"The old name of {spec.translated_to.rpartition('.')[2]}." if spec.translated_to else ""
+    return " ".join(spec.description.split()) or line or old
 
 
 def _policy_of(kind: ResourceType, name: str) -> str | None:

@@ -106,15 +106,18 @@ OS::Neutron::FloatingIP: A public IP address from an external network.
 OS::Neutron::FloatingIPAssociation: Ties a public IP address to a port.
 OS::Neutron::FloatingIPPortForward: Forwards one TCP or UDP port of a public IP address.
 OS::Neutron::FlowClassifier: Chooses the traffic that enters a port chain.
+OS::Neutron::HealthMonitor: A health check of the retired LBaaS v1. Use Octavia's.
 OS::Neutron::IKEPolicy: How a VPN's ends agree on keys.
 OS::Neutron::IPsecPolicy: How a VPN's traffic is encrypted.
 OS::Neutron::IPsecSiteConnection: A VPN tunnel to another site.
 OS::Neutron::L2Gateway: Switch ports that bridge to a physical network.
 OS::Neutron::L2GatewayConnection: Ties a network to a layer 2 gateway.
+OS::Neutron::LoadBalancer: A load balancer of the retired LBaaS v1. Use Octavia's.
 OS::Neutron::MeteringLabel: Counts the traffic through a project's routers.
 OS::Neutron::MeteringRule: The addresses that a metering label counts.
 OS::Neutron::Net: A virtual network.
 OS::Neutron::NetworkGateway: A gateway from virtual networks to physical ones.
+OS::Neutron::Pool: A pool of the retired LBaaS v1. Use Octavia's.
 OS::Neutron::Port: A network interface with its IP addresses, which outlives a server.
 OS::Neutron::PortChain: Steers traffic through a chain of service functions.
 OS::Neutron::PortPair: The ports into and out of one service function.
@@ -128,6 +131,7 @@ OS::Neutron::QoSPolicy: Rules on the quality of service of ports and networks.
 OS::Neutron::Quota: A project's limits on networking.
 OS::Neutron::RBACPolicy: Shares a network or a policy with another project.
 OS::Neutron::Router: Routes between subnets, and is their gateway to an external network.
+OS::Neutron::RouterGateway: The old way to give a router its external_gateway_info.
 OS::Neutron::RouterInterface: Connects a subnet or a port to a router.
 OS::Neutron::SecurityGroup: Firewall rules for ports and servers.
 OS::Neutron::SecurityGroupRule: One firewall rule of a security group.
@@ -139,6 +143,7 @@ OS::Neutron::TaaS::TapService: The port that receives mirrored traffic.
 OS::Neutron::Trunk: Carries several networks as VLANs over one port.
 OS::Neutron::VPNService: The VPN end on a router.
 OS::Nova::Flavor: "A size of server: processors, memory and disk."
+OS::Nova::FloatingIPAssociation: The old way to tie a public IP address to a server.
 OS::Nova::HostAggregate: A group of compute hosts, which may be an availability zone.
 OS::Nova::KeyPair: An SSH key for logging in to servers.
 OS::Nova::Quota: A project's limits on servers, cores and memory.

@@ -1,0 +1,48 @@
+"""The lines that explain types and their properties."""
+
+from stackview.engine.clouds.discovery import service_names
+from stackview.engine.resources import catalog
+from stackview.engine.resources.descriptions import service_descriptions
+from stackview.engine.resources.registry import service_of
+
+# The types that well-known production templates use.
+IN_PRODUCTION = {
+    "Aodh": "GnocchiAggregationByResourcesAlarm",
+    "Cinder": "Volume VolumeAttachment VolumeType",
+    "Heat": "AutoScalingGroup CloudConfig MultipartMime None RandomString ResourceGroup "
+    "ScalingPolicy SoftwareConfig SoftwareDeployment Stack Value WaitCondition WaitConditionHandle",
+    "Neutron": "FloatingIP FloatingIPAssociation HealthMonitor LoadBalancer Net Pool Port "
+    "ProviderNet Router RouterGateway RouterInterface SecurityGroup SecurityGroupRule Subnet",
+    "Neutron::LBaaS": "HealthMonitor Listener LoadBalancer Pool PoolMember",
+    "Nova": "Flavor FloatingIPAssociation KeyPair Server ServerGroup",
+    "Octavia": "HealthMonitor Listener LoadBalancer Pool PoolMember",
+}
+
+
+def paths(properties, prefix=""):
+    for name, spec in properties.items():
+        yield prefix + name
+        yield from paths((spec.items or spec).properties or {}, f"{prefix}{name}.")
+
+
+def gaps(views):
+    for view in views:
+        yield from [view.name] * (not view.description.endswith("."))
+        yield from gaps(view.parts)
+
+
+def test_every_line_names_a_real_property():
+    for service in service_names():
+        own = [name for name in catalog.type_names() if service_of(name) == service]
+        real = {name: set(paths(catalog.schema_of(name).properties)) for name in own}
+        real["*"] = set().union(*real.values())
+        for name, lines in service_descriptions(service).items():
+            assert lines.keys() <= real[name], name
+
+
+def test_the_types_of_production_templates_have_no_gaps(bench):
+    for service, names in IN_PRODUCTION.items():
+        for name in names.split():
+            detail = bench.engine.describe_type(f"OS::{service}::{name}")
+            assert detail.description, detail.name
+            assert not list(gaps(detail.properties)), detail.name
