@@ -4,6 +4,17 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from .advice.control import DEFAULT_TIME_LIMIT as DEFAULT_TIME_LIMIT
+    from .advice.control import SearchControl as SearchControl
+    from .advice.control import SearchProgress as SearchProgress
+    from .advice.exports import moves_as_csv as moves_as_csv
+    from .advice.exports import moves_as_script as moves_as_script
+    from .advice.moves import Boot as Boot
+    from .advice.moves import HostsToAdd as HostsToAdd
+    from .advice.moves import Move as Move
+    from .advice.moves import MovePlan as MovePlan
+    from .advice.room import plan_room as plan_room
+    from .advice.room import plan_room_for as plan_room_for
     from .building.cloud_choices import CloudChoices as CloudChoices
     from .building.draft import TemplateDraft as TemplateDraft
     from .building.views import Blueprint as Blueprint
@@ -139,6 +150,10 @@ _FOR_THE_SCREEN = {
         "Blueprint EditQuestion MissingValue PropertyField ResourceForm TemplateEdit ValueChoice "
         "ValuePath"
     ),
+    "advice.control": "DEFAULT_TIME_LIMIT SearchControl SearchProgress",
+    "advice.exports": "moves_as_csv moves_as_script",
+    "advice.moves": "Boot HostsToAdd Move MovePlan",
+    "advice.room": "plan_room plan_room_for",
     "capacity.coverage": "Detail",
     "capacity.host_map": (
         "CellMap DeviceGroup HostMap Unit describe_claim describe_page_size planned_key"

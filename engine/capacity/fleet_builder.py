@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterator
+from dataclasses import replace
 from datetime import UTC, datetime
 
 from ..clouds.openstack.errors import MissingService
@@ -104,6 +105,11 @@ class FleetBuilder:
             coverage=coverage,
             images=self._needs.images(),
             networks=self._needs.networks(),
+            service_hosts={
+                snapshot.providers[uuid]["name"]: hypervisor.service_host
+                for uuid, hypervisor in snapshot.hypervisors.items()
+                if uuid in snapshot.providers
+            },
         )
 
     def _add_tree(self, root: str, members: list[str]) -> None:
@@ -218,7 +224,10 @@ class FleetBuilder:
             server = value("server", id) or NovaConsumer(id, "consumer")
             owner, group = owners.get(id, (None, None)), groups.get(id, ())
             guest = self._needs.guest(id, server)
-            consumers[id] = ConsumerInfo(id, server.name, server.kind, *owner, guest, *group)
+            if guest and value("groups") is None:
+                guest = replace(guest, unknown=(*guest.unknown, "its server group is not known"))
+            info = ConsumerInfo(id, server.name, server.kind, *owner, guest, *group)
+            consumers[id] = replace(info, status=server.status)
         return consumers
 
     def _pending(self) -> dict[Detail, str]:

@@ -302,10 +302,15 @@ def inventory_records(rows: Iterable[ProviderRow]) -> Iterator[dict[str, object]
 
 
 def to_csv(rows: Iterable[ProviderRow]) -> str:
+    return csv_text(_COLUMNS, (record.values() for record in inventory_records(rows)))
+
+
+def csv_text(columns: Sequence[str], rows: Iterable[Iterable[object]]) -> str:
+    """Return a table as CSV in which no text can be taken for a formula."""
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n", quoting=csv.QUOTE_NONNUMERIC)
-    writer.writerow(_COLUMNS)
-    writer.writerows(map(_escape_formula, record.values()) for record in inventory_records(rows))
+    writer.writerow(columns)
+    writer.writerows(map(_escape_formula, row) for row in rows)
     return text.getvalue()
 
 

@@ -57,6 +57,8 @@ class NovaConsumer:
     image: str = ""
     # The id of the server that a migration moves.
     moves: str = ""
+    # As in `ConsumerInfo`.
+    status: str = ""
 
 
 class CapacitySources:
@@ -229,4 +231,6 @@ def _server(raw: Mapping[str, Any]) -> NovaConsumer:
     node = raw.get("OS-EXT-SRV-ATTR:hypervisor_hostname")
     settled = bool(node) and not raw.get("OS-EXT-STS:task_state") and raw["status"] != "ERROR"
     image = (raw.get("image") or {}).get("id", "")
-    return NovaConsumer(raw.get("name") or raw["id"], "server", node, guest, settled, image)
+    status = "BUSY" if raw.get("OS-EXT-STS:task_state") else raw.get("status", "")
+    name, status = raw.get("name") or raw["id"], "LOCKED" if raw.get("locked") else status
+    return NovaConsumer(name, "server", node, guest, settled, image, status=status)

@@ -101,8 +101,10 @@ class FleetView:
     """An ordinary port on each network, by the network's name."""
     flavors_are_drafts: bool = False
     """Whether the flavors come from a file, so that Nova has yet to accept their extra specs."""
+    service_hosts: Mapping[str, str] = field(default_factory=dict)
+    """The name of each host's compute service, which is the one that a migration takes."""
 
-    def _require(self, detail: Detail) -> None:
+    def require(self, detail: Detail) -> None:
         """Raise `Refused` unless the whole fleet has been read as far as `detail`."""
         if missing := self.coverage.missing_for(detail):
             raise Refused(f"not read yet: {missing}")
@@ -143,12 +145,12 @@ class FleetView:
 
     def document(self) -> dict[str, Any]:
         """Return the fleet and its allocations as the content of a fleet file."""
-        self._require("consumers")
+        self.require("consumers")
         return self.fleet.to_document()
 
     def export(self, form: str, sort: str | None = None, text: str = "") -> str:
         """Return the usage report as `csv` or `json` text, with a record for each inventory."""
-        self._require("aggregates")
+        self.require("aggregates")
         rows = self._report.rows(sort, text)
         if form == "csv":
             return to_csv(rows)
@@ -187,7 +189,7 @@ class FleetView:
             explanation = explain_query(self.fleet, query, nearest, _max_steps(quick))
             found = next(find_candidates(self.fleet, query, _max_steps(quick)), None)
             return FitAnswer(subject, explanation, found, (), explanation.verdict)
-        (guest,) = self._guests([subject], zone, image, ports)
+        (guest,) = self.guests([subject], zone, image, ports)
         scheduler = Scheduler(self.fleet, self.policy)
         explanation = scheduler.explain(guest, nearest)
         placed = scheduler.find(guest)
@@ -214,7 +216,7 @@ class FleetView:
             raise Refused(f"a count must be from 1 to {MAX_TRIAL_COUNT:,}")
         if query := self._as_query(subject, zone, bool(image or ports)):
             return try_query(self.fleet, query, wanted, _max_steps(quick))
-        (guest,) = self._guests([subject], zone, image, ports, refuse=False)
+        (guest,) = self.guests([subject], zone, image, ports, refuse=False)
         return try_flavor(self.fleet, guest, wanted, self.quota_left, self.policy)
 
     def headroom(
@@ -228,12 +230,12 @@ class FleetView:
         """Count how many more servers of each of these flavors fit, or of every flavor."""
         return [
             headroom.count_headroom(self.fleet, guest, self.quota_left, self.policy)
-            for guest in self._guests(flavors, zone, image, ports)
+            for guest in self.guests(flavors, zone, image, ports)
         ]
 
     def largest_guests(self, zone: str | None = None) -> list[LargestGuest]:
         """Find the largest guests that still fit in one cell and on one host."""
-        self._require("inventories")
+        self.require("inventories")
         return headroom.largest_guests(self.fleet, self._checked_zone(zone))
 
     def stranded(
@@ -245,7 +247,7 @@ class FleetView:
         ports: Sequence[str] = (),
     ) -> list[Stranded]:
         """List the free CPUs and memory that none of these flavors, or of all flavors, can use."""
-        guests = self._guests(flavors, zone, image, ports)
+        guests = self.guests(flavors, zone, image, ports)
         valid = [guest for guest in guests if not check_guest(guest, self.fleet.config)]
         return headroom.find_stranded(self.fleet, valid, self._checked_zone(zone))
 
@@ -255,12 +257,12 @@ class FleetView:
 
     def drain(self, hosts: Collection[str]) -> DrainResult:
         """Work out where everything on these hosts could go. Nothing is changed."""
-        self._require("consumers")
+        self.require("consumers")
         return plan_drain(self.fleet, hosts, self.consumers, self.policy)
 
     def audit(self) -> list[AuditFinding]:
         """Find inconsistent allocations, such as those whose consumer is gone."""
-        self._require("consumers")
+        self.require("consumers")
         if error := self.coverage.servers_error:
             raise Refused(f"an audit needs to know which servers exist: {error}")
         return audit(self.fleet, self.consumers)
@@ -271,7 +273,7 @@ class FleetView:
         For one provider of a real cloud, only those that have been read so far are returned.
         """
         if provider is None:
-            self._require("consumers")
+            self.require("consumers")
             return [self._location(consumer) for consumer in self.fleet.allocations]
         below = self.fleet.layout.subtree(self.fleet.provider(provider))
         consumers = {
@@ -293,7 +295,7 @@ class FleetView:
 
         `name` is a consumer's id or name, or `STACK` or `STACK/PATH` for all the consumers in it.
         """
-        self._require("consumers")
+        self.require("consumers")
         if name in self.fleet.allocations:
             return [self._location(name)]
         known = [info for id, info in self.consumers.items() if id in self.fleet.allocations]
@@ -330,10 +332,10 @@ class FleetView:
         return self._parse_query(subject)
 
     def _parse_query(self, query: str) -> Query:
-        self._require(detail_needed_for(query))
+        self.require(detail_needed_for(query))
         return parse_query(query, self.fleet)
 
-    def _guests(
+    def guests(
         self,
         flavors: Sequence[str],
         zone: str | None,
@@ -345,7 +347,7 @@ class FleetView:
 
         With `refuse`, a flavor that is asked for by name raises `Refused` if Nova would refuse it.
         """
-        self._require("inventories")
+        self.require("inventories")
         chosen = [_named("flavor", name, self.flavors) for name in flavors or self.flavors]
         properties = {} if image is None else _named("image", image, self.images)
         plugged, zone = tuple(map(self._port, ports)), self._checked_zone(zone)

@@ -324,6 +324,8 @@ class PlanInputs:
     read_attributes: dict[str, dict[str, list[list[str | int]]]] = field(default_factory=dict)
     # The attributes that the dry run saw change on the side, and whose readers wait for that.
     indirect_changes: IndirectChanges = field(default_factory=dict)
+    # If some server has no host: all the plan's servers, as the text of a `PreviewNeeds`.
+    room_needs: str = field(default="", repr=False)
     # For a manifest: what the preview found out about its tasks.
     tasks: TaskPlanInputs | None = None
 
@@ -381,6 +383,11 @@ class Plan:
     def verdict_pending(self) -> bool:
         """Return whether the plan has yet to be completed by `Engine.verdict`."""
         return self.inputs.dry_run_pending
+
+    @property
+    def needs_room(self) -> bool:
+        """Return whether a server of the plan has no host, so that moving others might help."""
+        return bool(self.inputs.room_needs)
 
     @property
     def cloud_label(self) -> str:

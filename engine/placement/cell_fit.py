@@ -54,7 +54,7 @@ def wants_huge_pages(cell: GuestCell) -> bool:
     return pages == "large" or (isinstance(pages, int) and pages > LARGEST_SMALL_PAGE_KIB)
 
 
-def _usable_pools(cell: Cell, wanted: GuestCell) -> Sequence[PagePool]:
+def usable_pools(cell: Cell, wanted: GuestCell) -> Sequence[PagePool]:
     """Return the pools that a guest may take its memory from, in the order that they are tried."""
     pools, pages, kib = cell.pages, wanted.pages, wanted.memory * 1024
     if pages in (0, "small") or not (cell.numbered or pages == "any" or wants_huge_pages(wanted)):
@@ -106,7 +106,7 @@ def check_cell(
     if miss := _width_miss(cell, wanted):
         return miss
     if cell.pages and cell.memory:
-        pools, most = _usable_pools(cell, wanted), 0
+        pools, most = usable_pools(cell, wanted), 0
         for pool in pools:
             if (room := _page_room(state, pool, wanted, policy)) >= memory:
                 page_kib = pool.size_kib if wanted.pages else 0
@@ -145,7 +145,7 @@ def count_in_cell(state: CellState, wanted: GuestCell, policy: str, ratios: Rati
     cell, memory, counts = state.cell, wanted.memory or 1, [MAX_AMOUNT]
     if cell.pages and cell.memory:
         room = sum(
-            _page_room(state, p, wanted, policy) // memory for p in _usable_pools(cell, wanted)
+            _page_room(state, p, wanted, policy) // memory for p in usable_pools(cell, wanted)
         )
         counts.append(room if wanted.pages or policy != "shared" or not room else MAX_AMOUNT)
     if cell.numbered and policy != "dedicated":

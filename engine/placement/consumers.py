@@ -33,6 +33,8 @@ class ConsumerInfo:
     group_policy: str | None = None
     max_server_per_host: int = 1
     """How many servers of its anti-affinity group may share a host."""
+    status: str = ""
+    """A server's status in Nova if it is known, or `LOCKED` or `BUSY` in its place."""
 
     @property
     def label(self) -> str:

@@ -159,6 +159,28 @@ class Fleet:
         clone._cell_states = self._cell_states.copy()
         return clone
 
+    def part(self, host: str, consumers: Iterable[str]) -> "Fleet":
+        """Return a copy in which only one host can be asked about, and only `consumers` released.
+
+        Unlike the whole fleet, it costs next to nothing to copy again.
+        """
+        clone, names = copy(self), [provider.name for provider in self.layout.trees[host].pool]
+        clone._layout = self.layout
+        clone._providers = {name: self._providers[name] for name in names}
+        clone._allocations = {consumer: self._allocations[consumer] for consumer in consumers}
+        clone._free = {name: self._free[name] for name in names}
+        clone._claims = dict(self.claims_on(host))
+        clone._claims_by_host = {host: dict(clone._claims)}
+        clone._cell_states = {}
+        return clone
+
+    def emptied_part(self, host: str) -> "Fleet":
+        """Return a `part` in which nothing is allocated or claimed."""
+        clone = self.part(host, ())
+        clone.reset(clone._providers.values(), {}, {})
+        clone._layout = self.layout
+        return clone
+
     def claim(
         self,
         allocations: Mapping[str, Allocation],

@@ -62,10 +62,15 @@ def _with_allocations(
     return CellUsage(used.pinned, max(used.cpus, allocated.get(VCPU, 0)), memory, pages, unlisted)
 
 
+def taken_devices(pools: Sequence[DevicePool], claims: Iterable[HostClaim]) -> list[int]:
+    """Return how many devices of each pool are taken, by these claims or without one."""
+    held = [claim.devices for claim in claims if claim.devices]
+    return [pool.used + sum(devices.get(pool.name, 0) for devices in held) for pool in pools]
+
+
 def free_devices(pools: Sequence[DevicePool], claims: Iterable[HostClaim]) -> tuple[int, ...]:
     """Return how many devices of each pool are free, beside these claims."""
-    held = [claim.devices for claim in claims if claim.devices]
-    taken = [pool.used + sum(devices.get(pool.name, 0) for devices in held) for pool in pools]
+    taken = taken_devices(pools, claims)
     busy = [pool for pool, count in zip(pools, taken, strict=True) if count and pool.address]
     return tuple(
         0 if any(excludes(other, pool) for other in busy) else max(pool.count - count, 0)

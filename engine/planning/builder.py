@@ -16,7 +16,7 @@ from ..model.plan import (
     StackAction,
 )
 from ..model.records import Record, is_within_any, parent_path
-from ..model.sites import Site
+from ..model.sites import HOME, Site
 from ..model.values import Scrubber, reveal
 from ..placement.server_requests import describe_host_and_cells
 from ..resources.containers import LOCATION, RemoteStackType
@@ -224,6 +224,7 @@ class PlanBuilder:
             sites=self._sites,
             placements=placements,
             awaited_steps=awaited_resizes,
+            room_needs=self.checks[HOME].fit.room_needs(self._scrubber.scrub),
             capacity_revision=capacity_revision if any(c.fit.claims for c in self.checks) else "",
         )
         self.warnings += self.diagnostics.warnings

@@ -1,7 +1,7 @@
 """Checks whether a plan fits into the project's quotas and the cloud's free capacity."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from ..clouds import CapacitySnapshot, Quota
@@ -44,6 +44,8 @@ class FitCheck:
         self.limits = PlannedLimits()
         # Why Nova's API would refuse a step. `check` finds these.
         self.refusals: list[str] = []
+        # If `check` finds no host for a server: its packing, and the plan's other shortfalls.
+        self._without_room: tuple[Packing, list[FitReason]] | None = None
         self._uncertain: set[str] = set()
         self._freed: list[_FreedCapacity] = []
         # The tokens of the records that are deleted to make way for their replacements.
@@ -144,6 +146,13 @@ class FitCheck:
             why = "Heat may place it before it has changed the plan's host aggregates"
             doubts |= {claim.path: why for claim in to_place if claim.host_needs.placed}
         packing, remarks = self._best_packing(replace(snapshot, fleet=fleet), to_place)
+        if packing.hostless:
+            others = (
+                item for item in packing.shortfalls.items() if item[0] not in packing.hostless
+            )
+            self._without_room = packing, shortfalls + group_reasons(others)
+            if fleet is not snapshot.fleet:
+                packing.doubt_servers("moves are planned without the plan's host aggregates")
         shortfalls += group_reasons(packing.shortfalls.items())
         doubts |= packing.doubts
         released = [*packing.resized.values(), *(item.id for item in self._freed if item.id)]
@@ -161,6 +170,24 @@ class FitCheck:
         guessed = {c.path for c in to_place if c.host_needs.placed and c.host_needs.placed.unknown}
         followed = {path: at for path, at in packing.placements.items() if path not in guessed}
         return fit, followed, packing.awaited_resizes
+
+    def room_needs(self, scrub: Callable[[str], str]) -> str:
+        """After `check`, return `PlanInputs.room_needs`, with `scrub` applied to what is shown."""
+        if self._without_room is None:
+            return ""
+        from ..advice.preview_needs import PreviewNeeds
+
+        (packing, obstacles), servers = self._without_room, []
+        for server in packing.servers.values():
+            flavor = replace(server.guest.flavor, name=scrub(server.guest.flavor.name))
+            guest = replace(server.guest, flavor=flavor)
+            servers.append(replace(server, name=scrub(server.name), guest=guest))
+        return PreviewNeeds(
+            tuple(servers),
+            tuple(item.id for item in self._freed if item.early and item.id),
+            tuple(c.id for c in self.claims.values() if c.id and c.host_needs != HostNeeds()),
+            tuple(scrub(str(reason)) for reason in obstacles),
+        ).to_text()
 
     def _with_planned_aggregates(self, fleet: Fleet, simulated: bool) -> Fleet:
         """Return the fleet with its aggregates as the plan leaves them, for servers to wait for."""

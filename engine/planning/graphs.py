@@ -42,7 +42,8 @@ def find_cycles(requires: Requirements) -> list[list[str]]:
     """
     import networkx  # Slow to import, and needed only when something is wrong.
 
-    graph: networkx.DiGraph[str] = networkx.DiGraph({n: list(r) for n, r in requires.items()})
+    edges: dict[str, Iterable[str]] = {name: list(others) for name, others in requires.items()}
+    graph: networkx.DiGraph[str] = networkx.DiGraph(edges)
     position = {name: index for index, name in enumerate(requires)}
     found = []
     for component in networkx.strongly_connected_components(graph):
@@ -58,5 +59,6 @@ def dependents_of(requires: Requirements, names: Iterable[str]) -> set[str]:
     """Return these names, and all the names that depend on them directly or indirectly."""
     import networkx
 
-    graph: networkx.DiGraph[str] = networkx.DiGraph(reversed_edges(requires))
+    edges: dict[str, Iterable[str]] = {**reversed_edges(requires)}
+    graph: networkx.DiGraph[str] = networkx.DiGraph(edges)
     return {found for name in names for found in (name, *networkx.descendants(graph, name))}

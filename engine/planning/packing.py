@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 
+from ..advice.goal import NewServer
 from ..clouds import CapacitySnapshot
 from ..model.plan import Placement
 from ..model.values import Unknown, Value
@@ -44,6 +45,8 @@ class _Group:
 
     policy: str | None
     most_per_host: int
+    # The id of the group, or a made-up one if the plan creates it.
+    id: str = ""
     members: Counter[str] = field(default_factory=Counter)
     # The hosts that have `most_per_host` members: now, and before the plan.
     full: frozenset[str] = frozenset()
@@ -83,6 +86,9 @@ class Packing:
         self.doubts: dict[str, str] = {}
         # The servers so far, without the rules that depend on where the others went.
         self.guests: list[Guest] = []
+        # The same by path, with their groups, and the paths of those that found no host.
+        self.servers: dict[str, NewServer] = {}
+        self.hostless: set[str] = set()
         self._groups: dict[Value, _Group] = {}
         # By path: the id of each resized server. A resize frees its old room when it ends, but that
         # room is counted on only if nothing else will do.
@@ -113,6 +119,12 @@ class Packing:
                 if not need.guest and not index:
                     self.placements[claim.path] = Placement(placed.allocation, placed.host)
 
+    def doubt_servers(self, why: str) -> None:
+        """Note for each of `servers` that a search for moves cannot be certain of it."""
+        for path, server in self.servers.items():
+            guest = replace(server.guest, unknown=(*server.guest.unknown, why))
+            self.servers[path] = replace(server, guest=guest)
+
     def could_fit_otherwise(self) -> bool:
         """Say whether some arrangement of the servers so far might fit. False is certain."""
         fleet, guests, apart = self._present.copy(), list(self.guests), []
@@ -130,6 +142,7 @@ class Packing:
         leaves = self._host_of(claim.id) if claim.id else None
         guest = guest.for_move() if claim.id else guest
         self.guests.append(guest)
+        self.servers[path] = self._new_server(claim, guest, group, leaves)
         if group:
             guest = self._join(group, guest, leaves)
         guest = self._follow_hints(claim, guest)
@@ -145,8 +158,24 @@ class Packing:
             self.doubts[path] = f"{placed.summary}; but {'; '.join(placed.unknown)}"
         elif isinstance(placed, NoHost):
             self.shortfalls[path] = placed.summary
+            self.hostless.add(path)
         else:
             self._take(claim, placed)
+
+    def _new_server(
+        self, claim: CapacityClaim, guest: Guest, group: _Group | None, leaves: str | None
+    ) -> NewServer:
+        """Describe a server for a search for moves, which knows of no hints but groups."""
+        hints = (name for name in server_requests.NEIGHBOUR_HINTS if name in claim.need.hints)
+        doubts = [f"moves are planned without its {name} hint" for name in hints]
+        if group and not group.policy:
+            doubts.append("the policy of its server group is not known")
+        if doubts:
+            guest = replace(guest, unknown=(*guest.unknown, *doubts))
+        if leaves and self._cloud_chooses:
+            guest = replace(guest, excluded_hosts=guest.excluded_hosts | {leaves})
+        rule = (group.id, group.policy, group.most_per_host) if group else (None, None, 1)
+        return NewServer(claim.path, guest, *rule)
 
     def _take(self, claim: CapacityClaim, placed: HostFit) -> None:
         """Claim the room that was found for a server."""
@@ -245,7 +274,7 @@ class Packing:
         most = rules.get("max_server_per_host") or 1 if isinstance(rules, dict) else rules
         if not isinstance(policy, str) or isinstance(most, Unknown):
             return _Group(None, 1)
-        group = _Group(policy, int(most))
+        group = _Group(policy, int(most), existing.get("id") or f"planned {len(self._groups)}")
         for id in existing.get("members", ()):
             if id not in self._freed_first:
                 group.count(self._host_of(id), 1)

@@ -29,6 +29,7 @@ from .capacity_output import (
     with_readable_claim,
     zone_option,
 )
+from .capacity_plan import plan
 from .capacity_queries import candidates, explain
 from .capacity_writes import allocation, provider
 from .failures import FAILED
@@ -44,7 +45,7 @@ filter_option = click.option(
 )
 
 
-@click.group(commands=[candidates, explain, provider, allocation])
+@click.group(commands=[candidates, explain, plan, provider, allocation])
 def capacity() -> None:
     """See what is allocated, what still fits, and why something does not."""
 

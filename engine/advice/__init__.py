@@ -1,0 +1,1 @@
+"""Advice on capacity: which guests to move, and which hosts to add. It changes nothing."""

@@ -1,0 +1,229 @@
+"""`stackview capacity plan`, and the options and output of every command that plans moves."""
+
+import signal
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import Any
+
+import click
+
+from stackview.engine import (
+    DEFAULT_TIME_LIMIT,
+    HostsToAdd,
+    Move,
+    MovePlan,
+    Refused,
+    SearchControl,
+    SearchProgress,
+    describe_amount,
+    moves_as_csv,
+    moves_as_script,
+    write_atomically,
+)
+
+from ..wording import format_place
+from .capacity_output import fleet_option, guest_options, open_view, print_source
+from .failures import FAILED, INTERRUPTED
+from .options import combine_options, yes_option
+from .output import can_redraw, print_json, print_line, print_table, terminal_width, warn, write
+from .prompts import confirm
+
+_QUIET_SECONDS = 1
+_SECONDS_BETWEEN_LINES = 10
+_CLEAR_LINE = "\r\x1b[K"
+_FILE = click.Path(dir_okay=False, path_type=Path)
+
+
+def _positive(_context: click.Context, _option: click.Parameter, seconds: float) -> float:
+    if not 0 < seconds < float("inf"):
+        raise click.BadParameter("it must be a number above 0")
+    return seconds
+
+
+search_options = combine_options(
+    click.option(
+        "--time-limit",
+        type=float,
+        default=DEFAULT_TIME_LIMIT,
+        callback=_positive,
+        metavar="SECONDS",
+        help=f"Give the best plan found by then. The default is {DEFAULT_TIME_LIMIT:g}.",
+    ),
+    click.option("--csv", "csv_file", type=_FILE, metavar="FILE", help="Save the moves as CSV."),
+    click.option(
+        "--script", "script_file", type=_FILE, metavar="FILE", help="Save them as a shell script."
+    ),
+    yes_option,
+)
+
+
+@click.command()
+@click.argument("words", metavar="COUNT FLAVOR [COUNT FLAVOR]...", nargs=-1, required=True)
+@fleet_option
+@click.option("--in", "within", metavar="ZONE|AGGREGATE", help="Where the new servers must be.")
+@click.option("--anti-affinity", is_flag=True, help="Put no two new servers on one host.")
+@guest_options
+@click.option("--keep", multiple=True, metavar="NAME", help="A guest or stack that may not move.")
+@click.option("--no-moves", is_flag=True, help="Move nothing; say how many hosts to add.")
+@click.option("--leave-aggregates", is_flag=True, help="Let guests leave their hosts' aggregates.")
+@search_options
+@click.option("--details", is_flag=True, help="With --json, add cells, the bound and the reasons.")
+def plan(
+    words: Sequence[str],
+    fleet: Path | None,
+    no_moves: bool,
+    time_limit: float,
+    csv_file: Path | None,
+    script_file: Path | None,
+    yes: bool,
+    details: bool,
+    as_json: bool,
+    **rules: Any,
+) -> None:
+    """Find the fewest migrations that make room for new servers, or else the hosts to add.
+
+    It moves nothing. It exits 1 unless the servers are certain to fit, at once or after the moves.
+    """
+    from stackview.engine import plan_room
+
+    wanted = _counts_and_flavors(words)
+    check_files([csv_file, script_file], fleet, yes)
+    view = open_view(fleet)
+    with searching(time_limit) as control:
+        found = plan_room(view, wanted, control, moves=not no_moves, **rules)
+    if as_json:
+        print_json(_plan_json(found, details))
+        warn(() if details else (*found.reasons, *found.notes))
+    else:
+        print_source(view)
+        _print_plan(found)
+    save_moves(found.moves, csv_file, script_file)
+    if control.cancelled or not found.works:
+        click.get_current_context().exit(INTERRUPTED if control.cancelled else FAILED)
+
+
+def _counts_and_flavors(words: Sequence[str]) -> list[tuple[int, str]]:
+    counts, flavors = words[::2], words[1::2]
+    if len(counts) != len(flavors) or not all(n.isdecimal() and len(n) < 10 for n in counts):
+        raise click.UsageError("give a count before each flavor, as in: 4 m1.large 2 m1.small")
+    return list(zip(map(int, counts), flavors, strict=True))
+
+
+def check_files(files: Sequence[Path | None], fleet: Path | None, yes: bool) -> None:
+    """Before a search, refuse files that cannot be saved, and ask about those that exist."""
+    taken = {fleet.resolve()} if fleet else set()
+    for file in filter(None, files):
+        if not file.parent.is_dir():
+            raise Refused(f"cannot write {file}: there is no folder {file.parent}")
+        if file.resolve() in taken:
+            raise Refused(f"{file} is named twice; save to another file")
+        taken.add(file.resolve())
+        if file.is_file() and not yes:
+            print_line(f"{file} exists already.", err=True)
+            confirm("Overwrite it?")
+
+
+def save_moves(moves: Sequence[Move], csv_file: Path | None, script_file: Path | None) -> None:
+    """Write the moves to the files that are given, even if there are none."""
+    for file, as_text in ((csv_file, moves_as_csv), (script_file, moves_as_script)):
+        try:
+            if file:
+                write_atomically(file, as_text(moves), replace=True)
+        except OSError as error:
+            raise Refused(f"cannot write {file}: {error.strerror}") from None
+
+
+@contextmanager
+def searching(time_limit: float) -> Iterator[SearchControl]:
+    """Yield a search's control. It shows progress on standard error, and ctrl+c cancels it."""
+    live, shown = can_redraw(err=True), 0.0
+
+    def report(progress: SearchProgress) -> None:
+        nonlocal shown
+        if live and progress.seconds >= _QUIET_SECONDS:
+            write(_CLEAR_LINE + str(progress)[: terminal_width() - 1], err=True)
+            shown = progress.seconds
+        elif progress.seconds >= shown + _SECONDS_BETWEEN_LINES:
+            print_line(str(progress), err=True)
+            shown = progress.seconds
+
+    def interrupt(*_: object) -> None:
+        if control.cancelled:
+            raise KeyboardInterrupt
+        control.cancel()
+
+    control = SearchControl(time_limit, report)
+    with ExitStack() as undo:
+        undo.callback(lambda: write(_CLEAR_LINE, err=True) if live and shown else None)
+        if threading.current_thread() is threading.main_thread():
+            undo.callback(signal.signal, signal.SIGINT, signal.signal(signal.SIGINT, interrupt))
+        yield control
+
+
+def move_json(move: Move, details: bool = False) -> dict[str, Any]:
+    found: dict[str, Any] = {"consumer": move.consumer, "from": move.source, "to": move.target}
+    if details:
+        found |= {"name": move.name, "cells": move.after.cells, "memory_mb": move.memory}
+        found |= {"cold": move.cold or None, "unknown": move.after.unknown}
+    return found
+
+
+def _plan_json(found: MovePlan, details: bool) -> dict[str, Any]:
+    answer = {
+        "verdict": found.verdict,
+        "moves": [move_json(move, details) for move in found.moves],
+        "optimal": found.optimal,
+        "add_hosts": found.add_hosts,
+    }
+    if not details:
+        return answer
+    servers = [
+        {"name": b.name, "flavor": b.flavor, "host": b.after.host, "cells": b.after.cells}
+        for b in found.boots
+    ]
+    more = {"bound": found.bound, "reasons": found.reasons, "notes": found.notes}
+    return answer | {"servers": servers} | more
+
+
+def print_moves(moves: Sequence[Move]) -> None:
+    """Print the moves as a table, in their order."""
+    rows = (
+        (
+            step,
+            move.name,
+            format_place(move.source, move.before.cells),
+            format_place(move.target, move.after.cells),
+            describe_amount("MEMORY_MB", move.memory),
+            f"cold: {move.cold}" if move.cold else "live",
+        )
+        for step, move in enumerate(moves, 1)
+    )
+    print_table(("STEP", "MOVE", "FROM", "TO", "MEMORY", "HOW"), rows)
+
+
+def _print_plan(found: MovePlan) -> None:
+    if found.moves:
+        print_moves(found.moves)
+        print_line()
+    if found.boots:
+        places = ((b.name, format_place(b.after.host, b.after.cells)) for b in found.boots)
+        print_table(("THEN BOOT" if found.moves else "BOOT", "ON"), places)
+        print_line()
+    if found.add_hosts:
+        heading = ("ADD", "HOSTS LIKE", "HARDWARE", "RUNS OUT FIRST", "NOTES")
+        print_table(heading, map(_purchase_row, found.add_hosts))
+        print_line()
+    print_line(f"{found.verdict}: {found.summary}", bold=True)
+    for note in found.notes:
+        print_line(f"note: {note}")
+
+
+def _purchase_row(hosts: HostsToAdd) -> Sequence[object]:
+    notes = [hosts.note] * bool(hosts.note)
+    if hosts.count_with_moves:
+        notes.append(f"{hosts.count_with_moves} with moves")
+    if hosts.count and not (hosts.optimal or hosts.note):
+        notes.append("fewer might do")
+    return hosts.count or "-", hosts.like, hosts.hardware, hosts.runs_out or "-", "; ".join(notes)
