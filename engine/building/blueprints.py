@@ -88,7 +88,7 @@ class BlueprintInsertion:
                 first = {view.key("type"): definition[view.key("type")], key: interfaces[0]}
                 wirer.resources[name] = first | definition
         wirer.notes.insert(0, f"Inserted the blueprint {self._blueprint.name}.")
-        edit = wirer.finish(next(iter(self._names.values())))
+        edit = wirer.finish(next(reversed(wirer.resources)))
         after = view.with_text(edit.text)
         outputs = _free_names(source.section("outputs"), view.section("outputs"))
         for section, names in (("conditions", self._conditions), ("outputs", outputs)):

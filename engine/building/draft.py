@@ -1,12 +1,13 @@
 """`TemplateDraft`: the edits that can be made to one version of a template's text."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
 from ..editing.changes import REMOVE, value_at
 from ..model.errors import Refused, join_names
+from ..model.records import is_within, moved_path, parent_path
 from ..model.sketch import Sketch
 from ..model.values import Value
 from ..model.views import Stack
@@ -43,6 +44,7 @@ class TemplateDraft:
     _read_cloud: Callable[[bool], CloudChoices]
     _read_stack: Callable[[], Stack | None]
     _read_sketch: Callable[[], Sketch]
+    _pending_moves: Sequence[tuple[str, str]]
 
     def resource_at(self, row: int) -> str | None:
         """Return the resource that starts at this row, or else the nearest above it."""
@@ -71,7 +73,7 @@ class TemplateDraft:
     # The form
 
     def form(self, name: str) -> ResourceForm:
-        return FormBuilder(self._view, name, bool(self._deployed_paths(name))).form()
+        return FormBuilder(self._view, name, self._is_deployed(name)).form()
 
     def choices(self, name: str, path: ValuePath) -> list[ValueChoice]:
         """List the resources, parameters, cloud objects and allowed values for a field."""
@@ -128,7 +130,7 @@ class TemplateDraft:
 
     def rename(self, old: str, new: str) -> TemplateEdit:
         """Rename a resource and every reference to it."""
-        return self._moving(graph_edits.rename(self._view, old, new), {old: new})
+        return self._with_moves(graph_edits.rename(self._view, old, new), self._moves(old, new))
 
     def delete(self, names: Collection[str], answers: _Answers = None) -> TemplateEdit:
         """Delete resources. The question `dependents` is whether those that need them go too."""
@@ -136,7 +138,7 @@ class TemplateDraft:
         live = [
             f"{name} is deployed, so the next apply deletes it, unless its policy is Retain."
             for name in deleted
-            if self._deployed_paths(name)
+            if self._is_deployed(name)
         ]
         return self._done(replace(edit, breaks=(*live, *edit.breaks)))
 
@@ -151,10 +153,10 @@ class TemplateDraft:
         edit = graph_edits.make_group(self._view, name, count, sorted(self._needs.get(name, ())))
         # A resource cannot be moved into itself, so it goes by way of a free name.
         aside = self._view.free_name(f"{name}_first")
-        moves = [
-            move
-            for outer in self._deployed_paths(name)
-            for move in ((outer + name, outer + aside), (outer + aside, f"{outer}{name}/0"))
+        moves = self._moves(name, aside)
+        moves += [
+            (at, new)
+            for (_, at), (_, new) in zip(moves, self._moves(name, f"{name}/0"), strict=True)
         ]
         return self._with_moves(edit, moves)
 
@@ -168,7 +170,8 @@ class TemplateDraft:
             raise Refused("The nested template goes beside this one, so give only a file's name.")
         if file == self._file or file.exists():
             raise Refused(f"{file} exists already; choose another name.")
-        return self._moving(extraction.edit(file), {one: f"{name}/{one}" for one in names})
+        moves = [move for one in sorted(names) for move in self._moves(one, f"{name}/{one}")]
+        return self._with_moves(extraction.edit(file), moves)
 
     def _wirer(self, row: int | None, answers: _Answers) -> Wirer:
         return Wirer(
@@ -179,13 +182,18 @@ class TemplateDraft:
         # The view of an empty text has a first line already.
         return replace(edit, before=self._text)
 
-    def _moving(self, edit: TemplateEdit, names: Mapping[str, str]) -> TemplateEdit:
-        moves = [
-            (outer + old, outer + new)
-            for old, new in names.items()
-            for outer in self._deployed_paths(old)
+    def _moves(self, old: str, new: str) -> list[tuple[str, str]]:
+        """List the moves that give each deployed copy of a resource a new name.
+
+        A group or a nested stack that is yet to be made has no record, so its members are moved.
+        """
+        return [
+            (path, moved_path(path, outer + old, outer + new))
+            for outer in self._containers
+            for path in sorted(self._built)
+            if is_within(path, outer + old)
+            if path == outer + old or not any(p in self._built for p in _parents(path, outer + old))
         ]
-        return self._with_moves(edit, moves)
 
     def _with_moves(self, edit: TemplateEdit, moves: list[tuple[str, str]]) -> TemplateEdit:
         if moves and self._stack and self._stack.in_heat:
@@ -207,13 +215,16 @@ class TemplateDraft:
     def _stack(self) -> Stack | None:
         return self._read_stack()
 
-    def _deployed_paths(self, name: str) -> list[str]:
-        """List the start of the path, such as `db/`, of each deployed copy of a resource."""
-        return [outer for outer in self._containers if self._is_built(outer + name)]
+    def _is_deployed(self, name: str) -> bool:
+        return bool(self._moves(name, name))
 
-    def _is_built(self, path: str) -> bool:
-        found = self._stack.resources.get(path) if self._stack else None
-        return bool(found and found.id)
+    @cached_property
+    def _built(self) -> _Names:
+        """The paths of the stack's resources that exist, after the moves not yet recorded."""
+        paths = {r.path for r in self._stack.resources.values() if r.id} if self._stack else {*()}
+        for source, destination in self._pending_moves:
+            paths = {moved_path(path, source, destination) for path in paths}
+        return paths
 
     @cached_property
     def _containers(self) -> list[str]:
@@ -225,3 +236,9 @@ class TemplateDraft:
             r.path[: r.path.rfind("/") + 1] for r in resources if is_own.get(r.location.file or "")
         }
         return [""] if "" in starts or not starts else sorted(starts)
+
+
+def _parents(path: str, top: str) -> Iterator[str]:
+    """Yield the containers of a path, up to and including `top`."""
+    while path != top:
+        yield (path := parent_path(path))

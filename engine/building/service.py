@@ -1,7 +1,7 @@
 """`Engine.editing`: opens drafts, and writes and records what their edits ask for."""
 
 from collections.abc import Iterable
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -41,10 +41,13 @@ class Editing:
     _stacks: StackAccess
     _choices: CloudChoiceCache
 
-    def open(self, inputs: Inputs, stack: str | None = None) -> TemplateDraft:
+    def open(
+        self, inputs: Inputs, stack: str | None = None, moves: Iterable[tuple[str, str]] = ()
+    ) -> TemplateDraft:
         """Return a draft of `inputs.text`, or else of the file, which may be empty or missing.
 
-        `stack` is the stack that was made from it, if any. Raises `Refused` if it is no template.
+        `stack` is the stack that was made from it, if any, and `moves` are those of earlier edits
+        that are yet to be recorded. Raises `Refused` if the text is no template.
         """
         file = Path(inputs.template or "template.yaml").expanduser().absolute()
         text = _read(file).text if inputs.text is None else inputs.text
@@ -56,6 +59,7 @@ class Editing:
             lambda headroom: self.cloud_choices(stack, headroom=headroom),
             partial(self._deployed, stack),
             lambda: self._stacks.sketch(replace(inputs, template=file, text=view.text), stack),
+            tuple(moves),
         )
 
     def _deployed(self, stack: str | None) -> Stack | None:
@@ -83,11 +87,20 @@ class Editing:
     def write_files(self, edit: TemplateEdit) -> None:
         """Write the new files that an edit's text refers to. No file is overwritten."""
         for file, text in edit.files.items():
+            if _holds(file, text):
+                continue
             try:
                 file.parent.mkdir(parents=True, exist_ok=True)
                 write_atomically(file, text, replace=False, private=bool(holds_secret(text)))
             except OSError as error:
                 raise Refused(f"{file}: cannot write the file: {error.strerror}") from None
+
+    def remove_files(self, edit: TemplateEdit) -> None:
+        """Undo `write_files`. A file that has been changed since, or cannot be removed, stays."""
+        for file, text in edit.files.items():
+            with suppress(OSError):
+                if _holds(file, text):
+                    file.unlink()
 
     def save(self, file: Path, edit: TemplateEdit) -> None:
         """Write an edit to its file in one step, in the file's own encoding.
@@ -108,11 +121,23 @@ class Editing:
             raise Refused(f"{file}: cannot write the file: {error.strerror}") from None
 
     def record_moves(self, stack: str, moves: Iterable[tuple[str, str]]) -> None:
-        """Record an edit's moves in order, skipping any whose resource the stack does not have."""
-        for source, destination in moves:
-            deployed = self._deployed(stack)
-            if deployed and source in deployed.resources:
-                self._stacks.move(stack, source, destination)
+        """Record moves in order, skipping any whose resource the stack does not have.
+
+        If one is refused, those before it are taken back.
+        """
+        with ExitStack() as undo:
+            for source, destination in moves:
+                deployed = self._deployed(stack)
+                if deployed and source in deployed.resources:
+                    self._stacks.move(stack, source, destination)
+                    undo.callback(self._stacks.move, stack, destination, source)
+            undo.pop_all()
+
+
+def _holds(file: Path, text: str) -> bool:
+    with suppress(OSError):
+        return file.is_file() and file.read_bytes() == text.encode()
+    return False
 
 
 def _read(file: Path) -> DecodedText:

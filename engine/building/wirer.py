@@ -17,7 +17,7 @@ from .template_view import Reference, TemplateView
 from .type_index import EXTERNAL_PATHS, TypeFacts, family_of, schema_path
 from .views import EditQuestion, MissingValue, TemplateEdit, ValueChoice, ValuePath, dotted
 
-NOTHING = ValueChoice("other", "none", "leave it out")
+NOTHING = ValueChoice("other", "none", "leave it for later")
 
 
 def answered(
@@ -199,7 +199,7 @@ class Wirer:
             return None
         choices = [*own, *self._other_choices(need, family, bool(own))]
         choices += given if need.changes_target else []
-        choices += [NOTHING] * (need.optional or not choices)
+        choices += [NOTHING] * (need.optional or not own)
         noun = type_stem(need.kind).replace("_", " ") if "::" in need.kind else noun_of(need.kind)
         is_open = len(own) > 1 or not own
         prompt = f"Which {'external ' * need.external}{noun} for {key}?"

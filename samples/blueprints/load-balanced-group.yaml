@@ -34,6 +34,13 @@ resources:
           flavor: {get_param: flavor}
           subnet: {get_param: subnet}
           pool: {get_resource: pool}
+          security_group: {get_resource: web_access}
+
+  web_access:
+    type: OS::Neutron::SecurityGroup
+    properties:
+      rules:
+        - {protocol: tcp, port_range_min: 80, port_range_max: 80}
 
   balancer:
     type: OS::Octavia::LoadBalancer

@@ -7,6 +7,7 @@ parameters:
   flavor: {type: string}
   subnet: {type: string}
   pool: {type: string}
+  security_group: {type: string}
 
 resources:
   server:
@@ -16,6 +17,8 @@ resources:
       flavor: {get_param: flavor}
       networks:
         - subnet: {get_param: subnet}
+      security_groups:
+        - {get_param: security_group}
 
   member:
     type: OS::Octavia::PoolMember

@@ -65,6 +65,8 @@ def test_a_floating_ip_brings_its_router(build):
 
 
 def test_several_candidates_are_offered_and_the_nearest_above_is_the_default(build):
+    declined = build.draft.add("subnet", answers={"subnet.network": "other:none"})
+    assert [*map(str, declined.missing)] == ["subnet.network"]
     rows = [build.add("network", name).row for name in ("front", "back")]
     edit = build.draft.add("subnet")
     [question] = edit.questions

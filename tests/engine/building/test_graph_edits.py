@@ -3,7 +3,7 @@
 import pytest
 from bench import actions, attr, ref
 
-from stackview.engine import Refused
+from stackview.engine import Inputs, Refused
 
 
 def fields(form):
@@ -99,3 +99,29 @@ def test_edits_of_a_deployed_stack_destroy_nothing(build, bench):
     assert_nothing_is_destroyed()
     assert bench.ids("shop")["web/0"] == first
     assert ("resource_def", "properties", "flavor") in fields(build.draft.form("web"))
+
+
+def test_moves_that_are_not_recorded_yet_are_followed(build, bench):
+    build.add("volume", "a")
+    build.add("volume", "other")
+    editing, id = bench.engine.editing, build.apply().resources["a"].id
+    text, moves = build.file.read_text(), []
+    for edit in (
+        lambda draft: draft.rename("a", "b"),
+        lambda draft: draft.make_group("b", 2),
+        lambda draft: draft.rename("b", "c"),
+        lambda draft: draft.extract(["c"], "d"),
+    ):
+        done = edit(editing.open(Inputs(build.file, text=text), "shop", moves))
+        text, moves = done.text, [*moves, *done.moves]
+    with pytest.raises(Refused, match="already has a resource other"):
+        editing.record_moves("shop", [("a", "b"), ("b", "other")])
+    assert bench.ids("shop")["a"] == id
+    editing.write_files(done)
+    editing.remove_files(done)
+    assert not (bench.folder / "d.yaml").exists()
+    editing.write_files(done)
+    editing.write_files(done)
+    editing.record_moves("shop", moves)
+    build.file.write_text(text)
+    assert build.apply().resources["d/c/0"].id == id
