@@ -34,6 +34,7 @@ if TYPE_CHECKING:
     from .backends.audit import Audit
     from .backends.contract import StackBackend
     from .backends.servers import Servers
+    from .building.forecast import Forecaster
     from .building.service import Editing
     from .capacity.service import Capacity
     from .clouds.simulated.cloud import LocalCloud
@@ -183,6 +184,11 @@ class Engine:
     def editing(self) -> Editing:
         """The edits that build a template: adding, forms, edits on the graph and blueprints."""
         return self._wiring.editing
+
+    @property
+    def forecaster(self) -> Forecaster:
+        """The quick previews of a text that is being edited."""
+        return self._wiring.forecaster
 
     # Types
 

@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from .backends.heat.backend import HeatBackend
     from .backends.heat.session import HeatSession
     from .backends.servers import Servers
+    from .building.forecast import Forecaster
     from .building.service import Editing, StackAccess
     from .capacity.service import Capacity
     from .clouds.directory import CloudDirectory
@@ -322,6 +323,12 @@ class Wiring:
         parts = (lambda: self.store, self.clouds, lambda: self.project, lambda: self.capacity)
         choices = CloudChoiceCache(self.home / "choices", *parts)
         return Editing(self.sources, cast("StackAccess", self._engine), choices)
+
+    @_once
+    def forecaster(self) -> Forecaster:
+        from .building.forecast import Forecaster
+
+        return Forecaster(self.store, self.backends, self.clouds, self.local)
 
     def autoscaler(self, tell: Callable[[str], None]) -> Autoscaler:
         from .backends.autoscaler import Autoscaler

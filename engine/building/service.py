@@ -17,6 +17,7 @@ from ..model.views import Stack
 from ..sources import Sources
 from .blueprints import list_blueprints
 from .cloud_choices import CloudChoiceCache, CloudChoices
+from .completion import Completer
 from .draft import TemplateDraft
 from .template_view import TemplateView
 from .type_index import TypeIndex
@@ -61,6 +62,21 @@ class Editing:
             lambda: self._stacks.sketch(replace(inputs, template=file, text=view.text), stack),
             tuple(moves),
         )
+
+    def completer(self, inputs: Inputs, stack: str | None = None) -> Completer:
+        """Return the completion for a file. It offers the names that `cloud_choices` last read."""
+        folder = Path(inputs.template or "template.yaml").expanduser().absolute().parent
+        open_catalog = partial(self._sources.type_catalog, inputs.environments)
+
+        def type_names() -> list[str]:
+            with suppress(Refused):  # An environment is broken, which the check reports.
+                found = open_catalog("").summaries()
+                usable = (one.name for one in found if one.creatable and one.status != "hidden")
+                return sorted(usable, key=lambda name: name.startswith("AWS::"))
+            return []
+
+        types = TypeIndex(self._sources.types(), open_catalog, folder)
+        return Completer(types, type_names, partial(self.cloud_choices, stack, wait=False))
 
     def _deployed(self, stack: str | None) -> Stack | None:
         with suppress(NotFound):

@@ -22,7 +22,7 @@ _RELEASES = {
     "wallaby": "2021-04-16",
 }
 _HOT_DATES = ("2013-05-23", "2014-10-16", "2015-04-30", "2015-10-15", "2016-04-08")
-_VERSIONS = {
+VERSIONS = {
     HOT: (*_HOT_DATES, *_RELEASES.values(), *_RELEASES),
     AWS: ("2010-09-09",),
     HEAT: ("2012-12-12",),
@@ -333,7 +333,7 @@ def _build_dialect(key: str, version: str) -> Dialect:
 
 def is_template(document: Value) -> bool:
     """Return whether a parsed document has the version key of a template format."""
-    return isinstance(document, dict) and any(key in document for key in _VERSIONS)
+    return isinstance(document, dict) and any(key in document for key in VERSIONS)
 
 
 def detect_dialect(document: Value, file: str) -> Dialect:
@@ -341,16 +341,16 @@ def detect_dialect(document: Value, file: str) -> Dialect:
     if not isinstance(document, dict):
         found = "the file is empty" if document is None else "the file does not hold a map"
         raise InvalidInput(Location(file, 1).problem(f"{found}; a template starts with '{HOT}'"))
-    keys = [key for key in _VERSIONS if key in document]
+    keys = [key for key in VERSIONS if key in document]
     if not keys:
         message = f"no template version; add a line such as '{HOT}: 2021-04-16'"
         raise InvalidInput(locate(document, file, ()).problem(message, "no-template-version"))
     key, version = keys[-1], document[keys[-1]]
     if len(keys) > 1:
         message = "a template has one format, but this one has " + " and ".join(keys)
-    elif version not in _VERSIONS[key]:
-        choices = ", ".join(_VERSIONS[key])
-        nearest = did_you_mean(version, _VERSIONS[key])
+    elif version not in VERSIONS[key]:
+        choices = ", ".join(VERSIONS[key])
+        nearest = did_you_mean(version, VERSIONS[key])
         message = f"unknown template version {format_value(version)} (known: {choices}){nearest}"
     else:
         return _build_dialect(key, version)

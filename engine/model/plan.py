@@ -96,6 +96,17 @@ class Usage:
 
 
 @dataclass(frozen=True, slots=True)
+class QuotaUse:
+    """How much of one quota a plan takes, or frees if `change` is negative."""
+
+    name: str
+    change: int
+    # Both are None if the quota has no limit, or could not be read.
+    used: int | None = None
+    limit: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
 class FitReason:
     """One reason for a verdict, and the paths of the resources that it is about, if any."""
 
@@ -135,6 +146,8 @@ class Fit:
     claims: Mapping[str, HostClaim] = field(default_factory=dict)
     # The ids of the servers and volumes that give up their present allocations and claims.
     released: tuple[str, ...] = ()
+    # The quotas whose use is different once the plan has ended.
+    quotas: tuple[QuotaUse, ...] = ()
 
     @property
     def reason_parts(self) -> list[FitReason]:

@@ -4,6 +4,7 @@ import random
 import threading
 import time
 from collections.abc import Callable, Iterator, Mapping
+from functools import partial
 from typing import TYPE_CHECKING, Any, TypeVar
 from urllib.parse import parse_qsl, quote, urlsplit
 
@@ -63,10 +64,13 @@ class Api:
         """Return the SDK's client and the negotiated microversion. A failure is not cached."""
         with self._lock:
             if self._opened is None:
-                with self.connection.translating_errors(self._type):
-                    proxy = self.connection.proxy(self._type)
-                    self._opened = proxy, self._negotiate(proxy)
+                self._opened = self.connection.cached(self._type, self._connect)
             return self._opened
+
+    def _connect(self) -> tuple[Any, Version | None]:
+        with self.connection.translating_errors(self._type):
+            proxy = self.connection.proxy(self._type)
+            return proxy, self._negotiate(proxy)
 
     def _negotiate(self, proxy: Any) -> Version | None:
         title, newest, oldest = self.service.title, self.service.newest, self.service.oldest
@@ -124,6 +128,23 @@ class Api:
         if exactly:
             self.require(exactly)
             version = exactly
+        wanted = _format_version(min(version, at_most or version)) if version else None
+        query = query and dict(query)  # A cache repeats the call, and paging changes the map.
+        send = partial(self._send, proxy, method, path, body, query, headers, wanted)
+        if method not in ("GET", "HEAD"):
+            return send()
+        return self.connection.cached((self._type, method, path, query, headers, wanted), send)
+
+    def _send(
+        self,
+        proxy: Any,
+        method: str,
+        path: str,
+        body: Any,
+        query: Fields | None,
+        headers: Mapping[str, str] | None,
+        microversion: str | None,
+    ) -> "Response":
         with self.connection.translating_errors(self._type):
             response: Response = proxy.request(
                 path,
@@ -131,7 +152,7 @@ class Api:
                 json=body,
                 params=query,
                 headers={"Accept": "application/json", **(headers or {})},
-                microversion=_format_version(min(version, at_most or version)) if version else None,
+                microversion=microversion,
                 # Override clouds.yaml: the SDK's retries could repeat a create, and its cache would
                 # serve old answers.
                 connect_retries=0,

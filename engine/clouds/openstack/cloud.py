@@ -19,6 +19,7 @@ from .errors import ApiError, MissingService
 from .placement_api import PlacementApi
 from .polling import BatchPoller
 from .quotas import read_quotas
+from .read_cache import ReadCache
 
 FleetReader = Callable[["OpenStackCloud", Collection[str]], Fleet]
 """Reads a cloud's fleet, with the allocations of the given servers, or raises `CloudError`."""
@@ -52,6 +53,18 @@ class OpenStackCloud:
     @cached_property
     def placement(self) -> PlacementApi:
         return PlacementApi(self.connection.api("placement"))
+
+    def with_cache(self, cache: ReadCache) -> "OpenStackCloud":
+        """Return a view of this cloud that answers reads from a cache. Use it only to plan."""
+
+        def read_fleet(cloud: OpenStackCloud, servers: Collection[str]) -> Fleet:
+            if cloud.is_remote:
+                return self.read_fleet(cloud, servers)
+            # The fleet is cached whole, since some of it may come from Nova's database.
+            return cache.get(frozenset(servers), lambda: self.read_fleet(self, servers)).copy()
+
+        binding = CloudBinding.parse(self.name)
+        return OpenStackCloud(self.connection.with_cache(cache), binding, read_fleet)
 
     def for_rehearsal(self) -> NoReturn:
         raise Refused(f"--rehearse is for the local cloud, not for '{self.connection.name}'")

@@ -1,10 +1,11 @@
 """Signs in to one entry of clouds.yaml, and finds the services of its catalog."""
 
+import copy
 import re
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
 from ...model.cloud_binding import CloudBinding
@@ -16,7 +17,9 @@ from .call_log import log_calls
 from .configuration import UnknownRegion, read_settings, refusing_bad_settings
 from .endpoints import api_root
 from .errors import ApiError, MissingService, sanitize_message
+from .read_cache import ReadCache
 
+_Result = TypeVar("_Result")
 _TIMEOUT_SECONDS = 120
 _SECRET_WORDS = ("password", "secret", "token", "passcode")
 _PROJECT_FIELD = r"%\((project|tenant)_id\)s"
@@ -51,6 +54,7 @@ class CloudConnection:
         # By route: the connections of the remote stacks that were reached from here.
         self.remote_connections: dict[tuple[Hop, ...], CloudConnection] = {}
         self._asked_region = region_name
+        self.cache: ReadCache | None = None
         self.closed = threading.Event()
         self.warnings: list[Problem] = []
         self._region = region = self._settings(region_name, self.warnings)
@@ -84,6 +88,16 @@ class CloudConnection:
         for other in [*self.remote_connections.values()]:
             if not other.closed.is_set():
                 other.close()
+
+    def with_cache(self, cache: ReadCache) -> "CloudConnection":
+        """Return a twin that shares this one's sign-in, and answers reads from a cache."""
+        twin = copy.copy(self)
+        twin.cache, twin._apis, twin.remote_connections = cache, {}, {}
+        return twin
+
+    def cached(self, question: object, ask: Callable[[], _Result]) -> _Result:
+        """Return the result of `ask`, or the cache's answer to the question if there is a cache."""
+        return self.cache.get((id(self), repr(question)), ask) if self.cache else ask()
 
     def signed_in(self) -> "CloudConnection":
         """Sign in, and return the connection. If that fails, it is closed."""
@@ -178,7 +192,7 @@ class CloudConnection:
     @property
     def is_admin(self) -> bool:
         """Say whether the user has a role to which Neutron shows every project's objects."""
-        access = self.api("identity").retry(self._access)
+        access = self.api("identity").retry(lambda: self.cached("token", self._access))
         roles = {name.lower() for name in access.role_names} if access else set()
         return not roles.isdisjoint(("admin", "advsvc", "service"))
 

@@ -34,6 +34,7 @@ def _connect(home: OpenStackCloud, route: tuple[Hop, ...]) -> CloudConnection:
                 reached = outer.in_region(hop.region_name)
         except Refused as error:
             raise CloudError(str(error)) from None
+        reached.cache = home.connection.cache
         known.setdefault(route, reached)
     return known[route]
 
