@@ -12,6 +12,7 @@ from ..backends.stored import TemplateBackend
 from ..clouds import Cloud
 from ..clouds.directory import CloudDirectory
 from ..clouds.openstack.read_cache import ReadCache
+from ..language.context import Undecided
 from ..model.cloud_binding import LOCAL, CloudBinding
 from ..model.errors import CloudError, InvalidInput, Problem, Refused
 from ..model.inputs import Inputs
@@ -132,7 +133,7 @@ class Forecaster:
         age, offline = cached.cache.age_seconds, cached.cache.failure
         if cached.cache.misses != misses:
             # What looks like an obstacle may be no more than the missing answer.
-            why = "it needs more of the cloud than was read before it went out of reach"
+            why = f"it needs more than has been read of the cloud: {offline}"
             found = Forecast(changes=found.changes, quotas=found.quotas, doubts=(why,))
         read_at = None if age is None else time.time() - age
         return replace(found, read_at=read_at, offline=offline, is_due=is_due)
@@ -162,8 +163,8 @@ class Forecaster:
         doubts = (f"no value yet for {', '.join(unset)}",) if unset else ()
         try:
             plan = backend.preview(replace(inputs, parameters=given | unset), None, False)
-        except InvalidInput:
-            if unset:  # The value may be all that is wrong, and the form will ask for it.
+        except Undecided:
+            if unset:  # It decides which resources exist, and the form will ask for it.
                 return Forecast(doubts=doubts)
             raise
         if plan.changes_something and not plan.refusals:

@@ -257,7 +257,7 @@ class TemplateWords:
         allowed = [True, False] if spec and spec.type == "boolean" else []
         for value in [value for rule in rules for value in rule.values] or allowed:
             is_text, is_default = isinstance(value, str), spec and value == spec.default
-            label = value if is_text else str(value).lower()
+            label = str(value) if is_text else str(value).lower()
             yield Suggestion(label, "default" if is_default else "", is_text=is_text)
         only_external = schema_path(place.below).endswith(EXTERNAL_PATHS)
         for entry in self.cloud().entries.get(kind, ()) if kind else ():

@@ -143,6 +143,7 @@ OS::Neutron::TaaS::TapService: The port that receives mirrored traffic.
 OS::Neutron::Trunk: Carries several networks as VLANs over one port.
 OS::Neutron::VPNService: The VPN end on a router.
 OS::Nova::Flavor: "A size of server: processors, memory and disk."
+OS::Nova::FloatingIP: The old way to take a public IP address.
 OS::Nova::FloatingIPAssociation: The old way to tie a public IP address to a server.
 OS::Nova::HostAggregate: A group of compute hosts, which may be an availability zone.
 OS::Nova::KeyPair: An SSH key for logging in to servers.

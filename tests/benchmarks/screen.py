@@ -119,13 +119,16 @@ class Window:
     def megabytes(self):
         return int(self._status()[21]) * os.sysconf("SC_PAGE_SIZE") / 1e6
 
+    @property
+    def cpu_seconds(self):
+        return sum(map(int, self._status()[11:13])) / os.sysconf("SC_CLK_TCK")
+
     def idle_share(self):
         """Return the share of one core that the process uses once it has settled."""
         self.rest(4)
-        before = sum(map(int, self._status()[11:13]))
+        before = self.cpu_seconds
         self.rest(IDLE_SECONDS)
-        ticks = sum(map(int, self._status()[11:13])) - before
-        return ticks / os.sysconf("SC_CLK_TCK") / IDLE_SECONDS
+        return (self.cpu_seconds - before) / IDLE_SECONDS
 
 
 def row(what, measured, target="", holds=None):

@@ -5,16 +5,19 @@ from stackview.engine.resources import catalog
 from stackview.engine.resources.descriptions import service_descriptions
 from stackview.engine.resources.registry import service_of
 
-# The types that well-known production templates use.
+# The types that well-known production templates use, but for Mistral's, which cannot be created.
 IN_PRODUCTION = {
-    "Aodh": "GnocchiAggregationByResourcesAlarm",
+    "Aodh": "Alarm GnocchiAggregationByResourcesAlarm",
+    "Barbican": "CertificateContainer Secret",
     "Cinder": "Volume VolumeAttachment VolumeType",
     "Heat": "AutoScalingGroup CloudConfig MultipartMime None RandomString ResourceGroup "
-    "ScalingPolicy SoftwareConfig SoftwareDeployment Stack Value WaitCondition WaitConditionHandle",
+    "ScalingPolicy SoftwareConfig SoftwareDeployment Stack Value WaitCondition WaitConditionHandle "
+    "DeployedServer ResourceChain SoftwareDeploymentGroup StructuredConfig StructuredDeployment",
     "Neutron": "FloatingIP FloatingIPAssociation HealthMonitor LoadBalancer Net Pool Port "
-    "ProviderNet Router RouterGateway RouterInterface SecurityGroup SecurityGroupRule Subnet",
+    "ProviderNet Router RouterGateway RouterInterface SecurityGroup SecurityGroupRule Subnet "
+    "QoSBandwidthLimitRule QoSPolicy",
     "Neutron::LBaaS": "HealthMonitor Listener LoadBalancer Pool PoolMember",
-    "Nova": "Flavor FloatingIPAssociation KeyPair Server ServerGroup",
+    "Nova": "Flavor FloatingIP FloatingIPAssociation KeyPair Server ServerGroup",
     "Octavia": "HealthMonitor Listener LoadBalancer Pool PoolMember",
 }
 

@@ -25,3 +25,13 @@ OS::Aodh::GnocchiAggregationByResourcesAlarm:
   metric: The metric to watch, such as cpu.
   query: A Gnocchi filter, as JSON text, that picks the resources to watch.
   resource_type: The sort of resource in Gnocchi that the query searches, such as instance.
+OS::Aodh::Alarm:
+  matching_metadata: The metadata that a resource must have for its samples to count.
+  meter_name: The Ceilometer meter to watch, such as cpu_util.
+  period: The length of a period in seconds.
+  query: The tests that a sample must pass to count.
+  query.field: The field of the sample to test.
+  query.op: How it is compared, such as eq.
+  query.type: The type to read the value as.
+  query.value: The value to compare it with.
+  statistic: How a period's samples become one value, such as avg or max.

@@ -11,6 +11,13 @@ OS::Heat::AutoScalingGroup:
   rolling_updates.pause_time: The seconds to wait between batches.
 OS::Heat::CloudConfig:
   cloud_config: The settings for cloud-init, such as packages or write_files, as a map.
+OS::Heat::DeployedServer:
+  deployment_swift_data: Where in Swift the machine looks for its deployments, with POLL_TEMP_URL.
+  deployment_swift_data.container: The Swift container that holds the deployments.
+  deployment_swift_data.object: The object in that container.
+  metadata: Your own keys and values, kept with the resource.
+  name: What to call the machine.
+  software_config_transport: How the agent on the machine fetches its software deployments.
 OS::Heat::MultipartMime:
   group: The label for the tool in the guest that is to handle the result.
   parts: The scripts and configurations to join, in order.
@@ -28,6 +35,10 @@ OS::Heat::RandomString:
   length: How many characters the string has.
   salt: Any text. Change it to get a new string.
   sequence: One ready-made set of characters. Use character_classes instead.
+OS::Heat::ResourceChain:
+  concurrent: Makes all the members at once, and not one after another.
+  resource_properties: The properties that every member gets.
+  resources: The type or the template of each member, in order.
 OS::Heat::ResourceGroup:
   count: How many members the group has.
   index_var: The text in resource_def that stands for each member's number.
@@ -44,8 +55,8 @@ OS::Heat::ScalingPolicy:
   cooldown: The seconds after it has acted during which the policy ignores signals.
   min_adjustment_step: With a percentage, the fewest members to add or remove.
   scaling_adjustment: By how much, or to what, the size changes. A negative number shrinks it.
-OS::Heat::SoftwareConfig:
-  config: The script or other text for the guest to run.
+OS::Heat::SoftwareConfig: &config
+  config: The script for the guest to run or, in a structured configuration, the data.
   group: The tool in the guest that runs it, such as script, ansible or puppet.
   inputs: The values that a deployment can pass to the script.
   inputs.default: The value to use if the deployment gives none.
@@ -66,6 +77,13 @@ OS::Heat::SoftwareDeployment:
   name: The name by which the guest sorts its deployments, and so their order.
   server: The server to run it on, whose user_data_format must be SOFTWARE_CONFIG.
   signal_transport: How the guest reports the result. With NO_SIGNAL nothing waits for it.
+OS::Heat::SoftwareDeploymentGroup:
+  actions: The steps of each deployment's life at which the script runs, such as CREATE.
+  config: The software configuration to run.
+  input_values: The values for the configuration's inputs, by name.
+  name: The name by which each guest sorts its deployments, and so their order.
+  servers: The servers to run it on, as a map from a name of your choice to a server's id.
+  signal_transport: How each guest reports the result. With NO_SIGNAL nothing waits for it.
 OS::Heat::Stack:
   context: Where the stack is made, if not in this region and cloud.
   context.ca_cert: The CA certificate with which to check the other cloud's TLS.
@@ -75,6 +93,16 @@ OS::Heat::Stack:
   parameters: The values for the template's parameters, by name.
   template: The text of the stack's template, usually from get_file.
   timeout: The minutes that a create or an update of the stack may take.
+OS::Heat::StructuredConfig: *config
+OS::Heat::StructuredDeployment:
+  actions: The steps of the deployment's life at which it is applied, such as CREATE.
+  config: The structured configuration to give to the server.
+  input_key: The key that marks where in the configuration an input's value goes.
+  input_values: The values for the configuration's inputs, by name.
+  input_values_validate: STRICT makes an input with no value an error, and LAX lets it pass.
+  name: The name by which the guest sorts its deployments, and so their order.
+  server: The server that gets it, whose user_data_format must be SOFTWARE_CONFIG.
+  signal_transport: How the guest reports the result. With NO_SIGNAL nothing waits for it.
 OS::Heat::Value:
   type: The type to convert the value to. If it is left out, the value stays as it is.
   value: What the attribute value gives to those who read it.

@@ -109,3 +109,10 @@ OS::Neutron::Subnet:
   prefixlen: The size of the range to take from subnetpool, such as 24.
   segment: The segment of a routed network that the subnet is confined to.
   subnetpool: The pool to take a free range from, in place of cidr.
+OS::Neutron::QoSBandwidthLimitRule:
+  direction: egress limits what the port sends, and ingress what it receives.
+  max_burst_kbps: How many kilobits may pass in a burst above the rate.
+  max_kbps: The highest rate, in kilobits a second.
+  policy: The QoS policy that gets the rule.
+OS::Neutron::QoSPolicy:
+  shared: Lets every project use the policy.

@@ -90,3 +90,5 @@ OS::Nova::ServerGroup:
   policies: affinity keeps its servers on one host, and anti-affinity apart. A soft one is only a wish.
   rules: Limits that refine the policy.
   rules.max_server_per_host: With anti-affinity, how many of its servers may share a host.
+OS::Nova::FloatingIP:
+  pool: The name of the external network that the address comes from.
