@@ -26,6 +26,7 @@ HEADINGS = {
     "host_map": "Capacity: a host's map",
     "fit": "Capacity: the question",
     "build": "Build",
+    "field": "Build: a resource's form",
     "file": "Build: the file",
     "editor": "Build: the editor",
     "typing": "Build: while typing",

@@ -42,7 +42,6 @@ if TYPE_CHECKING:
     from .capacity.service import CapacityChange as CapacityChange
     from .capacity.view import FitAnswer as FitAnswer
     from .capacity.view import FleetView as FleetView
-    from .editing.template_text import plan_insertion as plan_insertion
     from .importing.plan import ImportCandidate as ImportCandidate
     from .importing.plan import ImportCandidates as ImportCandidates
     from .importing.plan import ImportPlan as ImportPlan
@@ -162,7 +161,6 @@ _FOR_THE_SCREEN = {
     "capacity.report": "Gauge ProviderRow Tile describe_allocation",
     "capacity.service": "Capacity CapacityChange",
     "capacity.view": "FitAnswer FleetView",
-    "editing.template_text": "plan_insertion",
     "importing.plan": "ImportCandidate ImportCandidates ImportPlan",
     "inventory.owners": "ObjectOwner",
     "language.files": "decode_file read_bytes",

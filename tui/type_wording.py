@@ -55,8 +55,12 @@ def describe_changes(item: TypeProperty) -> Iterator[tuple[Outcome, str]]:
     """Yield each outcome of changing a property, with a text such as `in place (reboot)`."""
     for outcome in item.changes if item.supported else ():
         when = f" if {item.policy} is {outcome.when}" if outcome.when else ""
-        effects = f" ({', '.join(outcome.effects)})" if outcome.effects else ""
-        yield outcome, f"{_ACTIONS[outcome.action]}{effects}{when}"
+        yield outcome, describe_outcome(outcome) + when
+
+
+def describe_outcome(outcome: Outcome) -> str:
+    effects = f" ({', '.join(outcome.effects)})" if outcome.effects else ""
+    return _ACTIONS[outcome.action] + effects
 
 
 def _format_default(value: object) -> str:

@@ -201,7 +201,9 @@ class Wirer:
         choices += given if need.changes_target else []
         choices += [NOTHING] * (need.optional or not own)
         noun = type_stem(need.kind).replace("_", " ") if "::" in need.kind else noun_of(need.kind)
-        is_open = len(own) > 1 or not own
+        # The cloud's only image, say, is taken without asking, as the template's only one would be.
+        is_only_one = [choice.source for choice in choices if choice != NOTHING] == ["cloud"]
+        is_open = len(own) > 1 or not (own or is_only_one)
         prompt = f"Which {'external ' * need.external}{noun} for {key}?"
         self._questions.append(question := answered(key, prompt, choices, self._answers, is_open))
         chosen = question.chosen

@@ -2,12 +2,10 @@
 
 import re
 from collections.abc import Container, Mapping, Sequence
-from dataclasses import dataclass
 from itertools import count
 from pathlib import PurePath
 
 from ..language.dialects import AWS, HEAT
-from ..model.type_views import TypeDetail
 from ..model.values import Value
 from .entries import TextEdit, add_entries, read_data
 from .outline import Outline
@@ -64,28 +62,3 @@ def free_name(stem: str, taken: Container[str], separator: str = "_") -> str:
     """Return `stem`, with the lowest number that makes it differ from the `taken` names."""
     names = (f"{stem}{separator}{n}" if n > 1 else stem for n in count(1))
     return next(name for name in names if name not in taken)
-
-
-@dataclass(frozen=True, slots=True)
-class Insertion:
-    """An editor's form of the edit that adds the resource `name`.
-
-    `text` replaces the range from `start` to `end`, each of which is a row and a column.
-    """
-
-    name: str
-    start: tuple[int, int]
-    end: tuple[int, int]
-    text: str
-
-
-def plan_insertion(text: str, detail: TypeDetail, row: int) -> Insertion:
-    """Return the edit that adds a type's example after the resource at `row`, or else the last."""
-    template = TemplateText(text)
-    if template.is_cfn:
-        name = free_name(_last(detail.name), template.names(), "")
-    else:
-        name = free_name(type_stem(detail.name), template.names())
-    edit = template.add_resources({name: template.definition(detail.name, detail.example)}, row)
-    position = template.outline.position
-    return Insertion(name, position(edit.start), position(edit.end), edit.text)

@@ -162,7 +162,7 @@ async def test_a_resource_from_the_catalog_is_previewed_unsaved_and_then_saved(b
         await screen.gone("unsaved")
         await screen.press("p")
         await screen.see(row("size", "7", "~ was 1"))
-    new = "  volume:\n    type: OS::Cinder::Volume\n    properties:\n      size: 1\n\n"
+    new = "  volume:\n    type: OS::Cinder::Volume\n    properties:\n      size: 10\n\n"
     assert site.read_text() == SITE.replace("  disk:\n", f"{new}  disk:\n")
 
 

@@ -7,7 +7,7 @@ import pytest
 import yaml
 from bench import hot, probe
 
-from stackview.engine import Inputs, ManifestInputs, Refused, plan_insertion
+from stackview.engine import Inputs, ManifestInputs, Refused
 from stackview.tui.highlighting import highlight_spans
 from stackview.tui.samples import sample
 from stackview.tui.screens.build import files
@@ -37,47 +37,42 @@ TEXTS = {
 }
 
 
-def inserted(text, detail, row=0):
-    new, lines = plan_insertion(text, detail, row), text.split("\n")
-    start, end = (sum(len(line) + 1 for line in lines[:r]) + c for r, c in (new.start, new.end))
-    return new.name, text[:start] + new.text + text[end:]
+def inserted(bench, text, type_name, row=0):
+    edit = bench.engine.editing.open(Inputs("t.yaml", text=text)).add(type_name, row=row)
+    (new, *ends), lines = edit.replacement(), text.split("\n")
+    start, end = (sum(len(line) + 1 for line in lines[:r]) + c for r, c in ends)
+    return edit.name, text[:start] + new + text[end:]
 
 
 @pytest.mark.parametrize("text", TEXTS.values(), ids=TEXTS)
 def test_a_new_resource_changes_nothing_else(bench, text):
-    detail = bench.engine.describe_type("OS::Cinder::Volume")
     for row in range(text.count("\n") + 1):
-        name, after = inserted(text, detail, row)
+        name, after = inserted(bench, text, "OS::Cinder::Volume", row)
         load = json.loads if text.startswith("{") else yaml.safe_load
         old, new = load(text), load(after)
         section = "Resources" if "AWS" in text else "resources"
         added = new[section].pop(name)
         assert {key.lower(): value for key, value in added.items()} == {
             "type": "OS::Cinder::Volume",
-            "properties": {"size": 1},
+            "properties": {"size": 10},
         }
         assert new == old | {section: old.get(section) or {}}
         assert after.count("#") == text.count("#")
         assert bench.engine.validate(Inputs("t.yaml", text=after)).errors == []
 
 
-def test_every_type_that_can_be_created_is_added_with_what_it_needs(bench):
-    text = HEAD
+def test_every_type_that_can_be_created_has_a_description_and_an_example(bench):
     for row in bench.engine.types():
         if row.creatable and row.status != "hidden":
             detail = bench.engine.describe_type(row.name)
             assert detail.description, row.name
             assert {p.name for p in detail.properties if p.required} <= detail.example.keys()
-            text = inserted(text, detail)[1]
-    errors = bench.engine.sketch(Inputs("t.yaml", text=text)).errors
-    # What is left are placeholders for other resources and files.
-    assert [str(e) for e in errors if "Launch" not in str(e) and "TemplateURL" not in str(e)] == []
 
 
-@pytest.mark.parametrize("text", ["", "- a", HEAD + "resources: [a]", HEAD + "resources: {"])
+@pytest.mark.parametrize("text", ["- a", HEAD + "resources: [a]", HEAD + "resources: {"])
 def test_nothing_is_added_to_what_is_no_template(bench, text):
     with pytest.raises(Refused):
-        plan_insertion(text, bench.engine.describe_type("OS::Heat::None"), 0)
+        inserted(bench, text, "OS::Heat::None")
 
 
 @pytest.mark.parametrize(

@@ -169,7 +169,9 @@ def _open_screen(file: Path | None) -> None:
     """Run the terminal UI, with `file` open in Build if one is given."""
     from stackview.engine import Engine, NotFound
 
-    if file and not file.exists():
+    from ..paths import can_start_template
+
+    if file and not (file.exists() or can_start_template(file)):
         raise NotFound(f"there is no file {file}")
     _require_terminal()
     from ..app import run

@@ -167,11 +167,13 @@ class Pick(Dialog[_Answer]):
         option = self._options[number]
         return align_ends(Text(option.label), Text(f"{option.note} ", "muted"), width)
 
-    def _filter_options(self) -> None:
+    def _matching(self) -> list[int]:
         words = self._input.value.lower().split()
         texts = (f"{option.label} {option.note}".lower() for option in self._options)
-        found = [n for n, text in enumerate(texts) if all(word in text for word in words)]
-        if found != self._rows.keys:
+        return [n for n, text in enumerate(texts) if all(word in text for word in words)]
+
+    def _filter_options(self) -> None:
+        if (found := self._matching()) != self._rows.keys:
             self._rows.set_rows(found)
             self._rows.action_first()
 

@@ -130,7 +130,7 @@ class FilePicker(Container):
         files = [entry for entry in listed if entry.kind == "file"]
         recent = [entry for entry in self._recent if entry.path.parent != self._folder]
         folders = [entry for entry in listed if entry.kind == "folder"]
-        return [*files, *recent, *self._samples, _Entry("blank", Path(), "blank"), *folders]
+        return [*files, *recent, _Entry("blank", Path(), "blank"), *self._samples, *folders]
 
     def apply_filter(self, text: str | None = None) -> None:
         """Show the entries that match `text`, or else the last filter, and update the title."""
@@ -146,8 +146,9 @@ class FilePicker(Container):
     def _draw_entry(self, entry: _Entry, width: int) -> Text:
         if entry.kind in ("sample", "blank"):
             label = render.column(entry.label, 16, "bold")
+            kind = "sample " if entry.kind == "sample" else "new    "
             about = _SAMPLES[entry.label][1] if entry.kind == "sample" else "an empty template"
-            return Text.assemble(("sample ", "accent"), label, (about, "muted"))
+            return Text.assemble((kind, "accent"), label, (about, "muted"))
         if entry.path in self._environments:
             return Text.assemble(("env    ", "warn"), clean(entry.label))
         if entry.kind == "recent":

@@ -19,17 +19,21 @@ from .text_field import TextField
 _BREAK = "↵"
 
 
-def _on_one_line(text: str) -> str:
+def on_one_line(text: str) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n").replace("\n", _BREAK)
 
 
-class _MultilineField(TextField):
+def with_line_ends(text: str) -> str:
+    return text.replace(_BREAK, "\n")
+
+
+class MultilineField(TextField):
     def on_paste(self, event: events.Paste) -> None:
         """Put pasted lines on one line, since Textual's handler, which runs next, keeps only the
         first.
         """
         if len(event.text.strip().splitlines()) > 1:
-            event.text = _on_one_line(event.text)
+            event.text = on_one_line(event.text)
 
 
 class Caption(Widget):
@@ -51,9 +55,9 @@ class FieldRow(Horizontal):
         self.field, self.error = field, ""
         self._fixed = field.immutable and existing
         # A value with unprintable characters is shown cleaned, but is sent only if it is edited.
-        self._initial = clean(_on_one_line(field.value or ""))
+        self._initial = clean(on_one_line(field.value or ""))
         keeps = "unchanged" if existing else "the default"
-        self.input = _MultilineField(
+        self.input = MultilineField(
             self._initial,
             placeholder=f"({keeps})" if field.hidden and not field.required else "",
             password=field.hidden,
@@ -68,14 +72,14 @@ class FieldRow(Horizontal):
 
     @property
     def value(self) -> str:
-        return self.input.value.replace(_BREAK, "\n")
+        return with_line_ends(self.input.value)
 
     @property
     def changed(self) -> bool:
         return self.input.value != self._initial
 
     def set_value(self, value: str) -> None:
-        self.input.put(_on_one_line(value))
+        self.input.put(on_one_line(value))
 
     def set_error(self, error: str) -> None:
         self.error = error

@@ -18,6 +18,7 @@ from ...samples import is_sample
 from ...wording import clean
 from ..dialogs import Confirm, Notice, Option, Pick, Prompt
 from . import files
+from .edit_effects import EditEffects
 from .editor import YamlTextArea
 from .external_editor import editor_command, run_editor
 from .files import ChangedOnDisk, TextFile
@@ -45,6 +46,7 @@ class FileSync:
     def __init__(self, jobs: JobRunner, area: YamlTextArea, changed: Callable[[], None]) -> None:
         self._app, self._jobs, self._area, self._changed = jobs.app, jobs, area, changed
         self.enabled = self._saving = False
+        self.effects = EditEffects(jobs, area.history)
         # The disk version that the user was last asked about, so that it is asked about only once.
         self._asked_about: TextFile | None = None
         self._set_file(_NO_FILE)
@@ -64,6 +66,7 @@ class FileSync:
         """Put another file in the editor. Call `confirm_leaving` first."""
         self._set_file(file)
         self._area.load(file.text)
+        self.effects.clear()
 
     @property
     def is_open(self) -> bool:
@@ -82,6 +85,8 @@ class FileSync:
         """A few words for the editor's title, such as `unsaved`. Empty if all is saved."""
         if self._conflict or self._disk_error:
             return Text(self._disk_error or "unsaved, and changed on disk", "bad")
+        if self.effects.pending_moves():
+            return Text("unsaved, " * self.is_edited + "with a move to record", "warn")
         if self.is_edited:
             return Text("unsaved", "warn")
         return Text("new" if self.file.data is None else "", "muted")
@@ -104,6 +109,23 @@ class FileSync:
         else:
             then()
 
+    def record_moves_first(self, stack: str | None, then: Callable[[bool], object]) -> None:
+        """Offer to save and record a stack's pending moves, and tell `then` if that was done."""
+        moves = self.effects.pending_moves().get(stack or "")
+        if not moves or self._app.engine.read_only:
+            then(False)
+            return
+
+        def record() -> None:
+            self.effects.begin_save(None)(partial(then, True))
+
+        options: list[Option[_Callback]] = [
+            Option(partial(self._save, record), "Save, and record the move"),
+            Option(partial(then, False), "Preview without it", "the resource would be made anew"),
+        ]
+        text = f"{clean(stack)} still has the old name of {clean(moves[0][0])}."
+        Pick("A move is not recorded", options, text, "warn").open(call)
+
     # Saving
 
     def action_save(self, typed: str) -> None:
@@ -117,16 +139,20 @@ class FileSync:
 
     def _save(self, then: _Callback | None = None) -> None:
         if self.file.needs_name:
-            self.action_save_as("", then)
+            self.save_as(then)
         else:
             self._write(self.file.path, then)
 
     def action_save_as(self, typed: str, then: _Callback | None = None) -> None:
         if typed:
             self._write(normalize_path(expand_path(typed)), then)
-            return
+        else:
+            self.save_as(then)
+
+    def save_as(self, then: _Callback | None, why: str = "") -> None:
+        """Ask for a path, giving `why` as the reason, save the text there, and call `then`."""
         path = self.file.path
-        text = "A sample is saved as a copy. " * is_sample(path) + "The path of the new file:"
+        text = why + "A sample is saved as a copy. " * is_sample(path) + "The path of the new file:"
         prompt = Prompt("Save as", text, value=path.name if self.file.needs_name else str(path))
         prompt.open(lambda name: self.action_save_as(name, then) if name else None)
 
@@ -137,22 +163,28 @@ class FileSync:
             self._area.set_timer(0.05, partial(self._write, path, then, overwrite))
             return
 
+        # A copy's moves are not recorded, since the stack still goes with the original.
+        record_moves = self.effects.begin_save(path)
+
+        def recorded() -> None:
+            self._changed()
+            if then:
+                self.confirm_leaving(then)  # More may have been typed meanwhile.
+
         def written(new: TextFile) -> None:
             self._saving = False
             if self.file is file:
                 if self.text == text:
                     self._area.replace_text(new.text)
                 self._set_file(new)
-                self._changed()
             self._app.show_toast(f"Saved {render.short_file(str(path))}")
-            if then:
-                self.confirm_leaving(then)  # More may have been typed meanwhile.
+            record_moves(recorded)
 
         def failed(error: Exception) -> None:
             self._saving = False
             if not isinstance(error, ChangedOnDisk):
                 self._app.show_error(error, "It was not saved")
-            elif path == file.path and not file.needs_name:
+            elif path == file.path and not (file.needs_name or file.data is None):
                 self._jobs.ask(partial(files.read, path), partial(self._resolve, then=then))
             else:
                 question = Confirm("Overwrite it?", f"{clean(error)}.", "warn")
@@ -160,7 +192,11 @@ class FileSync:
 
         save = files.write_sample if is_sample(file.path) else files.write
         self._saving = True
-        self._jobs.ask(partial(save, file, text, path, overwrite=overwrite), written, failed=failed)
+        work = partial(save, file, text, path, overwrite=overwrite)
+        if then:
+            self._jobs.ask_first(work, written, failed)
+        else:
+            self._jobs.ask(work, written, failed=failed)
 
     # Following the disk
 
@@ -181,7 +217,7 @@ class FileSync:
                 self._fingerprint = found[0]
                 self._compare_with_disk(found[1])
 
-        if not (file.needs_name or self._saving):
+        if not (file.needs_name or file.data is None or self._saving):
             self._jobs.ask(read, arrived, queue="disk")
 
     def _compare_with_disk(self, found: TextFile | str | None) -> None:
@@ -210,7 +246,9 @@ class FileSync:
 
     def _reload(self, file: TextFile) -> None:
         self._set_file(file)
-        self._area.replace_text(file.text)
+        if file.text != self.text:
+            self._area.replace_text(file.text)
+            self.effects.add_reload()
         self._changed()
 
     def _resolve(self, theirs: TextFile, then: _Callback | None = None) -> None:
@@ -233,7 +271,7 @@ class FileSync:
             Option(compare, "Compare the two"),
             Option(partial(self._reload, theirs), "Load the file", "undo brings your text back"),
             Option(overwrite, "Overwrite the file with my text"),
-            Option(partial(self.action_save_as, "", then), "Save my text under another name"),
+            Option(partial(self.save_as, then), "Save my text under another name"),
         ]
         text = f"{clean(theirs.path.name)} has changed on disk, and your edits are not saved."
         Pick("Changed on disk", options, text, "warn").open(call)
@@ -264,7 +302,7 @@ class FileSync:
         except Refused as error:
             self._app.show_error(error)
             return
-        if self.file.needs_name:
+        if self.file.needs_name or self.file.data is None:
             self._save(edit)
         elif self.is_edited:
             question = Confirm("Save first?", "The editor reads the file, not the unsaved text.")

@@ -28,11 +28,13 @@ class TextFile:
     # The text, without a byte-order mark and with `\n` for all line ends.
     text: str = field(repr=False)
     data: bytes | None = field(default=None, repr=False)
+    # Whether the user has chosen the path of a file that does not exist yet.
+    is_named: bool = False
 
     @property
     def needs_name(self) -> bool:
-        """Whether saving must ask for a path, because the file is new or is a sample."""
-        return self.data is None or is_sample(self.path)
+        """Whether saving must ask for a path, because the file has none or is a sample."""
+        return (self.data is None and not self.is_named) or is_sample(self.path)
 
     def encoded(self, text: str) -> bytes:
         """Return `text` as bytes, with this file's encoding, byte-order mark and line ends."""

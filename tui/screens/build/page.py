@@ -12,16 +12,21 @@ from stackview.engine import Inputs
 
 from ... import render
 from ...actions import Action, declare, key_hint
-from ...paths import expand_path, normalize_path
+from ...paths import can_start_template, expand_path, normalize_path
 from ...widgets.drawing import set_title
+from ...widgets.row_list import RowList
 from ...wording import clean
 from ..file_picker import FilePicker
 from ..page import Page
 from . import files
 from .catalog import CatalogActions
 from .context import EditContext
+from .drafts import Drafts
+from .editor import Editor
 from .file_sync import FileSync
 from .files import TextFile
+from .form_actions import FormActions
+from .graph_actions import GraphActions
 from .navigation import Navigation
 from .previewing import PreviewActions
 from .target_stacks import TargetStack, read_target
@@ -30,8 +35,10 @@ from .workspace import Workspace
 
 _BLANK = "heat_template_version: 2021-04-16\n\nparameters:\n\nresources:\n\noutputs:\n"
 _WATCH_SECONDS = 0.5
-# These actions wait for a newly opened file's first check, which finds its graph and problems.
-_NEED_CHECK = ("build.next_problem", "build.previous_problem", "pane.describe", "page.next_pane")
+# These actions wait for the check of a file that was just opened or edited, which finds its graph
+# and problems.
+_NEED_CHECK = {"build.next_problem", "build.previous_problem", "pane.describe", "page.next_pane"}
+_NEED_CHECK |= {action.id for action in GraphActions.ACTIONS}
 
 
 class BuildPage(Page):
@@ -40,7 +47,10 @@ class BuildPage(Page):
     FILTERS = True
     AUTO_FOCUS = "#sources"
     ACTIONS = declare(
-        "build", Action("open", "o", "open", "Open another file or a sample", 10, "open", "[PATH]")
+        "build",
+        Action("open", "o", "open", "Open another file or a sample", 21, "open", "[PATH]"),
+        # These work in the form and on the graph too.
+        *(action for action in Editor.ACTIONS if action.name in ("undo", "redo")),
     )
 
     def __init__(self) -> None:
@@ -52,12 +62,20 @@ class BuildPage(Page):
         self.editor, self.area = panes.editor, panes.area
         self._editing = context = EditContext()
         self._sync = FileSync(self.jobs, self.area, self._file_changed)
-        self._check = LiveCheck(self.jobs, context, self._sync, panes, self._show_titles)
+        self._check = LiveCheck(self.jobs, context, self._sync, panes, self._checked)
         self._navigation = Navigation(self.area, panes.problems, self.shell.show_error)
         self._previews = PreviewActions(self.jobs, context, self._sync)
-        show_editor = partial(self._show_picker, False)
-        self._catalog = CatalogActions(self.jobs, context, panes, show_editor, self._check.run)
-        self.delegates = (self._catalog, self._previews, self._navigation, self._sync)
+        drafts = Drafts(self.jobs, context, self._sync, panes, self._edited)
+        self._form = FormActions(drafts, panes, partial(self.set_filter, ""))
+        self._catalog = CatalogActions(drafts, self._form)
+        self._graph_edits = GraphActions(drafts, panes, self._form)
+        self.delegates = (
+            *(self._form, self._catalog, self._graph_edits),
+            *(self._previews, self._navigation, self._sync),
+        )
+        # The text after the last edit that was not typed, and whether the graph has yet to show it.
+        self._built_text, self._graph_is_behind = "", False
+        self._searches_form = False
         # Counts the requests to open a file, so that a slow read cannot replace a later one.
         self._open_requests = 0
 
@@ -81,11 +99,61 @@ class BuildPage(Page):
         self._sync.poll_disk()
 
     def on_text_area_changed(self) -> None:
+        self._sync.effects.sync_files()
         self._show_titles()
+        if self._built_text and self._sync.text == self._built_text:
+            return
+        if self._built_text:
+            self._built_text = ""
+            self._workspace.show_note("")
         self._check.run_after_pause()
+
+    def _edited(self) -> None:
+        """Check at once a text that an edit, an undo or a redo has changed."""
+        if self._picker.display:
+            self._show_picker(False)
+        self._built_text, self._graph_is_behind = self._sync.text, True
+        self._check.run()
+
+    def _checked(self) -> None:
+        panes = self._workspace
+        if self._graph_is_behind:
+            self._graph_is_behind = False
+            panes.follow_cursor(in_graph_too=True)
+        elif not panes.form.rows.has_focus:
+            self._form.follow_text()
+        self._show_titles()
+
+    def can_undo(self) -> bool:
+        return not (self._picker.display or self.editor.typing)
+
+    can_redo = can_undo
+
+    def action_undo(self) -> None:
+        self._step(self.area.undo)
+
+    def action_redo(self) -> None:
+        self._step(self.area.redo)
+
+    def _step(self, through_history: Callable[[], None]) -> None:
+        through_history()
+        self._workspace.show_note("")
+        self._edited()
+        self._form.follow_text()
+
+    def on_row_list_highlighted(self, event: RowList.Highlighted) -> None:
+        self.update_footer()
+        if event.rows is self._workspace.graph and not self._workspace.form.rows.has_focus:
+            self._form.follow_text()
+
+    def on_row_list_chosen(self, event: RowList.Chosen) -> None:
+        if event.rows is self._workspace.form.rows:
+            self._form.change()
 
     def is_loading(self, action: Action | None) -> bool:
         needs_check = action is None or action.id in _NEED_CHECK
+        if self._graph_is_behind and (needs_check or self._workspace.graph.has_focus):
+            return not self.editor.typing
         return self._check.awaits_first_result and needs_check and not self.editor.typing
 
     # Opening files
@@ -122,7 +190,9 @@ class BuildPage(Page):
         context, sync = self._editing, self._sync
 
         def read() -> tuple[TextFile, TargetStack | None]:
-            file = files.read(path) if inputs.template else TextFile(path, _BLANK)
+            is_named = bool(inputs.template)
+            is_new = not is_named or (stack is None and not trail and can_start_template(path))
+            file = TextFile(path, _BLANK, is_named=is_named) if is_new else files.read(path)
             return file, read_target(self.engine, stack) if stack else None
 
         def show(file: TextFile | None, target: TargetStack | None) -> None:
@@ -130,6 +200,7 @@ class BuildPage(Page):
                 sync.open(file)
                 self._previews.typed_values.clear()
                 self._check.reset()
+                self._start_afresh(is_empty=file.text.strip() in ("", _BLANK.strip()))
             context.inputs, context.trail = replace(inputs, reread=True), list(trail)
             context.stack, context.stack_file = target, path
             self._show_picker(False)
@@ -149,6 +220,17 @@ class BuildPage(Page):
 
         self.ask_first(read, arrived, lambda e: self.shell.show_error(e, "It cannot be opened"))
 
+    def _start_afresh(self, is_empty: bool) -> None:
+        panes, hint = self._workspace, ""
+        if is_empty:
+            hint = f"Press {key_hint('build.blueprint')} for a blueprint, such as a network with a "
+            hint += f"router, {key_hint('build.add')} to add one resource, or "
+            hint += f"{key_hint('editor.type')} to type."
+        panes.show_form(False)
+        panes.graph.clear_marks()
+        panes.show_note(hint)
+        self._built_text = self._sync.text if is_empty else ""
+
     def _follow(self, file: Path, line: int | None) -> None:
         """Open a file that the open one refers to, and remember the way back."""
         way_back = [(self._sync.file.path, self.area.row + 1)] * (self._sync.file.data is not None)
@@ -164,7 +246,10 @@ class BuildPage(Page):
         self._picker.display, self._workspace.display = picking, not picking
         self._catalog.enabled = self._previews.enabled = not picking
         self._navigation.enabled = self._sync.enabled = not picking
-        self.focus_unless_typing(self._picker.rows if picking else self.editor)
+        self._form.enabled = self._graph_edits.enabled = not picking
+        form = self._workspace.form
+        pane = form.rows if form.display else self.editor
+        self.focus_unless_typing(self._picker.rows if picking else pane)
         self.update_footer()
 
     def can_open(self) -> bool:
@@ -181,23 +266,35 @@ class BuildPage(Page):
         if self._picker.display:
             if self._sync.is_open:
                 self._show_picker(False)
-        elif self.focused is not self.editor:
-            self.set_focus(self.editor)
+        elif self.focused is not self.editor or self._workspace.form.display:
+            self._workspace.show_form(False)
         elif trail := self._editing.trail:
             self._open_related(*trail[-1], trail[:-1])
+
+    def action_filter(self) -> None:
+        panes = self._workspace
+        in_form = panes.form.rows.has_focus or not self.editor.display
+        if in_form or self._searches_form:
+            self.set_filter("")
+        self._searches_form = in_form
+        super().action_filter()
 
     def filter_changed(self) -> None:
         if self._picker.display:
             self._picker.apply_filter(self.filter_text)
+        elif self._searches_form:
+            self._workspace.form.rows.search(self.filter_text)
         else:
             self._navigation.search(self.filter_text)
-            self._show_titles()
+        self._show_titles()
 
     def _file_changed(self) -> None:
         file, context = self._sync.file, self._editing
         if context.is_nested and file.path != context.stack_file:
             context.stack = None  # The file was saved as a copy, which the stack does not use.
-        if not file.needs_name:
+        if self._sync.text == file.text and self._workspace.graph.keys:
+            self._workspace.show_note("")
+        if not (file.needs_name or file.data is None):
             self._picker.add_recent(file.path)
         self._show_titles()
         self._check.run()
@@ -217,6 +314,11 @@ class BuildPage(Page):
             notes.append(Text(f"{key_hint('page.back')} {clean(trail[-1][0].name)}", "muted"))
         title = Text(" · ").join(part for part in parts if part)
         set_title(self.editor, title, Text("  ").join([*notes, self._check.summary]))
+        search = Text(
+            f"/{self.filter_text}" * bool(self._searches_form and self.filter_text), "warn"
+        )
+        status = [search, self._sync.status, self._check.summary]
+        self._workspace.form.show_status(Text("  ").join(filter(None, status)))
         self.update_footer()
 
     on_descendant_focus = _show_titles

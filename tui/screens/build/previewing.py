@@ -72,4 +72,7 @@ class PreviewActions:
         file, typed = self._sync.file, self.typed_values.setdefault(stack, {})
         inputs = self._context.inputs_for(file.path, self._sync.text, existing)
         unsaved = self._sync.is_edited or file.data is None
-        self._app.push_screen(FormPage(inputs, stack, suggested_name(file.path), unsaved, typed))
+        form = partial(FormPage, inputs, stack, suggested_name(file.path), typed=typed)
+        self._sync.record_moves_first(
+            stack, lambda saved: self._app.push_screen(form(unsaved and not saved))
+        )
