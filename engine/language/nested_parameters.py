@@ -1,4 +1,4 @@
-"""Finds the literal values that a template passes to the parameters of its nested templates."""
+"""Finds the values that a template passes to the parameters of its nested templates."""
 
 import posixpath
 from collections.abc import Collection, Iterator
@@ -7,17 +7,16 @@ from ..model.values import Value
 from .reader import written_text
 
 
-def find_passed_values(
-    resources: Value, file: str, mapped: Collection[str], functions: Collection[str], name: str
-) -> Iterator[Value]:
-    """Yield the literal values that resources pass to the parameter `name` of the template `file`.
+def find_passing_maps(
+    resources: Value, file: str, mapped: Collection[str], name: str
+) -> Iterator[dict[str, Value]]:
+    """Yield each map in which a resource gives the parameter `name` of the template `file`.
 
     The members of groups count too. `mapped` are the types that a registry may map to that file.
-    Calls of `functions` are left out.
     """
     if isinstance(resources, list):
         for item in resources:
-            yield from find_passed_values(item, file, mapped, functions, name)
+            yield from find_passing_maps(item, file, mapped, name)
     elif isinstance(resources, dict):
         kinds: Value = [resources.get("type", resources.get("Type"))]
         given = resources.get("properties", resources.get("Properties"))
@@ -30,8 +29,8 @@ def find_passed_values(
         elif isinstance(given, dict) and kinds == ["OS::Heat::ResourceChain"]:
             kinds, given = given.get("resources"), given.get("resource_properties")
         if isinstance(given, dict) and name in given and _may_name_file(kinds, file, mapped):
-            yield from _literal_values(given, name, functions)
-        yield from find_passed_values([*resources.values()], file, mapped, functions, name)
+            yield given
+        yield from find_passing_maps([*resources.values()], file, mapped, name)
 
 
 def _may_name_file(kinds: Value, file: str, mapped: Collection[str]) -> bool:
@@ -46,12 +45,13 @@ def _may_name_file(kinds: Value, file: str, mapped: Collection[str]) -> bool:
     )
 
 
-def _literal_values(container: Value, key: Value, functions: Collection[str]) -> Iterator[Value]:
+def literal_values(container: Value, key: Value, functions: Collection[str]) -> Iterator[Value]:
+    """Yield the values that are written out under `key`, leaving out calls of `functions`."""
     value = container[key]
     if isinstance(value, dict) and len(value) == 1 and next(iter(value)) in functions:
         return
     if isinstance(value, dict | list):
         for inner in value if isinstance(value, dict) else range(len(value)):
-            yield from _literal_values(value, inner, functions)
+            yield from literal_values(value, inner, functions)
     else:
         yield from (value, written_text(container, key))

@@ -1,22 +1,27 @@
 """Remembers which parameter values are secret, so that they stay masked without `hidden`."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
 from ..model.definition import WITHHELD, Definition
 from ..model.errors import InvalidInput
 from ..model.values import Scrubber, Secret, Unknown, Value, conceal, leaves, reveal
-from .dialects import detect_dialect
+from .dialects import Dialect, detect_dialect
 from .document import Document
 from .environment import EnvironmentFile
 from .heat_client import looks_like_template, template_text
-from .nested_parameters import find_passed_values
+from .nested_parameters import find_passing_maps, literal_values
 from .parameter_declarations import read_parameters
 from .parameters import LIST, Parameter, parse_value
 from .reader import written_text
 from .remote_templates import REMOTE_STACK, remote_stack_properties
-from .secret_properties import may_have_secret_property, parameters_read_by, secret_values
+from .secret_properties import (
+    may_have_secret_property,
+    parameters_read_by,
+    secret_properties_by_type,
+    secret_values,
+)
 
 # By parameter name: the texts that are, or once were, secret as its value or as a part of it.
 SecretTexts = dict[str, list[str]]
@@ -90,30 +95,64 @@ def hidden_texts(definition: Definition) -> SecretTexts:
     encrypted = {str(n) for file in environments for n in file.sections["encrypted_param_names"]}
     found: SecretTexts = {}
     nested: list[tuple[str, str]] = []
+    registries = [file.sections["resource_registry"] for file in environments]
+    mapped = {kind for registry in registries for kind in registry}
+    by_type = secret_properties_by_type(registries)
+    written = {key: _secret_properties(definition, key, by_type) for key in definition.files}
+    read = _parameters_that_feed(definition, written, mapped)
     for key, text in definition.files.items():
-        read: set[str] = set()
-        for name, value in _secret_properties(definition, key):
-            read.update(parameters_read_by(value))
+        for name, value in written[key]:
             if not isinstance(value, dict | list):
                 found.setdefault(name, []).extend(_leaf_texts(value))
-        if encrypted or read or may_have_hidden_parameter(text):
+        if encrypted or read[key] or may_have_hidden_parameter(text):
             for parameter, texts in _parameter_texts(definition, key, environments):
-                if parameter.hidden or parameter.name in encrypted or parameter.name in read:
+                if parameter.hidden or parameter.name in encrypted or parameter.name in read[key]:
                     found.setdefault(parameter.name, []).extend(texts)
                     if key != definition.template:
                         nested.append((key, parameter.name))
-    mapped = {kind for file in environments for kind in file.sections["resource_registry"]}
+    for _, dialect, given, name in _passed_to(definition, nested, mapped):
+        found[name].extend(_leaf_texts([*literal_values(given, name, dialect.functions)]))
+    return found
+
+
+def _parameters_that_feed(
+    definition: Definition, written: Mapping[str, list[tuple[str, Value]]], mapped: Collection[str]
+) -> dict[str, set[str]]:
+    """Return, by file, the parameters whose values reach one of the `written` secret properties.
+
+    A value may get there through any number of nested templates.
+    """
+    read = {
+        key: {name for _, value in properties for name in parameters_read_by(value)}
+        for key, properties in written.items()
+    }
+    pending = [(key, name) for key, names in read.items() for name in names]
+    while pending:
+        inner, pending = pending, []
+        for key, _, given, name in _passed_to(definition, inner, mapped):
+            new = {*parameters_read_by(given[name])} - read[key]
+            read[key] |= new
+            pending += [(key, outer) for outer in new]
+    return read
+
+
+def _passed_to(
+    definition: Definition, parameters: Sequence[tuple[str, str]], mapped: Collection[str]
+) -> Iterator[tuple[str, Dialect, dict[str, Value], str]]:
+    """Find where other templates give a value to `parameters`, each a file and a name.
+
+    Yield the giving file, its dialect, the map that holds the value, and the parameter's name.
+    """
     for key, text in definition.files.items():
-        named = [(file, name) for file, name in nested if file != key and name in text]
+        named = [(file, name) for file, name in parameters if file != key and name in text]
         if named and looks_like_template(text):
             with suppress(InvalidInput):
                 data = Document(template_text(definition, key), key, []).data
                 dialect = detect_dialect(data, key)
                 resources = data.get(dialect.keyword("resources"))
                 for file, name in named:
-                    given = find_passed_values(resources, file, mapped, dialect.functions, name)
-                    found[name].extend(_leaf_texts([*given]))
-    return found
+                    for given in find_passing_maps(resources, file, mapped, name):
+                        yield key, dialect, given, name
 
 
 def _with_inline_templates(definition: Definition) -> Definition:
@@ -131,13 +170,16 @@ def _with_inline_templates(definition: Definition) -> Definition:
     return replace(definition, files=files)
 
 
-def _secret_properties(definition: Definition, key: str) -> list[tuple[str, Value]]:
+def _secret_properties(
+    definition: Definition, key: str, by_type: Mapping[str, str]
+) -> list[tuple[str, Value]]:
     """Return the name and the written value of each secret property in the file `key`."""
     text = definition.files[key]
-    if may_have_secret_property(text) and looks_like_template(text):
+    if may_have_secret_property(text, by_type) and looks_like_template(text):
         with suppress(InvalidInput):
             data = Document(template_text(definition, key), key, []).data
-            return [*secret_values(data.get(detect_dialect(data, key).keyword("resources")))]
+            resources = data.get(detect_dialect(data, key).keyword("resources"))
+            return [*secret_values(resources, by_type)]
     return []
 
 

@@ -41,6 +41,22 @@ def test_no_command_shows_a_payload(bench, monkeypatch):
     assert "data-loss" in change_of(bench.engine.preview_delete("s"), "given").effects
 
 
+def test_a_parameter_is_hidden_however_it_reaches_a_payload(bench):
+    def passing(type_name, to, parameter):
+        given = resource(type_name, **{to: {"get_param": parameter}})
+        return hot({"it": given}, parameters={parameter: {"type": "string"}})
+
+    bench.write("inner.yaml", passing("OS::Site::Secret", "payload", "value"))
+    bench.write("middle.yaml", passing("inner.yaml", "value", "token"))
+    outer = passing("middle.yaml", "token", "word")
+    outer["parameters"]["plain"] = {"type": "string", "default": "in view"}
+    registry = {"resource_registry": {"OS::Site::Secret": "OS::Barbican::Secret"}}
+    stack = bench.apply(outer, {"word": GIVEN}, registry)
+    assert GIVEN not in repr(stack) and stack.parameters["plain"] == "in view"
+    plan = bench.preview(outer, {"word": CHANGED}, registry)
+    assert not any(text in repr((plan.changes, plan.parameters)) for text in (GIVEN, CHANGED))
+
+
 def test_the_attributes_are_those_of_the_service(world):
     binary = {
         "payload_content_type": "application/octet-stream",
