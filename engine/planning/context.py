@@ -143,6 +143,7 @@ class CloudPlanContext:
             for name in (provided[1], node.id):
                 if isinstance(name, str):
                     self._provided[provided[0], name] = properties
+                    self.assumptions.pop((provided[0], name), None)
 
     def check_names(self, node: Node, properties: Properties) -> Iterator[Problem]:
         """Yield the errors in what the properties name, and in what they need of the cloud.

@@ -12,8 +12,9 @@ def image(location="https://images.invalid/a.raw", **properties):
 
 def test_a_server_is_placed_by_the_properties_of_a_new_image(bench):
     def template(**properties):
-        return hot({"image": image(**properties), "server": server(image="fresh")})
+        return hot({"server": server(image="fresh"), "image": image(**properties)})
 
+    assert "assuming" not in str(bench.preview(template(), rehearse=True).warnings)
     assert bench.preview(template(min_ram=4096)).fit.verdict == "no-fit"
     plan = bench.preview(template(protected=True, extra_properties={"hw_cpu_policy": "dedicated"}))
     assert plan.fit.verdict == "fits"
