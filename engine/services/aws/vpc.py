@@ -37,9 +37,9 @@ def _main_router(cloud: Cloud, network_id: str) -> CloudObject | None:
     network = cloud.read("network", network_id)
     if not network or not network["name"] or network.get(ASSUMED):
         return None
-    found = cloud.search("router", name=network["name"])
-    if len(found) > 1:
-        found = [router for router in found if router["tenant_id"] == network["tenant_id"]]
+    # An admin also sees the routers of other projects, which are no part of this VPC.
+    named = cloud.search("router", name=network["name"])
+    found = [router for router in named if router.get("tenant_id") == network.get("tenant_id")]
     if len(found) > 1:
         raise CloudError(f"{len(found)} routers have the name of the VPC {network_id}")
     return found[0] if found else None

@@ -125,11 +125,20 @@ def test_subnets_and_gateways_follow_the_route_tables(local):
         local.preview(vpc_stack(vpc=ec2("VPC", Tags=[{"Key": "a", "Value": "b"}])))
 
 
+def test_a_subnet_is_not_attached_to_a_namesake_in_another_project(world):
+    router = world.make("router", name="lan", tenant_id="other")
+    subnet = ec2("Subnet", VpcId=ref("net"), CidrBlock="10.7.1.0/24")
+    world.apply(hot({"net": resource("Neutron::Net", name="lan"), "subnet": subnet}))
+    assert not world.behind_its_back.search("port", device_id=router["id"])
+
+
 @pytest.mark.peer
 @pytest.mark.timeout(1200)
 def test_heat_and_stackview_make_the_same_vpc(real, real_services):
     # Heat's attachment fails if there is a route table, since it cannot see that table's id.
     template = vpc_stack(attachment=None, binding=None)
+    with pytest.raises(AssertionError, match="not implemented"):
+        HeatStack(real_services, hot({"vpc": ec2("VPC", Tags=[{"Key": "a", "Value": "b"}])}))
     stack = HeatStack(real_services, template)
     try:
         stack.wait_for("CREATE_COMPLETE")

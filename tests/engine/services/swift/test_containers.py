@@ -175,3 +175,11 @@ def test_older_versions_are_not_deleted_without_a_purge(member, swift):
     for version in versions:
         swift("DELETE", "files/page", query=version)
     member.complete(member.engine.preview_retry("s"))
+
+
+def test_a_bucket_is_never_open_to_writes_or_to_other_projects(world):
+    levels = {"PublicReadWrite": ".r:*", "AuthenticatedRead": None, "BucketOwnerRead": None}
+    world.apply(hot({name: resource("AWS::S3::Bucket", AccessControl=name) for name in levels}))
+    headers = {name: headers_of(world, name) for name in levels}
+    assert {name: found.get("x-container-read") for name, found in headers.items()} == levels
+    assert not any("x-container-write" in found for found in headers.values())
