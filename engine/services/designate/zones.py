@@ -99,6 +99,7 @@ ResourceSpec(
     noun="DNS zone",
     quota="dns_zones",
     defaults={"status": "ACTIVE", "serial": 1, "ttl": 3600, "description": None, "masters": []},
+    when_removed={"description": None},
     hooks=Zone,
     example={"name": "shop.example.", "email": "admin@example.org"},
     update_example={"ttl": 600, "description": "changed"},
@@ -118,6 +119,7 @@ ResourceSpec(
     addresses=["records"],
     rename={"zone": "zone_id"},
     deleted_with=["zone"],
+    when_removed={"description": None, "ttl": None},
     hooks=RecordSet,
     example={
         "zone": Example("OS::Designate::Zone", name="records.example.", email="admin@example.org"),

@@ -38,6 +38,16 @@ class ShareTypeSimulator(Simulator, kind=SHARE_TYPE):
         item["extra_specs"] = {key: value for key, value in specs.items() if value is not None}
 
 
+class SecurityServiceSimulator(Simulator, kind=SECURITY_SERVICE):
+    """Keeps no password, since nothing signs in to a directory with it."""
+
+    def create(self, store: ObjectStore, item: CloudObject) -> None:
+        item.pop("password", None)
+
+    def update(self, store: ObjectStore, item: CloudObject, fields: Fields) -> None:
+        super().update(store, item, {n: value for n, value in fields.items() if n != "password"})
+
+
 class ShareNetworkSimulator(Simulator, kind=SHARE_NETWORK):
     def update(self, store: ObjectStore, item: CloudObject, fields: Fields) -> None:
         moves = any(item.get(name) != fields[name] for name in fields.keys() & _WHERE)
