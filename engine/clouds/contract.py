@@ -70,6 +70,10 @@ class Cloud(Protocol):
         """Return the id of the project that the user works in."""
 
     @property
+    def is_admin(self) -> bool:
+        """Say whether the user has the role of an administrator."""
+
+    @property
     def simulated(self) -> bool:
         """Say whether this cloud is only a model, on which no guest boots."""
 

@@ -14,6 +14,7 @@ from ..placement import Fleet, Guest
 from ..placement.fleet_additions import with_aggregates
 from ..resources.contract import Properties, ResourceType
 from ..resources.demand import Demand, HostNeeds
+from .admin_rights import doubt_about_rights
 from .api_refusals import check_with_api
 from .context import CloudPlanContext
 from .handovers import needed_by
@@ -47,6 +48,8 @@ class FitCheck:
         # If `check` finds no host for a server: its packing, and the plan's other shortfalls.
         self._without_room: tuple[Packing, list[FitReason]] | None = None
         self._uncertain: set[str] = set()
+        # By path: why the cloud's policy may forbid a step.
+        self._may_be_forbidden: dict[str, str] = {}
         self._freed: list[_FreedCapacity] = []
         # The tokens of the records that are deleted to make way for their replacements.
         self._deleted_first: set[str] = set()
@@ -61,6 +64,11 @@ class FitCheck:
             self.limits.add_user(path, kind.kind, need.quotas if need else {})
         if not planned.decision.certain:
             self._uncertain.add(path)
+        # Heat has a policy of its own, which it applies when it is given the template.
+        if not self._in_heat and (
+            why := doubt_about_rights(planned, properties, self._context.cloud)
+        ):
+            self._may_be_forbidden[path] = why
         if need and record and planned.decision.action == "update":
             had = kind.demand(planned.decision.before, self._context) or Demand()
             if had.guest and need.guest and _shrinks_disk(had.guest, need.guest):
@@ -103,7 +111,7 @@ class FitCheck:
         yet. With any of those, the plan is never certain to fit.
         """
         # By path: why it is not certain that the resource fits.
-        doubts = dict(known_doubts)
+        doubts = self._may_be_forbidden | dict(known_doubts)
         claims = self.claims.values()
         if not (claims or self._freed or doubts):
             return Fit(), {}, {}

@@ -161,6 +161,9 @@ class ResourceType:
     features: Mapping[str, str] = {}
     # The properties that are secrets, even if the template does not hide them.
     secret: Sequence[str] = ()
+    # What the service's default policy lets only an admin do: "" for the type, a property's name
+    # for turning that on, or `NAME=VALUE` for one value.
+    admin_only: Sequence[str] = ()
     # Why the tests cannot run it against the real service, if they cannot.
     untested = ""
     # The property that names an availability zone.

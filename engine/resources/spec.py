@@ -19,7 +19,7 @@ from .unique_types import DeleteFirstType
 # The fields of a spec that become attributes of its type.
 _TYPE_FIELDS = (
     *("rename", "references", "unsupported", "write_only", "unchangeable", "when_removed"),
-    *("null_is_empty", "collections", "exclusive", "features", "secret"),
+    *("null_is_empty", "collections", "exclusive", "features", "secret", "admin_only"),
 )
 _EXAMPLES = ("example", "update_example")
 
@@ -70,6 +70,7 @@ class ResourceSpec:
     exclusive: Sequence[str] = ()
     features: Mapping[str, str] = field(default_factory=dict)
     secret: Sequence[str] = ()
+    admin_only: Sequence[str] = ()
     # Properties that are no field of the object, and that `hooks` deals with.
     not_sent: Sequence[str] = ()
     rules: Sequence[Rule] = ()
@@ -106,7 +107,7 @@ class ResourceSpec:
             yield "needs an update_example"
         paths = {"", *_paths(self._properties)}
         for name in (*_TYPE_FIELDS, "deleted_with", "weak", "not_sent", *_EXAMPLES):
-            for path in {*getattr(self, name)} - paths:
+            for path in {entry.partition("=")[0] for entry in getattr(self, name)} - paths:
                 yield f"has '{path}' in {name}, which is not one of its properties"
 
     def _declare_kind(self, api: Rest, status: Status) -> None:

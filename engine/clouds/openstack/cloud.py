@@ -50,6 +50,10 @@ class OpenStackCloud:
     def connection(self) -> CloudConnection:
         return self._connection
 
+    @property
+    def is_admin(self) -> bool:
+        return self.connection.is_admin
+
     @cached_property
     def placement(self) -> PlacementApi:
         return PlacementApi(self.connection.api("placement"))

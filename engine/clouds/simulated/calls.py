@@ -37,6 +37,11 @@ class SimulatedCloud(ABC):
         with self._read() as store:
             return own_project(store)
 
+    @property
+    def is_admin(self) -> bool:
+        with self._read() as store:
+            return store.is_admin
+
     def unavailable_reason(self, kind: str) -> str | None:
         return None
 

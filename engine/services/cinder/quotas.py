@@ -17,6 +17,7 @@ ResourceSpec(
     kind=QUOTA_SET,
     rename={"project": "project_id"},
     hooks=QuotaType,
+    admin_only=[""],
     example={"project": Example("OS::Keystone::Project"), "volumes": 7},
     update_example={"volumes": 9, "backups": -1},
 )

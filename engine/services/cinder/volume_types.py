@@ -54,6 +54,7 @@ ResourceSpec(
     rename={"metadata": "extra_specs"},
     when_removed={"metadata": {}, "description": ""},
     hooks=VolumeType,
+    admin_only=[""],
     example={"name": "bronze", "is_public": False, "metadata": {"tier": "3", "old": "x"}},
     update_example={
         "name": "silver",
@@ -98,6 +99,7 @@ ResourceSpec(
     deleted_with=["volume_type"],
     exclusive=["volume_type"],
     hooks=Encryption,
+    admin_only=[""],
     example={"volume_type": Example("OS::Cinder::VolumeType", name="sealed"), "provider": "luks"},
     update_example={"cipher": "aes-xts-plain64", "key_size": 256},
 )
@@ -126,6 +128,7 @@ ResourceSpec(
     status=NO_STATUS,
     noun="QoS spec",
     hooks=QoSSpecs,
+    admin_only=[""],
     example={"specs": {"read_iops_sec": "100", "consumer": "front-end"}},
     update_example={"specs": {"write_iops_sec": "50"}},
 )
@@ -165,6 +168,7 @@ ResourceSpec(
     "OS::Cinder::QoSAssociation",
     kind="cinder.volume_type",
     hooks=QoSAssociation,
+    admin_only=[""],
     example={
         "qos_specs": Example("OS::Cinder::QoSSpecs", specs={"total_iops_sec": "10"}),
         "volume_types": [Example("OS::Cinder::VolumeType", name="slow")],

@@ -141,6 +141,7 @@ ResourceSpec(
     not_sent=["active", "extra_properties", "location", "members"],
     when_removed={"tags": [], **dict.fromkeys(_REMOVABLE)},
     hooks=WebImage,
+    admin_only=["visibility=public"],
     example={
         "location": "https://images.invalid/tiny.raw",
         "container_format": "bare",

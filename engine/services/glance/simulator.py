@@ -16,8 +16,6 @@ class ImageSimulator(Simulator, kind="glance.image"):
             item |= {"status": "queued", "members": []}
 
     def update(self, store: ObjectStore, item: CloudObject, fields: Fields) -> None:
-        if fields.get("visibility") == "public" and not store.is_admin:
-            store.warn("by Glance's default policy, only an admin may make an image public")
         item.update(fields)
         for name in [name for name, value in fields.items() if value is None]:
             del item[name]

@@ -41,6 +41,7 @@ ResourceSpec(
     "OS::Keystone::UserRoleAssignment",
     kind="keystone.user",
     hooks=RoleAssignment,
+    admin_only=[""],
     example={"user": Example("OS::Keystone::User"), "roles": _ON_PROJECT},
     update_example={"roles": _ON_DOMAIN},
 )
@@ -48,6 +49,7 @@ ResourceSpec(
     "OS::Keystone::GroupRoleAssignment",
     kind="keystone.group",
     hooks=RoleAssignment,
+    admin_only=[""],
     example={"group": Example("OS::Keystone::Group"), "roles": _ON_PROJECT},
     update_example={"roles": _ON_DOMAIN},
 )

@@ -46,7 +46,9 @@ ResourceSpec(
     status=NO_STATUS,
     defaults={"description": "", "parent_region_id": None},
     rename={"parent_region": "parent_region_id"},
+    when_removed={"description": "", "parent_region": None},
     hooks=Region,
+    admin_only=[""],
     example={"id": "Annex"},
     update_example={"description": "changed", "parent_region": Example("OS::Keystone::Region")},
 )
@@ -55,7 +57,9 @@ ResourceSpec(
     kind="keystone.service",
     api=keystone_api("/services"),
     status=NO_STATUS,
+    when_removed={"description": ""},
     hooks=CatalogEntry,
+    admin_only=[""],
     example={"type": "ledger"},
     update_example={"type": "archive", "description": "changed", "enabled": False},
 )
@@ -66,7 +70,9 @@ ResourceSpec(
     api=Rest("/endpoints", update="PATCH", identity=("service_id", "interface", "url", "name")),
     status=NO_STATUS,
     rename={"service": "service_id", "region": "region_id"},
+    when_removed={"region": None},
     hooks=CatalogEntry,
+    admin_only=[""],
     example={
         "service": Example("OS::Keystone::Service", type="ledger"),
         "interface": "public",

@@ -55,7 +55,9 @@ ResourceSpec(
     api=keystone_api("/domains"),
     status=NO_STATUS,
     defaults={"enabled": True},
+    when_removed={"description": ""},
     hooks=KeystoneType,
+    admin_only=[""],
     example={},
     update_example={"description": "changed", "enabled": False},
 )
@@ -83,6 +85,7 @@ ResourceSpec(
     defaults={"domain_id": "default", "enabled": True, "is_domain": False},
     rename={"domain": "domain_id", "parent": "parent_id"},
     hooks=KeystoneProject,
+    admin_only=[""],
     example={"tags": ["a"]},
     update_example={"description": "changed", "tags": ["b"], "enabled": False},
 )
@@ -94,6 +97,7 @@ ResourceSpec(
     defaults={"domain_id": None},
     rename={"domain": "domain_id"},
     hooks=KeystoneType,
+    admin_only=[""],
     example={"name": "auditor"},
     update_example={"name": "inspector"},
 )
@@ -172,6 +176,7 @@ ResourceSpec(
     rename={"domain": "domain_id"},
     not_sent=["roles"],
     hooks=RoleHolder,
+    admin_only=[""],
     example={},
     update_example={"description": "changed", "roles": _GRANTS},
 )
@@ -187,6 +192,7 @@ ResourceSpec(
     when_removed={"email": None, "default_project": None},
     not_sent=["roles", "groups"],
     hooks=RoleHolder,
+    admin_only=[""],
     example={"password": "first", "roles": _GRANTS},
     update_example={"password": "second", "groups": [Example("OS::Keystone::Group")]},
 )

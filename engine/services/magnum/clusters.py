@@ -60,10 +60,10 @@ class Cluster(SendsNames):
         return Demand(unknown="Magnum decides which servers, volumes and addresses it needs")
 
     def consequence(self, name: str, before: Properties, after: Properties) -> Consequence:
-        if name == "node_count" and not (
-            isinstance(after[name], int) and after[name] > before[name]
-        ):
-            return Consequence(effects=("downtime",))
+        count = after.get("node_count")
+        if name == "node_count" and not (isinstance(count, int) and count > before[name]):
+            # Magnum deletes the surplus nodes with their disks.
+            return Consequence(effects=("downtime", "data-loss"), certain=isinstance(count, int))
         return super().consequence(name, before, after)
 
     def affected_attributes(self, changed: Collection[str]) -> Collection[str]:
@@ -91,6 +91,7 @@ ResourceSpec(
         name: f"{name}_id"
         for name in ("image", "flavor", "master_flavor", "keypair", "external_network")
     },
+    admin_only=["public"],
     example=_KUBERNETES
     | {"flavor": "m1.small", "fixed_network": "private", "labels": {"kube_tag": "v1.30.0"}},
     update_example={"public": True},

@@ -104,6 +104,7 @@ ResourceSpec(
     hooks=ShareType,
     rename={"is_public": "share_type_access:is_public"},
     not_sent=_AS_EXTRA_SPECS,
+    admin_only=[""],
     example={"name": "example", HANDLES_SERVERS: False, "extra_specs": {"tier": "gold", "a": "1"}},
     update_example={"extra_specs": {"tier": "silver"}},
 )
@@ -120,6 +121,7 @@ ResourceSpec(
     },
     when_removed={"description": "", "metadata": {}},
     collections={"access_rules": _ACCESS},
+    admin_only=["is_public"],
     example={
         "share_protocol": "NFS",
         "size": 1,

@@ -21,6 +21,7 @@ ResourceSpec(
     api=Rest("/metering/metering-labels", needs="metering", update=None, mark=InDescription()),
     status=NO_STATUS,
     defaults={"description": ""},
+    admin_only=[""],
     example={"name": "first", "description": "outbound"},
     update_example={"name": "second"},
 )
@@ -70,6 +71,7 @@ ResourceSpec(
     references={"metering_label_id": "neutron.metering_label"},
     deleted_with=["metering_label_id"],
     hooks=MeteringRule,
+    admin_only=[""],
     example={"metering_label_id": Example("OS::Neutron::MeteringLabel"), _PREFIX: "10.7.0.0/24"},
     update_example={_PREFIX: "10.7.0.0/16"},
 )

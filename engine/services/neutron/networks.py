@@ -69,6 +69,7 @@ ResourceSpec(
     features={**_NETWORK_FEATURES, "qos_policy": "qos", "dhcp_agent_ids": "dhcp_agent_scheduler"},
     when_removed={**_NETWORK_RESETS, "qos_policy": None},
     hooks=Net,
+    admin_only=["shared", "dhcp_agent_ids"],
     example={"name": "first", "tags": ["a"]},
     update_example={"name": "second", "tags": ["b"], "port_security_enabled": False},
 )
@@ -112,6 +113,7 @@ ResourceSpec(
     when_removed=_NETWORK_RESETS,
     features={**_NETWORK_FEATURES, "": "provider"},
     hooks=ProviderNet,
+    admin_only=[""],
     example={"network_type": "flat", "physical_network": "example"},
     update_example={"name": "second", "shared": False},
 )

@@ -30,6 +30,7 @@ ResourceSpec(
     defaults={"description": "", "shared": False, "is_default": False, "tags": []},
     when_removed={"description": ""},
     hooks=ShareableType,
+    admin_only=[""],
     example={"name": "first", "description": "slow"},
     update_example={"name": "second", "shared": True},
 )
@@ -80,6 +81,7 @@ def _rule(name: str, needs: str = "qos") -> dict[str, Any]:
         "status": NO_STATUS,
         "rename": {"policy": "qos_policy_id"},
         "deleted_with": ["policy"],
+        "admin_only": [""],
         "hooks": MinimumRule if name.startswith("minimum") else QoSRule,
     }
 

@@ -18,6 +18,7 @@ ResourceSpec(
     kind=QUOTA_SET,
     rename={"project": "project_id"},
     hooks=QuotaType,
+    admin_only=[""],
     example={"project": Example("OS::Keystone::Project"), "network": 7},
     update_example={"network": 9, "port": -1},
 )

@@ -41,6 +41,7 @@ class Router(HostedType):
     """`OS::Neutron::Router`. It gives up its fixed gateway addresses to another resource."""
 
     name = "OS::Neutron::Router"
+    admin_only = ("distributed", "ha", "l3_agent_ids")
     kind = ObjectKind(
         "neutron.router",
         Rest("/routers", needs="router", mark=InDescription()),

@@ -42,6 +42,7 @@ ResourceSpec(
     deleted_with=["network"],
     when_removed={"description": ""},
     hooks=Segment,
+    admin_only=[""],
     example={"network": NETWORK, "network_type": "vxlan", "segmentation_id": 70001},
     update_example={"name": "second", "description": "changed"},
 )

@@ -74,6 +74,7 @@ ResourceSpec(
     quota="rbac_policies",
     also_uses=["object_id"],
     hooks=RBACPolicy,
+    admin_only=["target_tenant=*"],
     example={
         "object_type": "network",
         "object_id": NETWORK,

@@ -17,6 +17,7 @@ ResourceSpec(
     api=Rest("/address-scopes", needs="address-scope"),
     status=NO_STATUS,
     hooks=ShareableType,
+    admin_only=["shared"],
     example={"ip_version": 6},
     update_example={"name": "second", "shared": True},
 )
@@ -51,9 +52,10 @@ ResourceSpec(
     addresses=["prefixes"],
     defaults={"description": "", "address_scope_id": None, "default_quota": None, "tags": []},
     rename={"address_scope": "address_scope_id"},
-    when_removed={"tags": [], "address_scope": None},
+    when_removed={"tags": [], "address_scope": None, "default_quota": 0},
     features={"tags": "standard-attr-tag"},
     hooks=SubnetPool,
+    admin_only=["shared", "is_default"],
     example={"prefixes": ["10.64.0.0/17"], "default_prefixlen": 24, "tags": ["a"]},
     update_example={
         "prefixes": ["10.64.128.0/17", "10.64.0.0/17"],

@@ -124,6 +124,7 @@ ResourceSpec(
     when_removed={ZONE: None, "hosts": []},
     hooks=HostAggregate,
     # An empty name is generated, which alone proves after a kill whose aggregate it is.
+    admin_only=[""],
     example={"name": "", "metadata": {"a": "x"}},
     update_example={"metadata": {"b": 1}, ZONE: "east"},
 )

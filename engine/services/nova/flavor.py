@@ -118,6 +118,7 @@ ResourceSpec(
     not_sent=["flavorid"],
     when_removed={"extra_specs": {}},
     hooks=NovaFlavor,
+    admin_only=[""],
     example={"ram": 256, "vcpus": 1, "is_public": False, "extra_specs": {"note:a": "x"}},
     update_example={"extra_specs": {"note:b": 1}, "tenants": [Example("OS::Keystone::Project")]},
 )

@@ -21,6 +21,7 @@ ResourceSpec(
     kind=QUOTA_SET,
     rename={"project": "project_id"},
     hooks=QuotaType,
+    admin_only=[""],
     example={"project": Example("OS::Keystone::Project"), "cores": 7, "injected_files": 3},
     update_example={"cores": 9, "ram": -1},
 )

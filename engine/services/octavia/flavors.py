@@ -37,6 +37,7 @@ ResourceSpec(
     api=Rest("/lbaas/flavorprofiles"),
     status=NO_STATUS,
     noun="flavor profile",
+    admin_only=[""],
     example=_FLAVOR_PROFILE.properties,
     update_example={"flavor_data": '{"loadbalancer_topology": "SINGLE"}'},
 )
@@ -48,6 +49,7 @@ ResourceSpec(
     noun="load balancer flavor",
     rename={"flavor_profile": "flavor_profile_id"},
     hooks=RenameFirstType,
+    admin_only=[""],
     example={"flavor_profile": _FLAVOR_PROFILE},
     update_example={"name": "single", "description": "changed", "enabled": False},
 )
@@ -57,6 +59,7 @@ ResourceSpec(
     api=Rest("/lbaas/availabilityzoneprofiles", key="availability_zone_profile"),
     status=NO_STATUS,
     noun="availability zone profile",
+    admin_only=[""],
     example=_ZONE_PROFILE.properties,
     update_example={"availability_zone_data": '{"compute_zone": "nova"}'},
 )
@@ -75,6 +78,7 @@ ResourceSpec(
     rename={"availability_zone_profile": "availability_zone_profile_id"},
     unchangeable=["name"],
     hooks=BalancerZone,
+    admin_only=[""],
     example={"availability_zone_profile": _ZONE_PROFILE},
     update_example={"description": "changed", "enabled": False},
 )

@@ -26,6 +26,7 @@ ResourceSpec(
         "healthmonitor": "health_monitor",
     },
     hooks=OctaviaQuota,
+    admin_only=[""],
     example={"project": Example("OS::Keystone::Project"), "loadbalancer": 7},
     update_example={"loadbalancer": 9, "healthmonitor": 4},
 )

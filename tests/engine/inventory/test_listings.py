@@ -94,6 +94,7 @@ def test_a_member_that_a_pool_has_already_is_found_whoever_made_it(mock, mocked)
 
 def test_a_spec_alone_puts_its_kind_in_the_dry_run(mock, mocked):
     """Roles and aggregates have no reader of their own, and may share an id with another kind."""
+    mock.roles = ["admin"]
     mock.defaults["aggregate"] = {"metadata": {}, "hosts": ["h1"], "availability_zone": "east"}
     mock.add("aggregate", id="1", name="old")
     mock.add("flavor", id="1", name="tiny", vcpus=1, ram=64, disk=1, extra_specs={})

@@ -22,7 +22,8 @@ def test_a_preview_says_what_it_cannot_know_and_what_a_change_costs(local):
     assert plan.fit.verdict == "unknown" and "Magnum decides" in str(plan.fit.reasons)
     local.complete(plan)
     assert change_of(local.preview(cluster(node_count=4)), "k8s one").effects == ()
-    assert change_of(local.preview(cluster(node_count=2)), "k8s one").effects == ("downtime",)
+    shrunk = change_of(local.preview(cluster(node_count=2)), "k8s one")
+    assert (shrunk.action, shrunk.effects) == ("update", ("data-loss", "downtime"))
     assert "data-loss" in change_of(local.preview(cluster(name="new")), "k8s one").effects
     with pytest.raises(InvalidInput, match="Magnum cannot change the master_count"):
         local.preview(cluster(node_count=3, master_count=3))

@@ -1,5 +1,6 @@
-"""Guarantees, sharing and the replacement of ports, on the local cloud."""
+"""Guarantees, sharing and the replacement of ports."""
 
+import pytest
 from bench import actions, hot, ref, resource, server
 from checked_apply import apply_and_check
 
@@ -17,24 +18,39 @@ def guaranteed(kbps):
     )
 
 
-def test_a_guarantee_outlasts_its_server_and_cannot_change_under_it(local):
-    local.apply(guaranteed(100))
-    assert "while a server's port has that policy" in local.preview(guaranteed(200)).fit.reasons[0]
-    assert local.engine.preview_delete("s").fit.verdict == "fits"
+def test_a_guarantee_outlasts_its_server_and_cannot_change_under_it(world):
+    world.apply(guaranteed(100))
+    failure = world.force(world.preview(guaranteed(200)), "while a server's port has that policy")
+    assert failure.resource == "floor"
+    assert world.engine.preview_delete("s").fit.verdict == "fits"
 
 
-def test_a_policy_makes_a_network_external(local):
+def test_a_policy_makes_a_network_external(world):
     network = {
-        "net": resource("Neutron::ProviderNet", network_type="flat", physical_network="a"),
+        "net": resource("Neutron::ProviderNet", network_type="flat", physical_network="example"),
         "subnet": resource("Neutron::Subnet", network=ref("net"), cidr="10.1.0.0/24"),
     }
     given = {"object_type": "network", "action": "access_as_external", "target_tenant": "other"}
     external = resource("Neutron::RBACPolicy", object_id=ref("net"), **given)
     gateway = {"network": ref("net")}
     router = resource("Neutron::Router", external_gateway_info=gateway, _depends_on="external")
-    apply_and_check(local, hot(network | {"external": external, "router": router}))
-    apply_and_check(local, hot(network))
-    assert not local.behind_its_back.read("network", local.ids()["net"])["router:external"]
+    apply_and_check(world, hot(network | {"external": external, "router": router}))
+    apply_and_check(world, hot(network))
+    assert not world.behind_its_back.read("network", world.ids()["net"])["router:external"]
+
+
+@pytest.mark.peer
+@pytest.mark.timeout(1200)
+def test_access_is_not_taken_from_a_project_that_has_a_port(real):
+    given = {"object_type": "network", "action": "access_as_shared", "target_tenant": "other"}
+    network = {"net": resource("Neutron::Net")}
+    sharing = resource("Neutron::RBACPolicy", object_id=ref("net"), **given)
+    real.apply(hot(network | {"sharing": sharing}))
+    port = real.make("port", name="theirs", network_id=real.ids()["net"], tenant_id="other")
+    try:
+        assert "HTTP 409" in real.force(real.preview(hot(network)), "in use").reason
+    finally:
+        real.remove("port", port["id"])
 
 
 def test_a_port_that_is_always_replaced_is_kept_until_it_changes(local):
