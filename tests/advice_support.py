@@ -86,7 +86,7 @@ def small_case(family, seed, hosts=3):
     guests = [(rng.choice("aabbccd"), rng.choice(names), rng.choice(groups)) for _ in range(count)]
     view = view_with(entries, flavors, guests)
     rules = {"anti_affinity": family == "groups" and rng.random() < 0.5}
-    rules["keep"] = rng.sample(sorted(view.consumers), rng.random() < 0.2)
+    rules["keep"] = rng.sample(sorted(view.consumers), rng.random() < 0.2 and bool(view.consumers))
     # Ask for one more than fits now, so that most cases need moves.
     wanted = [(1, rng.choice("bcd"))] * (rng.random() < 0.4)
     large = rng.choice("de")

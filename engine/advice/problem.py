@@ -90,6 +90,8 @@ class Problem:
     def __init__(self, view: FleetView, goal: Goal, certain: bool = True) -> None:
         self.view, self.fleet, self.goal, self.certain = view, view.fleet, goal, certain
         self.met_doubts = False
+        self.has_guessed = False
+        """Whether a consumer's needs were taken from what it holds, though they may be less."""
         self._trees = trees = self.fleet.layout.hosts
         self._shapes: dict[Hashable, Shape] = {}
         self._allowed: dict[Hashable, tuple[dict[str, None], Guest]] = {}
@@ -247,6 +249,7 @@ class Problem:
         if (holding := self._holdings.get(key)) is None:
             guest = guest_to_move(fleet, info)
             request = guest.request(fleet)
+            self.has_guessed |= info.guest is None and bool(request.unknown)
             if why := why_immovable(info):
                 request = replace(request, unknown=(*request.unknown, f"{why}, so it cannot move"))
             guest = replace(guest, shape=request, zone=tree.zone if goal.keep_zones else guest.zone)

@@ -57,7 +57,8 @@ def find_moves(
     if found is None and last.impossible:
         return MovePlan("no-fit", optimal=True, reasons=(last.impossible,))
     if found is None:
-        return replace(plan, reasons=("no plan was found, but one could not be ruled out",))
+        why = last.open_question or "no plan was found, but one could not be ruled out"
+        return replace(plan, reasons=(why,))
     plan = replace(plan, moves=tuple(found.moves), boots=tuple(found.boots))
     if found.doubts:
         return replace(plan, reasons=found.doubts)
@@ -78,11 +79,13 @@ class _Search:
         self.best, self.bound = best, problem.least_cost
         self.impossible = ""
         """Why there is no plan, once that is proved."""
+        self.open_question = ""
+        """Why finding that there is no plan proves nothing."""
 
     @property
     def is_done(self) -> bool:
         reached = self.best and (self._any_plan or self.best.cost <= self.bound)
-        return bool(self.impossible or reached)
+        return bool(self.impossible or self.open_question or reached)
 
     @property
     def _ceiling(self) -> Cost | None:
@@ -221,6 +224,8 @@ class _Search:
         """Note a cost that no plan beats, or with None that there is no plan to be found."""
         if bound is not None:
             self.bound = max(self.bound, bound)
+        elif self.best is None and self.problem.has_guessed:
+            self.open_question = "no plan was found, but some guests' flavors are not known"
         elif self.best is None:
             goal = self.problem.goal
             self.impossible = _NO_ROOM if goal.others_may_move else "they do not all fit"
@@ -233,8 +238,9 @@ def _lack_of_room(problem: Problem) -> str:
     for kind, count in problem.wanted.items():
         shape = kind.shape
         able = (host for host in shape.hosts if problem.demands(shape, host))
-        if next(able, None) is None:
-            name = problem.new[kind][0].name if kind.is_new else shape.guest.flavor.name
+        if next(able, None) is None and (kind.is_new or not problem.has_guessed):
+            evacuees = (problem.info(e.id).label for e in problem.evacuees if e.kind == kind)
+            name = problem.new[kind][0].name if kind.is_new else next(evacuees)
             return f"no host could take {name}, even if it were empty"
         needed.update({cls: count * n for cls, n in shape.fitter.request.totals.items()})
     trees = [fleet.layout.hosts[host] for host in problem.hosts]

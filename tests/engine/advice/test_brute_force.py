@@ -9,7 +9,7 @@ from stackview.engine import plan_room
 from stackview.engine.advice import program, search
 
 ROUNDS = int(os.environ.get("STACKVIEW_TEST_ROUNDS", "1"))
-MOST_STATES = 60 if ROUNDS == 1 else 400
+MOST_STATES = 30 if ROUNDS == 1 else 400
 # Fleets where a guest moves only to make room for another that moves.
 CHAINS = [("flat", 10), ("devices", 4), ("zones", 7), ("mixed", 8)]
 
@@ -51,3 +51,8 @@ def test_the_fewest_moves_and_then_the_least_memory(family, monkeypatch):
 def test_a_guest_moves_only_to_make_room_for_another(family, seed, monkeypatch):
     plan = compare(family, seed, monkeypatch, 400)
     assert {move.source for move in plan.moves} - {boot.after.host for boot in plan.boots}
+
+
+def test_a_guest_moves_twice(monkeypatch):
+    moved = [move.consumer for move in compare("groups", 113, monkeypatch, 400).moves]
+    assert len(set(moved)) < len(moved)

@@ -97,6 +97,14 @@ def test_what_is_not_known_is_never_counted_on():
     plan = plan_room(vague, [(1, "f4")], keep=["f2-0"])
     assert (plan.verdict, routes(plan), plan.optimal) == ("unknown", [("f1-1", "b", "a")], False)
 
+    packed = changed(
+        fleet([flat("a", 4), flat("b", 4)], a="f3", b="f3"), "f3-0", guest=None, kind="server"
+    )
+    assert [plan_room(packed, [(1, name)]).verdict for name in ("f2", "f3")] == [
+        "unknown",
+        "no-fit",
+    ]
+
     no_cells = {"name": "a", "inventories": {"PCPU": 8, "MEMORY_MB": 8 * GIB}}
     plan = plan_room(fleet([no_cells]), [(1, "p4")])
     assert (plan.verdict, "cells are unknown" in plan.summary) == ("unknown", True)

@@ -3,6 +3,7 @@
 import csv
 import json
 import os
+import signal
 import subprocess
 
 import pytest
@@ -10,6 +11,7 @@ from advice_support import PINNED, numa_host
 from click.testing import CliRunner
 
 from stackview.tui.cli import main
+from stackview.tui.cli.capacity_plan import searching
 
 ODD = "=a b'; touch hacked; $(touch hacked) `touch hacked` \""
 FLEET = {
@@ -120,3 +122,14 @@ def test_names_stay_text_in_the_saved_files(run, tmp_path):
     cold = calls.index(f"{start}--host=-cn 2$x|--|{ODD}|")
     assert calls[cold + 1] == f"server|migration|confirm|--|{ODD}|"
     assert sum(call.startswith(start) for call in calls_if_servers_end_on("cn1", 1)) == 1
+
+
+def test_ctrl_c_cancels_a_search_and_a_second_one_ends_the_command():
+    before = signal.getsignal(signal.SIGINT)
+    with pytest.raises(KeyboardInterrupt), searching(60) as control:
+        try:
+            signal.raise_signal(signal.SIGINT)
+        except KeyboardInterrupt:
+            pytest.fail("the first one must only cancel the search")
+        signal.raise_signal(signal.SIGINT)
+    assert (control.cancelled, signal.getsignal(signal.SIGINT)) == (True, before)
