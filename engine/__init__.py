@@ -4,17 +4,31 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from .advice.consolidate import plan_consolidation as plan_consolidation
     from .advice.control import DEFAULT_TIME_LIMIT as DEFAULT_TIME_LIMIT
     from .advice.control import SearchControl as SearchControl
     from .advice.control import SearchProgress as SearchProgress
+    from .advice.drain import DrainMove as DrainMove
+    from .advice.drain import DrainResult as DrainResult
+    from .advice.drain import plan_drain as plan_drain
+    from .advice.evacuator import server_moves as server_moves
     from .advice.exports import moves_as_csv as moves_as_csv
     from .advice.exports import moves_as_script as moves_as_script
+    from .advice.moves import Batch as Batch
     from .advice.moves import Boot as Boot
     from .advice.moves import HostsToAdd as HostsToAdd
     from .advice.moves import Move as Move
     from .advice.moves import MovePlan as MovePlan
+    from .advice.places import host_sets as host_sets
+    from .advice.pools import ConcentratedPool as ConcentratedPool
+    from .advice.resilience import Outage as Outage
+    from .advice.resilience import Resilience as Resilience
+    from .advice.resilience import check_resilience as check_resilience
+    from .advice.rolling import RollingPlan as RollingPlan
+    from .advice.rolling import plan_rolling as plan_rolling
     from .advice.room import plan_room as plan_room
     from .advice.room import plan_room_for as plan_room_for
+    from .advice.room import view_for_room as view_for_room
     from .building.cloud_choices import CloudChoices as CloudChoices
     from .building.draft import TemplateDraft as TemplateDraft
     from .building.views import Blueprint as Blueprint
@@ -151,8 +165,15 @@ _FOR_THE_SCREEN = {
     ),
     "advice.control": "DEFAULT_TIME_LIMIT SearchControl SearchProgress",
     "advice.exports": "moves_as_csv moves_as_script",
-    "advice.moves": "Boot HostsToAdd Move MovePlan",
-    "advice.room": "plan_room plan_room_for",
+    "advice.moves": "Batch Boot HostsToAdd Move MovePlan",
+    "advice.room": "view_for_room plan_room plan_room_for",
+    "advice.consolidate": "plan_consolidation",
+    "advice.drain": "DrainMove DrainResult plan_drain",
+    "advice.evacuator": "server_moves",
+    "advice.places": "host_sets",
+    "advice.pools": "ConcentratedPool",
+    "advice.resilience": "Outage Resilience check_resilience",
+    "advice.rolling": "RollingPlan plan_rolling",
     "capacity.coverage": "Detail",
     "capacity.host_map": (
         "CellMap DeviceGroup HostMap Unit describe_claim describe_page_size planned_key"

@@ -20,6 +20,18 @@ GIB = 1024
 TRAITS = ["CUSTOM_A", "CUSTOM_B"]
 CLASSES = ["VCPU", "MEMORY_MB", "DISK_GB"]
 
+_SIZES = {"big": ("cn1", 6), "small": ("cn2", 3), "tiny": ("cn3", 1)}
+# Only once `small` has joined `tiny` is there room for `big`, or for another like it.
+TIGHT_CLOUD = {
+    "providers": [
+        {"name": name, "aggregates": racks, "inventories": {"VCPU": 8, "MEMORY_MB": gib * GIB}}
+        for name, racks, gib in (("cn1", ["rack-1"], 6), ("cn2", [], 8), ("cn3", [], 4))
+    ],
+    "allocations": {n: {on: {"VCPU": 1, "MEMORY_MB": g * GIB}} for n, (on, g) in _SIZES.items()},
+    "flavors": {name: {"vcpus": 1, "ram": gib * GIB} for name, (_, gib) in _SIZES.items()},
+    "consumers": {name: {"flavor": name} for name in _SIZES},
+}
+
 
 def fleet_of(*providers, **allocations):
     document = {"providers": list(providers), "allocations": allocations}

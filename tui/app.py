@@ -203,6 +203,10 @@ class Stackview(SecretSafeApp, inherit_bindings=False):
         """Go to the Capacity tab, and select a provider, or a guest on its host's map."""
         await self._jump("capacity", "show_provider", name, guest)
 
+    async def make_room_for(self, plan: Plan) -> None:
+        """Go to the Capacity tab, and look for the moves or hosts that a plan's servers need."""
+        await self._jump("capacity", "make_room_for", plan)
+
     async def show_file(
         self, file: Path, line: int | None = None, stack: str | None = None
     ) -> None:

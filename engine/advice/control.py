@@ -22,8 +22,11 @@ class SearchProgress:
     seconds: float
     best: int | None
     bound: int
+    task: str = ""
 
     def __str__(self) -> str:
+        if self.task:
+            return f"{self.task} ({self.seconds:.0f} s)"
         found = "no plan yet" if self.best is None else f"moves in the best plan: {self.best}"
         least = f", at least {self.bound} needed" if self.bound else ""
         return f"{self.stage} ({self.seconds:.0f} s; {found}{least})"
@@ -48,6 +51,8 @@ class SearchControl:
         self.ran_out = False
         """Whether some part of a search has been stopped for want of time."""
         self.stage = "reading the fleet"
+        self.task = ""
+        """How far a job of many searches is. If set, it is reported in place of their stages."""
         self.best: int | None = None
         self.bound = 0
 
@@ -66,7 +71,9 @@ class SearchControl:
         """Report the progress if that is due, and say whether the search must stop."""
         if (now := time.monotonic()) >= self._next_report:
             self._next_report = now + _SECONDS_BETWEEN_REPORTS
-            self._report(SearchProgress(self.stage, now - self._started, self.best, self.bound))
+            self._report(
+                SearchProgress(self.stage, now - self._started, self.best, self.bound, self.task)
+            )
         self.ran_out |= now >= self._deadline
         return now >= self._deadline or self.cancelled
 

@@ -1,10 +1,11 @@
 """A list of moves as CSV, or as a shell script of `openstack server migrate` commands."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from shlex import quote
 
 from ..capacity.report import csv_text
-from .moves import Move
+from .moves import Batch, Move
 
 _COLUMNS = ("step", "consumer", "name", "from", "to", "cells", "memory_mb", "cold", "unknown")
 # 2.56 is the first microversion in which a cold migration takes a host.
@@ -38,23 +39,46 @@ arrived() {
 """
 
 
-def moves_as_csv(moves: Sequence[Move]) -> str:
-    """Return a row for each move. Text that starts like a formula gets a leading `'`."""
+def moves_as_csv(moves: Sequence[Move], batches: Sequence[Batch] = ()) -> str:
+    """Return a row for each move. Text that starts like a formula gets a leading `'`.
+
+    If the moves are in `batches`, a last column has each one's batch.
+    """
+    numbers = _batch_numbers(batches)
     rows = (
         (
             *(step, move.consumer, move.name, move.source, move.target),
             *(" ".join(map(str, move.after.cells)), move.memory, move.cold),
             "; ".join(move.after.unknown),
+            *([numbers[id(move)]] if batches else ()),
         )
         for step, move in enumerate(moves, 1)
     )
-    return csv_text(_COLUMNS, rows)
+    return csv_text((*_COLUMNS, "batch") if batches else _COLUMNS, rows)
 
 
-def moves_as_script(moves: Sequence[Move]) -> str:
-    """Return a POSIX shell script that makes the moves one by one. Every name in it is quoted."""
-    lines = (line for at, move in enumerate(moves, 1) for line in _commands(move, at, len(moves)))
-    return _SCRIPT_START + "".join(f"{line}\n" for line in lines)
+def moves_as_script(moves: Sequence[Move], batches: Sequence[Batch] = ()) -> str:
+    """Return a POSIX shell script that makes the moves one by one. Every name in it is quoted.
+
+    If the moves are in `batches`, it waits for the operator after each batch.
+    """
+    numbers, lines = _batch_numbers(batches), defaultdict[int, list[str]](list)
+    for step, move in enumerate(moves, 1):
+        lines[numbers.get(id(move), 0)] += _commands(move, step, len(moves))
+    for number, batch in enumerate(batches, 1):
+        hosts = f"Batch {number} of {len(batches)} can be maintained: {', '.join(batch.hosts)}"
+        back = "Press enter once these hosts can take guests again."
+        lines[number] += ("", _print(hosts), _print(back), "read -r _")
+    return _SCRIPT_START + "".join(f"{line}\n" for at in sorted(lines) for line in lines[at])
+
+
+def _batch_numbers(batches: Sequence[Batch]) -> dict[int, int]:
+    """Return each move's batch by the move's `id`, as two batches may have equal moves."""
+    return {id(move): number for number, batch in enumerate(batches, 1) for move in batch.moves}
+
+
+def _print(text: str) -> str:
+    return "printf '%s\\n' " + quote("".join(c if c.isprintable() else " " for c in text))
 
 
 def _commands(move: Move, step: int, steps: int) -> Iterator[str]:
@@ -63,7 +87,7 @@ def _commands(move: Move, step: int, steps: int) -> Iterator[str]:
     title += f"; cold, as {move.cold}" if move.cold else ""
     title += "".join(f"; unknown: {why}" for why in move.after.unknown)
     yield ""
-    yield "printf '%s\\n' " + quote("".join(c if c.isprintable() else " " for c in title))
+    yield _print(title)
     yield f"{_MIGRATE}{'' if move.cold else ' --live-migration'} --host={host} -- {server}"
     if move.cold:
         yield f"openstack server migration confirm -- {server}"

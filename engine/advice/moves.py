@@ -38,6 +38,14 @@ class Move:
 
 
 @dataclass(frozen=True, slots=True)
+class Batch:
+    """Hosts that are maintained together, and the moves that empty them first."""
+
+    hosts: tuple[str, ...]
+    moves: tuple[Move, ...]
+
+
+@dataclass(frozen=True, slots=True)
 class Boot:
     """The host on which to boot a new server, and what Nova would give it there."""
 

@@ -78,16 +78,22 @@ def plan_room_for(view: FleetView, plan: Plan, control: SearchControl | None = N
     if not plan.needs_room:
         raise Refused(f"the plan for '{plan.stack}' lacks no room for servers")
     view.require("consumers")
-    needs, fleet = PreviewNeeds.from_text(plan.inputs.room_needs), view.fleet.copy()
-    fleet.claim({id: {} for id in needs.deleted_first})
+    needs = PreviewNeeds.from_text(plan.inputs.room_needs)
     goal = Goal(needs.servers, keep=frozenset(needs.changed))
-    found = _plan(replace(view, fleet=fleet), goal, control or SearchControl())
+    found = _plan(view_for_room(view, plan), goal, control or SearchControl())
     if found.boots:
         note = "an apply does not name these hosts, so preview again after the moves"
         found = replace(found, notes=(*found.notes, note))
     if needs.obstacles:
         return replace(found, verdict="no-fit", reasons=(*needs.obstacles, *found.reasons))
     return found
+
+
+def view_for_room(view: FleetView, plan: Plan) -> FleetView:
+    """Return the view that `plan_room_for` starts from, without what the plan deletes first."""
+    fleet = view.fleet.copy()
+    fleet.claim({id: {} for id in PreviewNeeds.from_text(plan.inputs.room_needs).deleted_first})
+    return replace(view, fleet=fleet)
 
 
 def kept_consumers(view: FleetView, names: Collection[str]) -> frozenset[str]:

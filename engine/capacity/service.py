@@ -10,7 +10,9 @@ from typing import TYPE_CHECKING, Any
 
 from ..clouds.server_needs import NeedsReader
 from ..language.files import read_text
+from ..model.cloud_binding import CloudBinding
 from ..model.errors import InvalidInput, Location, Problem, Refused, StalePlan
+from ..model.plan import Plan
 from ..model.values import MASK, has_secret
 from ..placement import Allocation, Fleet, GuestPort, edits, scheduling_properties
 from ..placement.consumers import ConsumerInfo, declared_consumer
@@ -18,6 +20,7 @@ from ..placement.edits import ProviderEdit
 from ..placement.validation import check_name
 from .changes import describe_changes, over_capacity_warnings
 from .coverage import Detail, detail_needed_for
+from .stack_pools import StackPools, servers_by_pool
 from .view import FleetView
 
 if TYPE_CHECKING:
@@ -71,6 +74,15 @@ class Capacity:
     def for_file(self, path: str | Path) -> "Capacity":
         """Return a `Capacity` that reads a fleet or cloud file instead of the cloud."""
         return Capacity(self._local, self._store, self._clouds, self._may_change, Path(path))
+
+    def require_cloud_of(self, plan: Plan) -> None:
+        """Raise `Refused` unless this is the capacity of the cloud that a plan is for."""
+        wanted, shown = map(CloudBinding.parse, (plan.inputs.cloud, self._clouds.current_binding()))
+        if (wanted.name, wanted.region) != (shown.name, shown.region):
+            raise Refused(
+                f"the stack '{plan.stack}' is on {wanted.label}, but the capacity is that of "
+                f"{shown.label}; choose its cloud with --os-cloud {wanted.name}"
+            )
 
     def revision(self) -> str:
         """Return a cheap token that differs from a view's `revision` once that view is out of date.
@@ -144,6 +156,19 @@ class Capacity:
         for id in consumers.keys() & self._store().ids_with_secret_names():
             consumers[id] = replace(consumers[id], name=MASK)
         return consumers
+
+    def stack_pools(self, view: FleetView) -> StackPools:
+        """Return the pools and server groups that our own stacks have for a view's servers."""
+        names, found = {info.stack for info in view.consumers.values() if info.stack}, StackPools()
+        groups = {info.group for info in view.consumers.values() if info.group}
+        for stack in self._store().stacks() if names else ():
+            records = self._store().records(stack) if stack.name in names else []
+            for path, servers in servers_by_pool(records, view.consumers).items():
+                found.balanced[stack.name, path] = servers
+            for record in records:
+                if record.id and record.id in groups:
+                    found.group_owners[record.id] = stack.name, record.path
+        return found
 
     def _may_have_secrets(self, id: str) -> bool:
         """Say whether an object was made from a secret, or has no stack that could tell."""

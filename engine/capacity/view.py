@@ -2,7 +2,7 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from functools import cached_property
@@ -15,7 +15,6 @@ from ..placement.candidates import explain_query, find_candidates
 from ..placement.cells import HostClaim
 from ..placement.consumers import GONE, AuditFinding, ConsumerInfo, audit
 from ..placement.devices import VNIC_TYPES, GuestPort
-from ..placement.drain import DrainResult, plan_drain
 from ..placement.flavors import Flavor
 from ..placement.fleet import Fleet, zones
 from ..placement.guest_settings import unregistered_specs
@@ -254,11 +253,6 @@ class FleetView:
     def fragmented_flavors(self, zone: str | None = None) -> list[str]:
         """Return the flavors of which fewer servers fit than the free totals suggest."""
         return [row.flavor for row in self.headroom((), zone) if row.at_most < row.by_totals]
-
-    def drain(self, hosts: Collection[str]) -> DrainResult:
-        """Work out where everything on these hosts could go. Nothing is changed."""
-        self.require("consumers")
-        return plan_drain(self.fleet, hosts, self.consumers, self.policy)
 
     def audit(self) -> list[AuditFinding]:
         """Find inconsistent allocations, such as those whose consumer is gone."""

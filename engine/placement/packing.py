@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
 
@@ -82,19 +81,6 @@ def _has_host_for_each(fleet: Fleet, guests: Sequence[Guest]) -> bool:
         )
         hosts[guest] = list(islice(able, len(guests)))
     return can_match([hosts[guest] for guest in guests])
-
-
-def exact_packing(
-    fleet: Fleet, guests: Sequence[Guest], apart: Groups = ()
-) -> dict[int, HostFit] | None:
-    """Return a place for each guest by its index, in the order in which to place them.
-
-    The result is None if a bounded search of all arrangements finds none.
-    """
-    with suppress(SearchCutShort):
-        if (search := _Arrangement(fleet, guests, apart)).exact():
-            return search.placed
-    return None
 
 
 class _Arrangement:

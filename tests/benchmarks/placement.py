@@ -23,6 +23,7 @@ sys.path.insert(0, str(Path(__file__).parents[1]))
 
 from placement_support import flavor, fleet_of, gpu_host, gpu_query, host, real_placement
 
+from stackview.engine import SearchControl, check_resilience
 from stackview.engine.capacity.view import FleetView
 from stackview.engine.placement import Guest, Scheduler, cpu_numbers
 from stackview.engine.placement.fitting import HostFitter
@@ -226,7 +227,9 @@ def at_size(count):
         "rows and heat map": lambda: FleetView(fleet, "").report().heat_map(),
         "place 1,000 servers, spread": lambda: place_servers(fleet, "spread"),
         "place 1,000 servers, pack": lambda: place_servers(fleet, "pack"),
-        "drain 100 hosts of a crowded fleet": lambda: full.drain([f"cn{n}" for n in range(100)]),
+        "lose each of 100 hosts of a crowded fleet": lambda: check_resilience(
+            full, SearchControl(), [f"cn{n}" for n in range(100)]
+        ),
     }
 
 

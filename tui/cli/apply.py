@@ -7,8 +7,9 @@ import click
 
 from stackview.engine import Engine, Inputs, ManifestInputs, Plan, Refused
 
+from .make_room import RoomOptions, make_room_options, print_preview
 from .manifests import manifest_options, name_option, plan_manifest
-from .operations import apply_options, confirm_and_apply, print_plan
+from .operations import apply_options, confirm_and_apply
 from .options import (
     FILE,
     combine_options,
@@ -79,6 +80,7 @@ def _refuse_if_input(out: Path, inputs: Inputs, manifest: ManifestInputs | None)
     help="Exit 6 for a plan that is refused, 5 for no fit, 4 for a possible delete, replace or "
     "data loss, and 3 for any change.",
 )
+@make_room_options
 def preview(
     name: str | None,
     manifest: ManifestInputs | None,
@@ -86,6 +88,7 @@ def preview(
     message: str | None,
     out: Path | None,
     detailed_exitcode: bool,
+    room: RoomOptions | None,
     as_json: bool,
     **source: Any,
 ) -> None:
@@ -107,7 +110,7 @@ def preview(
     if out:
         _refuse_if_input(out, source["inputs"], manifest)
         engine.save_plan(plan, out)
-    print_plan(plan, as_json)
+    print_preview(engine, plan, as_json, room)
     if out and not as_json:
         print_line(f"Saved. To apply just this: {command_line('apply', '--plan', str(out))}")
     if detailed_exitcode:

@@ -1,7 +1,6 @@
 """`stackview capacity`: what the fleet holds, and what it could still take."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import asdict
 from itertools import chain
 from pathlib import Path
 from textwrap import wrap
@@ -26,11 +25,11 @@ from .capacity_output import (
     guest_options,
     open_view,
     print_source,
-    with_readable_claim,
     zone_option,
 )
 from .capacity_plan import plan
 from .capacity_queries import candidates, explain
+from .capacity_upkeep import consolidate, drain, resilience
 from .capacity_writes import allocation, provider
 from .failures import FAILED
 from .output import print_json, print_line, print_table, warn
@@ -45,7 +44,9 @@ filter_option = click.option(
 )
 
 
-@click.group(commands=[candidates, explain, plan, provider, allocation])
+@click.group(
+    commands=[candidates, explain, plan, drain, resilience, consolidate, provider, allocation]
+)
 def capacity() -> None:
     """See what is allocated, what still fits, and why something does not."""
 
@@ -200,37 +201,6 @@ def stranded(
         print_line(
             f"Fewer fit than the totals promise of: {', '.join(fragmented)}. Name one to see where."
         )
-
-
-@capacity.command()
-@click.argument("hosts", metavar="HOST...", nargs=-1, required=True)
-@fleet_option
-def drain(hosts: Sequence[str], fleet: Path | None, as_json: bool) -> None:
-    """Work out where these hosts' servers could go. Nothing is changed.
-
-    It exits 1 unless all of them are certain to have a place.
-    """
-    view = open_view(fleet)
-    result = view.drain(hosts)
-    stuck = sum(move.target is None for move in result.moves)
-    if as_json:
-        print_json(asdict(result) | {"moves": list(map(with_readable_claim, result.moves))})
-    elif result.moves:
-        print_source(view)
-        rows = []
-        for move in sorted(result.moves, key=lambda move: move.step):
-            note = move.reason or "flavor unknown: same zone and cells" * move.shape_assumed
-            note = f"unknown: {'; '.join(move.unknown)}" if move.target and move.unknown else note
-            rows.append((move.name, move.source, format_place(move.target, move.cells), note))
-        print_table(("CONSUMER", "FROM", "TO", "NOTES"), rows)
-        doubt = "".join(f"; {why}" for why in result.unknown)
-        placed = f"{len(rows) - stuck} of {len(rows)} have a place"
-        print_line(f"{result.verdict}: {placed}{doubt}", bold=True)
-    else:
-        nothing = f"Nothing is on {', '.join(result.hosts)}."
-        print_line(f"unknown: {'; '.join(result.unknown)}" if result.unknown else nothing)
-    if result.verdict != "fits":
-        click.get_current_context().exit(FAILED)
 
 
 @capacity.command()

@@ -11,6 +11,7 @@ import click
 
 from stackview.engine import (
     DEFAULT_TIME_LIMIT,
+    Batch,
     HostsToAdd,
     Move,
     MovePlan,
@@ -42,15 +43,19 @@ def _positive(_context: click.Context, _option: click.Parameter, seconds: float)
     return seconds
 
 
+keep_option = click.option(
+    "--keep", multiple=True, metavar="NAME", help="A guest or stack that may not move."
+)
+time_limit_option = click.option(
+    "--time-limit",
+    type=float,
+    default=DEFAULT_TIME_LIMIT,
+    callback=_positive,
+    metavar="SECONDS",
+    help=f"Give the best plan found by then. The default is {DEFAULT_TIME_LIMIT:g}.",
+)
 search_options = combine_options(
-    click.option(
-        "--time-limit",
-        type=float,
-        default=DEFAULT_TIME_LIMIT,
-        callback=_positive,
-        metavar="SECONDS",
-        help=f"Give the best plan found by then. The default is {DEFAULT_TIME_LIMIT:g}.",
-    ),
+    time_limit_option,
     click.option("--csv", "csv_file", type=_FILE, metavar="FILE", help="Save the moves as CSV."),
     click.option(
         "--script", "script_file", type=_FILE, metavar="FILE", help="Save them as a shell script."
@@ -65,7 +70,7 @@ search_options = combine_options(
 @click.option("--in", "within", metavar="ZONE|AGGREGATE", help="Where the new servers must be.")
 @click.option("--anti-affinity", is_flag=True, help="Put no two new servers on one host.")
 @guest_options
-@click.option("--keep", multiple=True, metavar="NAME", help="A guest or stack that may not move.")
+@keep_option
 @click.option("--no-moves", is_flag=True, help="Move nothing; say how many hosts to add.")
 @click.option("--leave-aggregates", is_flag=True, help="Let guests leave their hosts' aggregates.")
 @search_options
@@ -94,11 +99,11 @@ def plan(
     with searching(time_limit) as control:
         found = plan_room(view, wanted, control, moves=not no_moves, **rules)
     if as_json:
-        print_json(_plan_json(found, details))
+        print_json(move_plan_json(found, details))
         warn(() if details else (*found.reasons, *found.notes))
     else:
         print_source(view)
-        _print_plan(found)
+        print_move_plan(found)
     save_moves(found.moves, csv_file, script_file)
     if control.cancelled or not found.works:
         click.get_current_context().exit(INTERRUPTED if control.cancelled else FAILED)
@@ -125,12 +130,17 @@ def check_files(files: Sequence[Path | None], fleet: Path | None, yes: bool) -> 
             confirm("Overwrite it?")
 
 
-def save_moves(moves: Sequence[Move], csv_file: Path | None, script_file: Path | None) -> None:
+def save_moves(
+    moves: Sequence[Move],
+    csv_file: Path | None,
+    script_file: Path | None,
+    batches: Sequence[Batch] = (),
+) -> None:
     """Write the moves to the files that are given, even if there are none."""
     for file, as_text in ((csv_file, moves_as_csv), (script_file, moves_as_script)):
         try:
             if file:
-                write_atomically(file, as_text(moves), replace=True)
+                write_atomically(file, as_text(moves, batches), replace=True)
         except OSError as error:
             raise Refused(f"cannot write {file}: {error.strerror}") from None
 
@@ -170,7 +180,8 @@ def move_json(move: Move, details: bool = False) -> dict[str, Any]:
     return found
 
 
-def _plan_json(found: MovePlan, details: bool) -> dict[str, Any]:
+def move_plan_json(found: MovePlan, details: bool) -> dict[str, Any]:
+    """Return a plan as `--json` prints it."""
     answer = {
         "verdict": found.verdict,
         "moves": [move_json(move, details) for move in found.moves],
@@ -203,7 +214,8 @@ def print_moves(moves: Sequence[Move]) -> None:
     print_table(("STEP", "MOVE", "FROM", "TO", "MEMORY", "HOW"), rows)
 
 
-def _print_plan(found: MovePlan) -> None:
+def print_move_plan(found: MovePlan) -> None:
+    """Print a plan's moves, its new servers or the hosts to add, and then its verdict."""
     if found.moves:
         print_moves(found.moves)
         print_line()

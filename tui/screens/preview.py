@@ -47,6 +47,7 @@ class PreviewPage(Page):
         Action("unchanged", "u", "unchanged", "Hide or show what stays as it is", 10),
         Action("again", "p", "again", "Make the preview again", 11, "preview"),
         Action("host", "H", "host", "Show on its host's map where this server would land", 9),
+        Action("room", "r", "make room", "Find what to move or add so that it fits", 3, "room"),
         Action("message", "m", "message", "Say why, for the history", 12, "message", "[TEXT]"),
         Action("force", "", "force", "Apply it although it does not fit", command="force"),
         BACK,
@@ -136,6 +137,8 @@ class PreviewPage(Page):
         self._verdict.set_class(bool(plan.refusals) or plan.fit.verdict == "no-fit", "-bad")
         self._status, shown = status, replace(plan, warnings=plan.warnings_for(self._rollback))
         lines = [*plan_view.verdict_lines(shown, status), *self._origin_lines(plan)]
+        if plan.needs_room:
+            lines.append(Text(f"{key_hint('preview.room')} finds what to move or add.", "accent"))
         self._verdict.show(map(self._tree.host_names.shorten_styled, lines))
 
     def _message_of(self, plan: Plan) -> str:
@@ -263,6 +266,12 @@ class PreviewPage(Page):
             # Another tab may have previewed something else since.
             self.shell.previewed_plan = self._plan
             self.app.call_later(self.shell.show_provider, provider, planned_key(path))
+
+    def can_room(self) -> bool:
+        return bool(self._plan and self._plan.needs_room)
+
+    def action_room(self) -> None:
+        self.app.call_later(self.shell.make_room_for, self._plan)
 
     def action_rollback(self) -> None:
         self._rollback = not self._rollback

@@ -11,7 +11,7 @@ from capacity_mock import NOVA, RACK, MockCapacity
 from click.testing import CliRunner
 from screen_support import terminal
 
-from stackview.engine import Refused
+from stackview.engine import Refused, plan_drain
 from stackview.engine.capacity import fetch_cache, fetch_scheduler, reader
 from stackview.tui.cli import main
 from stackview.tui.screens.stacks import page as stacks_page
@@ -68,7 +68,12 @@ def test_two_calls_come_before_the_first_draw_and_details_only_on_demand(mock, m
     ]
     assert (len(first.fleet.providers), first.fleet.used("h7", "VCPU")) == (1000, 2)
     assert first.coverage.unread["usage"] == {"h0"}
-    for question in (first.headroom, first.audit, first.document, lambda: first.drain(["h7"])):
+    for question in (
+        first.headroom,
+        first.audit,
+        first.document,
+        lambda: plan_drain(first, ["h7"]),
+    ):
         with pytest.raises(Refused, match="not read yet: the usage of 1 provider"):
             question()
 

@@ -8,6 +8,7 @@ from types import SimpleNamespace
 import pytest
 from placement_support import fleet_of, host
 
+from stackview.engine import plan_drain
 from stackview.engine.capacity.service import Capacity
 from stackview.engine.clouds.directory import CloudDirectory
 from stackview.engine.clouds.simulated.cloud import LocalCloud
@@ -209,7 +210,7 @@ def test_a_drain_knows_the_clouds_servers_groups_and_stacks(open_cloud):
     servers = [cloud.create("server", {"name": name, **fields}, name) for name in "xy"]
     owners = {server["id"]: Owner("shop", f"web/{server['host']}") for server in servers}
     view = capacity_of(lambda: cloud, owners).view()
-    drain = view.drain(["b"])
+    drain = plan_drain(view, ["b"])
     (move,) = drain.moves
     assert (drain.verdict, move.name, move.shape_assumed) == ("no-fit", "shop/web/b", False)
     assert "anti-affinity" in move.reason

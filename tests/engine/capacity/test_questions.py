@@ -7,6 +7,7 @@ import json
 import pytest
 from placement_support import GIB, flavor, fleet_of, host
 
+from stackview.engine import plan_drain
 from stackview.engine.capacity.planned import PlannedChange
 from stackview.engine.capacity.view import FleetView
 from stackview.engine.model.errors import NotFound, Refused
@@ -78,25 +79,25 @@ def test_a_drain_keeps_zones_and_groups_and_changes_nothing():
     apart = {"group": "web", "group_policy": "anti-affinity"}
     consumers = [server("zoned", 1, 2, "x"), *(server(f"web{n}", 1, 2, **apart) for n in (0, 1))]
     before = fleet.to_document()
-    drain = view_of(fleet, *consumers).drain(["a"])
+    drain = plan_drain(view_of(fleet, *consumers), ["a"])
     assert (drain.verdict, targets(drain)) == ("fits", {"zoned": "d", "web0": "c", "declared": "d"})
     assert [move.consumer for move in drain.moves if move.shape_assumed] == ["declared"]
     assert fleet.to_document() == before
-    assert view_of(fleet, *consumers).drain(["a", "c", "d"]).verdict == "no-fit"
+    assert plan_drain(view_of(fleet, *consumers), ["a", "c", "d"]).verdict == "no-fit"
 
 
 def test_an_affinity_group_moves_to_a_host_with_room_for_all_of_it():
     on_a = {f"db{n}": held("a_numa0", 2, 4) for n in range(2)}
     fleet = fleet_of(host("a", (8, 8)), host("b", (3, 64)), host("c", (8, 8)), **on_a)
     consumers = [server(name, 2, 4, group="db", group_policy="affinity") for name in on_a]
-    assert targets(view_of(fleet, *consumers).drain(["a"])) == {"db0": "c", "db1": "c"}
+    assert targets(plan_drain(view_of(fleet, *consumers), ["a"])) == {"db0": "c", "db1": "c"}
 
 
 def test_a_drain_finds_an_arrangement_that_placing_one_by_one_misses():
     sizes = {f"vm{n}": gib for n, gib in enumerate((6, 5, 5, 4, 2, 2, 2))}
     on_a = {name: held("a_numa0", 1, gib) for name, gib in sizes.items()}
     fleet = fleet_of(host("a", (9, 26)), host("b", (9, 12)), host("c", (9, 14)), **on_a)
-    drain = view_of(fleet).drain(["a"])
+    drain = plan_drain(view_of(fleet), ["a"])
     assert drain.verdict == "fits"
     fleet.claim({move.consumer: move.allocation for move in drain.moves})
     assert fleet.used("a_numa0", "MEMORY_MB") == 0
@@ -106,10 +107,10 @@ def test_a_failed_drain_names_the_shortfall_and_only_hosts_drain():
     view = view_of(
         fleet_of(host("a", (8, 64)), host("b", (8, 16), (8, 16)), vm=held("a_numa0", 1, 32))
     )
-    (move,) = view.drain(["a"]).moves
+    (move,) = plan_drain(view, ["a"]).moves
     assert "nearest is b: 32 GiB free on the host, largest cell has 16, short by 16" in move.reason
     with pytest.raises(Refused, match="a_numa0 is a part of a"):
-        view.drain(["a_numa0"])
+        plan_drain(view, ["a_numa0"])
 
 
 def test_from_a_provider_to_its_stacks_and_back():

@@ -5,7 +5,7 @@ import yaml
 from bench import hot, server
 from click.testing import CliRunner
 
-from stackview.engine import Engine
+from stackview.engine import Engine, plan_drain
 from stackview.engine.placement import zones
 from stackview.tui.cli import main
 
@@ -35,7 +35,7 @@ def test_an_admin_sees_a_stacks_server_and_rehearses_its_drain(real, tmp_path):
     assert [warning for warning in warnings if "not read" in warning] == []
     with Engine(tmp_path / "offline") as offline:
         offline.load_cloud(file)
-        moves = {move.name: move for move in offline.capacity.view().drain([ours.host]).moves}
+        moves = {move.name: move for move in plan_drain(offline.capacity.view(), [ours.host]).moves}
     assert moves["s/vm"].target not in (None, ours.host)
     assert not moves["s/vm"].shape_assumed
 

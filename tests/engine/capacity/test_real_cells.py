@@ -9,7 +9,7 @@ from bench import hot, server
 from manifest_support import TESTS
 from sqlalchemy import make_url
 
-from stackview.engine import Capacity
+from stackview.engine import Capacity, plan_drain
 
 pytestmark = [pytest.mark.peer, pytest.mark.timeout(1200)]
 
@@ -64,7 +64,7 @@ def test_nova_does_what_previews_and_a_drain_foresee(numa_cloud, real):
     assert dumped.available == view.fleet.available
 
     source = view.locate("n1-gpu")[0].host
-    drain = view.drain([source])
+    drain = plan_drain(view, [source])
     assert drain.verdict == "fits"
     for move in sorted(drain.moves, key=lambda move: move.step):
         moving = migrate(real, move)

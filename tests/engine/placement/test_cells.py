@@ -7,7 +7,7 @@ import pytest
 import yaml
 from placement_support import GIB, flavor, fleet_of, host
 
-from stackview.engine import InvalidInput, Refused
+from stackview.engine import InvalidInput, Refused, plan_drain
 from stackview.engine.capacity.view import FleetView
 from stackview.engine.model.errors import Location, NoFit
 from stackview.engine.placement import (
@@ -71,7 +71,7 @@ def boot(fleet, name, guest, on):
 
 def drained(fleet, guest):
     consumers = {"vm": ConsumerInfo("vm", "vm", "server", guest=guest)}
-    return FleetView(fleet, "test", consumers).drain(["a"])
+    return plan_drain(FleetView(fleet, "test", consumers), ["a"])
 
 
 def test_claims_are_exclusive_and_survive_a_file_and_a_rename():
@@ -269,7 +269,9 @@ def test_a_drain_is_unknown_for_guests_whose_needs_are_not_known():
     assert drain.unknown == ("its flavor, image and ports are not known",)
     alone = load(machine("a"), allocations={"vm": {"a": {"MEMORY_MB": 2}}})
     assert drained(alone, None).verdict == "no-fit"
-    unlisted = FleetView(load(machine("a", CARD | {"used": 1}), machine("b")), "test").drain(["a"])
+    unlisted = plan_drain(
+        FleetView(load(machine("a", CARD | {"used": 1}), machine("b")), "test"), ["a"]
+    )
     assert (unlisted.verdict, unlisted.moves) == ("unknown", ())
 
 
@@ -345,7 +347,7 @@ def test_a_drain_follows_a_server_group_as_nova_does(policy, most, verdict):
     for name in ("one", "two"):
         boot(fleet, name, guest, "a")
         consumers[name] = ConsumerInfo(name, name, "server", None, None, guest, "g", policy, most)
-    assert FleetView(fleet, "test", consumers).drain(["a"]).verdict == verdict
+    assert plan_drain(FleetView(fleet, "test", consumers), ["a"]).verdict == verdict
 
 
 def test_an_audit_finds_a_pin_that_is_claimed_twice():

@@ -8,7 +8,7 @@ from bench import attr, group, hot, probe, ref, resource, server
 from capacity_mock import NOVA, SMALL, MockCapacity
 from openstack_mock import NOVA_LIMITS
 
-from stackview.engine import InvalidInput, Refused
+from stackview.engine import InvalidInput, Refused, plan_drain
 from stackview.engine.placement import cpu_numbers
 
 PINNED = {"hw:cpu_policy": "dedicated"}
@@ -317,7 +317,7 @@ def test_a_forced_host_and_a_hint_without_its_filter_bind_no_more_than_in_nova(b
         return server(flavor=flavor, availability_zone="nova:a")
 
     apply_as_planned(bench, hot({"vm": on_a("plain2")}))
-    assert bench.engine.capacity.view().drain(["a"]).verdict == "fits"
+    assert plan_drain(bench.engine.capacity.view(), ["a"]).verdict == "fits"
     # The old size stays on a during the resize, which leaves too few CPUs there.
     near = server(flavor="plain4", scheduler_hints={"same_host": [ref("vm")]})
     for resources in ({"vm": on_a("plain4")}, {"vm": on_a("plain4"), "near": near}):

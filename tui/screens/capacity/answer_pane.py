@@ -1,6 +1,6 @@
 """The pane that holds an answer: some text, a table, and a note on the selected row."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from os.path import commonprefix
 from typing import cast
@@ -8,7 +8,7 @@ from typing import cast
 from rich.cells import cell_len
 from rich.text import Text
 
-from stackview.engine import FleetView, PlannedChange
+from stackview.engine import Batch, FleetView, MovePlan, PlannedChange
 
 from ...actions import Action, declare, key_hint
 from ...host_names import HostNames
@@ -19,7 +19,8 @@ from ...widgets.row_list import RowList
 from ...widgets.text_field import TextField
 from ...widgets.text_viewer import TextViewer
 from ..page import Page
-from .fit_question import OPTIONS, choices_after
+from .display import PlanSpan
+from .fit_question import ALL_OPTIONS, choices_after
 
 _WIDEST_COLUMN = 30
 
@@ -40,6 +41,8 @@ class AnswerRow:
     flavor: str | None = None
     # The guest's letter on the host's map, which is drawn before the cells.
     mark: Text | None = None
+    # The steps of a plan to draw on the bars while the row is selected.
+    span: PlanSpan | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,6 +57,9 @@ class Answer:
     hint: str = ""
     # The change of usage to draw on the bars while this answer is shown.
     planned: PlannedChange | None = None
+    # The plan that the rows step through, and its batches if it has any.
+    plan: MovePlan | None = None
+    batches: Sequence[Batch] = ()
 
     def shortened(self, names: HostNames) -> "Answer":
         """Return the answer without the domain that all hosts share."""
@@ -87,17 +93,22 @@ class QueryBox(TextField):
             "Complete the name of a flavor, image or network",
             footer=1,
         ),
-        Action("read", "enter down", "read", "Go to the answer, to scroll or copy it", footer=2),
+        Action("plan", "enter", "plan", "Find where they go, or the moves that make room", 2),
+        Action("read", "down", "read", "Go to the answer, to scroll or copy it", footer=2),
     )
     view: FleetView | None = None
+    on_plan: Callable[[], None]
 
     def action_complete(self) -> None:
         rest, _, word = self.value.rpartition(" ")
         names = choices_after(rest.rpartition(" ")[2], self.view) if self.view else []
-        choices = OPTIONS if word.startswith("-") else names
+        choices = ALL_OPTIONS if word.startswith("-") else names
         whole = commonprefix([name for name in choices if word in name])  # noqa: RUF071
         if word in whole:
             self.put(self.value.removesuffix(word) + whole)
+
+    def action_plan(self) -> None:
+        self.on_plan()
 
     def action_read(self) -> None:
         self.screen.focus_next()
@@ -116,8 +127,10 @@ class AnswerPane(Frame):
         self.rows = RowList(self._draw, id="entries", classes=None)
         self._heading = TextViewer(id="columns", classes=None)
         self._note = TextViewer(id="note", classes=None)
-        self._heading.can_focus = self._note.can_focus = False
-        super().__init__("answer", self.box, self.text, self._heading, self.rows, self._note)
+        self._status = TextViewer(id="status", classes="-blank")
+        self._heading.can_focus = self._note.can_focus = self._status.can_focus = False
+        parts = (self.box, self._status, self.text, self._heading, self.rows, self._note)
+        super().__init__("answer", *parts)
         self.answer = Answer("")
         self._entries: dict[str, AnswerRow] = {}
         self._widths: list[int] = []
@@ -151,6 +164,11 @@ class AnswerPane(Frame):
         if had_focus and (answer.title != was.title or not answer.entries):
             self.take_focus()
         self.on_row_list_highlighted()
+
+    def show_status(self, line: Text | None) -> None:
+        """Show a line above the answer, such as a search's progress, or with None hide it."""
+        self._status.set_class(line is None, "-blank")
+        self._status.show([line] if line else ())
 
     def can_back(self) -> bool:
         return self.screen.has_class("-asking")

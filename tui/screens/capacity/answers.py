@@ -1,7 +1,7 @@
 """The text and tables that answer questions about a fleet. They block, so run them on a thread."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 
 from rich.text import Text
@@ -9,11 +9,9 @@ from rich.text import Text
 from stackview.engine import (
     FleetView,
     HostMap,
-    PlannedChange,
     ProviderRow,
     describe_allocation,
     describe_amounts,
-    describe_claim,
 )
 
 from ...host_map import guest_marks
@@ -29,11 +27,16 @@ _WITHOUT_STACK = {
     "migration": ". It is held for a migration.",
     "consumer": ". Only its id is known.",
 }
-_VERDICTS = {"fits": ("✔", "ok.bold"), "no-fit": ("✖", "bad.bold"), "unknown": ("?", "warn.bold")}
+_VERDICTS = {
+    "fits": ("✔", "ok.bold"),
+    "after-moves": ("✔", "ok.bold"),
+    "no-fit": ("✖", "bad.bold"),
+    "unknown": ("?", "warn.bold"),
+}
 
 
 def verdict_line(verdict: str, words: str) -> Text:
-    """Return `words` with the glyph and colour of the verdict `fits`, `no-fit` or `unknown`."""
+    """Return `words` with the glyph and colour of a verdict, such as `fits` or `unknown`."""
     glyph, tone = _VERDICTS[verdict]
     return Text(f"{glyph} {words}", tone)
 
@@ -58,7 +61,7 @@ def _amounts(*parts: Mapping[str, int]) -> str:
     return describe_amounts({cls: summed[cls] for cls in sorted(summed, key=_cpus_first)})
 
 
-def _owner(view: FleetView, consumer: str) -> tuple[str, str | None] | None:
+def owner_of(view: FleetView, consumer: str) -> tuple[str, str | None] | None:
     """Return the stack and the resource that own a consumer, if any do."""
     info = view.consumers.get(consumer)
     return (info.stack, info.resource) if info and info.stack else None
@@ -89,7 +92,7 @@ def provider(row: ProviderRow, view: FleetView) -> Answer:
         note += "" if who.stack else _WITHOUT_STACK.get(who.kind, no_stack)
         tone = "warn" * (who.kind == "gone")
         entries.append(
-            AnswerRow(who.consumer, cells, note, tone, resource=_owner(view, who.consumer))
+            AnswerRow(who.consumer, cells, note, tone, resource=owner_of(view, who.consumer))
         )
     lines = list(_figures(row, view))
     if not _consumers_are_read(row, view):
@@ -213,50 +216,12 @@ def stranded(flavor: str, view: FleetView) -> Answer:
     return Answer(title, lines, ("WHERE", "STRANDED"), entries, "goes to the host")
 
 
-def drain(hosts: Sequence[str], view: FleetView) -> Answer:
-    """Say where the consumers of these hosts could go, and draw the moves on the bars."""
-    result = view.drain(hosts)
-    planned: dict[str, Counter[str]] = defaultdict(Counter)
-    entries = []
-    for move in sorted(result.moves, key=lambda move: (bool(move.target), not move.unknown)):
-        for name, amounts in move.allocation.items():
-            planned[name].update(amounts)
-        for name, amounts in view.fleet.allocations[move.consumer].items() if move.target else ():
-            planned[name].subtract(amounts)
-        assumed = ". Its flavor is not known, so it keeps its zone and cells." * move.shape_assumed
-        to = f"→ {format_place(move.target, move.cells)}" if move.target else "✖ nowhere"
-        if move.unknown:
-            to = f"? unknown, perhaps {to[2:]}" if move.target else "? unknown"
-        cells, owner = (move.name, move.source, to), _owner(view, move.consumer)
-        held = (describe_allocation(move.allocation), move.claim and describe_claim(move.claim))
-        note = "; ".join(filter(None, (move.reason, *(move.unknown or held))))
-        note += "" if move.unknown else assumed
-        tone = "warn" if move.unknown else "bad" * (move.target is None)
-        entries.append(AnswerRow(move.consumer, cells, note, tone, move.target, owner))
-    moved = sum(bool(move.target) and not move.unknown for move in result.moves)
-    words = f"{moved:,} of {len(entries):,} can move" if entries else "Nobody would have to move"
-    if result.verdict == "unknown":
-        words = "unknown whether all can move" + f": {moved:,} of {len(entries):,} can" * bool(
-            moved
-        )
-    lines = [
-        verdict_line(result.verdict, f"{words}."),
-        *unknown_lines(result.unknown),
-        Text("This is only a question: nothing is changed.", "muted"),
-    ]
-    named = ", ".join(map(clean, hosts)) if len(hosts) <= _MOST_NAMED else count(len(hosts), "host")
-    arriving = {f"{m.name} (move {m.step})": m.claim for m in result.moves if m.claim}
-    leaving = frozenset(move.consumer for move in result.moves if move.target)
-    heading, change = ("WHO", "FROM", "TO"), PlannedChange(planned, arriving, leaving)
-    return Answer(f"What if: drain {named}", lines, heading, entries, "goes to it", change)
-
-
 def audit(view: FleetView) -> Answer:
     """List the inconsistent allocations."""
     entries = []
     for number, finding in enumerate(view.audit()):
         where = next(iter(view.fleet.allocations.get(finding.subject, ())), None)
-        info, owner = view.consumers.get(finding.subject), _owner(view, finding.subject)
+        info, owner = view.consumers.get(finding.subject), owner_of(view, finding.subject)
         if finding.kind == "over-capacity":
             where, info, owner = finding.subject, None, None
         advice = f". `{unset_allocation_command(view)}` frees it." * (finding.kind == "orphan")

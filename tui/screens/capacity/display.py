@@ -3,10 +3,19 @@
 import gc
 from collections.abc import Mapping, Sequence
 from copy import copy
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain
 
-from stackview.engine import Detail, Engine, FleetView, HostMap, Plan, PlannedChange, ProviderRow
+from stackview.engine import (
+    Detail,
+    Engine,
+    FleetView,
+    HostMap,
+    MovePlan,
+    Plan,
+    PlannedChange,
+    ProviderRow,
+)
 
 from ...host_names import HostNames
 from ...wording import clean
@@ -17,9 +26,30 @@ _THREADS_TRAIT = "HW_CPU_HYPERTHREADING"
 _FREEZES_BETWEEN_COLLECTIONS = 50
 
 
+@dataclass(frozen=True, slots=True, eq=False)
+class PlanSpan:
+    """Some steps of a plan of moves, to draw on the fleet as the earlier steps leave it.
+
+    `view` is the one that the plan was made for, and `label` says which steps these are.
+    """
+
+    view: FleetView
+    plan: MovePlan
+    start: int
+    stop: int
+    label: str
+
+    def drawn(self) -> tuple[FleetView, PlannedChange]:
+        """Return the fleet before the first of the steps, and what they change. It blocks."""
+        view = self.view
+        if self.start:
+            view = replace(view, fleet=self.plan.fleet_after(view.fleet, self.start))
+        return view, self.plan.change(self.start, self.stop)
+
+
 @dataclass(frozen=True, slots=True)
 class ViewOptions:
-    """How the fleet is to be shown. A `what_if` is drawn in place of the `plan`."""
+    """How the fleet is to be shown. A `span` or a `what_if` is drawn in place of the `plan`."""
 
     sort: str | None = None
     text: str = ""
@@ -29,6 +59,7 @@ class ViewOptions:
     flipped: frozenset[str] = frozenset()
     plan: Plan | None = None
     what_if: PlannedChange | None = None
+    span: PlanSpan | None = None
 
 
 def row_label(row: ProviderRow, names: HostNames) -> str:
@@ -52,6 +83,10 @@ class FleetDisplay:
         planned = view.planned_by(options.plan) if options.plan else None
         self.view, self.plan_is_current = view, planned is not None
         self._planned = options.what_if or planned
+        if options.span:
+            view, self._planned = options.span.drawn()
+        # `self.view` is always the fleet as it is now, which is what questions are asked of.
+        self._drawn = view
         self._report = report = view.report(self._planned)
         # The first filter builds an index, which no key should have to wait for.
         report.roots(text="any")
@@ -78,7 +113,7 @@ class FleetDisplay:
 
     def host_map(self, host: str) -> HostMap:
         """Return a host's map, with what is planned. It blocks."""
-        return self.view.host_map(host, self._planned)
+        return self._drawn.host_map(host, self._planned)
 
     def with_options(self, options: ViewOptions) -> "FleetDisplay":
         """Return the same view under other options, or this very object if they are the same.
@@ -87,7 +122,11 @@ class FleetDisplay:
         """
         if options == self.options:
             return self
-        if options.plan is not self.options.plan or options.what_if != self.options.what_if:
+        was = self.options
+        if options.plan is not was.plan or (options.what_if, options.span) != (
+            was.what_if,
+            was.span,
+        ):
             return FleetDisplay(self.view, options)
         changed = copy(self)
         changed._arrange(options)

@@ -1,10 +1,19 @@
-"""Exporting the usage report from the Capacity page to a file."""
+"""Saving the usage report, or a plan's moves, from the Capacity page to a file."""
 
+from collections.abc import Callable, Mapping, Sequence
 from datetime import datetime
 from functools import partial
 from pathlib import Path
 
-from stackview.engine import Refused, write_atomically
+from stackview.engine import (
+    Batch,
+    Move,
+    Refused,
+    moves_as_csv,
+    moves_as_script,
+    server_moves,
+    write_atomically,
+)
 
 from ..dialogs import Confirm, Prompt
 from ..page import Page
@@ -12,17 +21,41 @@ from .display import FleetDisplay
 
 
 def export(page: Page, display: FleetDisplay, name: str) -> None:
-    """Save the providers that pass the filter to the file `name`, in the order on screen.
+    """Save the providers that pass the filter to the file `name`, in the order on screen."""
+    options = display.options
+    scope = f"the providers that match '{options.text}'" if options.text else "every provider"
+    text = f"A record for each inventory of {scope}. End the name in .csv or .json."
+    forms = {
+        f".{form}": partial(display.view.export, form, options.sort, options.text)
+        for form in ("csv", "json")
+    }
+    _save(page, name, "capacity", text, forms)
+
+
+def save_moves(page: Page, moves: Sequence[Move], batches: Sequence[Batch], name: str) -> None:
+    """Save the moves of servers to the file `name`, as CSV or as a shell script."""
+    servers = server_moves(moves)
+    text = "End the name in .csv for a table of the moves, or in .sh for a script that makes them."
+    text += " Volumes are left out." * (len(servers) < len(moves))
+    forms = {
+        ".csv": partial(moves_as_csv, servers, batches),
+        ".sh": partial(moves_as_script, servers, batches),
+    }
+    _save(page, name, "moves", text, forms)
+
+
+def _save(
+    page: Page, name: str, stem: str, question: str, forms: Mapping[str, Callable[[], str]]
+) -> None:
+    """Write a file with the text that `forms` gives for its suffix.
 
     It asks for a name if `name` is empty, and before it overwrites a file.
     """
-    options = display.options
 
     def write(name: str, replace: bool) -> Path:
-        form = Path(name).suffix.lower().removeprefix(".")
-        if form not in ("csv", "json"):
-            raise Refused(f"'{name}' must end in .csv or .json")
-        text = display.view.export(form, options.sort, options.text)
+        if (form := forms.get(Path(name).suffix.lower())) is None:
+            raise Refused(f"'{name}' must end in {' or '.join(forms)}")
+        text = form()
         try:
             file = Path(name).expanduser().absolute()
             write_atomically(file, text, replace=replace)
@@ -49,7 +82,5 @@ def export(page: Page, display: FleetDisplay, name: str) -> None:
     if name:
         save(name)
         return
-    scope = f"the providers that match '{options.text}'" if options.text else "every provider"
-    text = f"A record for each inventory of {scope}. End the name in .csv or .json."
-    suggested = f"capacity-{datetime.now().astimezone():%Y-%m-%d-%H%M}.csv"
-    Prompt("Export", text, value=suggested).open(save)
+    suggested = f"{stem}-{datetime.now().astimezone():%Y-%m-%d-%H%M}.csv"
+    Prompt("Export", question, value=suggested).open(save)

@@ -16,11 +16,19 @@ from stackview.engine import (
     describe_claim,
 )
 
+from ...actions import key_hint
 from ...widgets.text_viewer import LabelledLine
 from ...wording import clean, count
 from .answer_pane import Answer
 from .answers import unknown_lines, verdict_line
-from .fit_question import OPTIONS, FitQuestion, choices_after, parse_question
+from .fit_question import (
+    ALL_OPTIONS,
+    OPTIONS,
+    FitQuestion,
+    choices_after,
+    matching_flavors,
+    parse_question,
+)
 
 TITLE = "Will it fit?"
 _MOST_COMPARED, _MOST_LISTED = 6, 60
@@ -32,8 +40,12 @@ _EXAMPLES = {
     "12 FLAVOR in ZONE": "the same, in one zone",
     "… --image NAME": "with an image's properties",
     "… --port NET:VNIC": "with a port, such as core:direct",
+    "2 FLAVOR 3 OTHER": "a plan: what to move or add",
+    "… --anti-affinity": "each on a host of its own",
+    "… --keep NAME": "a guest or stack may not move",
     "resources=VCPU:4": "any Placement query",
 }
+_VALUES = {"--in": "aggregates and zones", "--keep": "stacks and guests", "--time-limit": "seconds"}
 
 
 def fit(typed: str, view: FleetView) -> Answer:
@@ -44,12 +56,12 @@ def fit(typed: str, view: FleetView) -> Answer:
     question = parse_question(typed, view)
     subject, option = question.subject, question.unfinished
     if option in OPTIONS:
-        return Answer(TITLE, _choices(f"{option[2:]}s", choices_after(option, view)))
+        return Answer(
+            TITLE, _choices(_VALUES.get(option, f"{option[2:]}s"), choices_after(option, view))
+        )
     if option:
-        return Answer(TITLE, _choices("options", list(OPTIONS)))
-    matches = [name for name in view.flavors if subject.lower() in name.lower()]
-    if subject in view.flavors or "=" in subject:
-        matches = [subject]
+        return Answer(TITLE, _choices("options", list(ALL_OPTIONS)))
+    matches = [subject] if "=" in subject else matching_flavors(subject, view)
     if not subject:
         return Answer(TITLE, [*_examples(), Text(), *_choices("flavors", matches)])
     if len(matches) > _MOST_COMPARED:
@@ -105,6 +117,8 @@ def _explained(view: FleetView, asked: FitQuestion) -> Answer:
         asked.subject, asked.zone, image=asked.image, ports=asked.ports, quick=True
     )
     lines += [Text(f"! {note}", "warn") for note in answer.notes if note not in trial.unknown]
+    if trial.verdict != "fits" and asked.subject in view.flavors and not trial.quota:
+        lines.append(Text(f"{key_hint('fit.plan')} finds what to move or add.", "accent"))
     # Where something is unknown, the place is only one that nothing rules out.
     verb = "might" if trial.unknown else "would"
     if asked.wanted > 1 and planned:

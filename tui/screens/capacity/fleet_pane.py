@@ -17,7 +17,7 @@ from ...widgets.text_viewer import TextViewer
 from ...wording import clean, count, format_duration
 from ..dialogs import Option, Pick
 from ..page import Page
-from .display import DisplayLoader, FleetDisplay, ViewOptions
+from .display import DisplayLoader, FleetDisplay, PlanSpan, ViewOptions
 from .export import export
 from .gauges import short_label
 from .heat_map import HeatMap, legend
@@ -87,7 +87,17 @@ class FleetPane:
         if self.display is None or self.jump_target:
             return True
         shown, wanted = self.display.options, self._options
-        return replace(shown, plan=wanted.plan, what_if=wanted.what_if) != wanted
+        return replace(shown, plan=wanted.plan, what_if=wanted.what_if, span=wanted.span) != wanted
+
+    @property
+    def span(self) -> PlanSpan | None:
+        """The steps of a plan that are drawn on the bars, or are about to be."""
+        return self._options.span
+
+    def show_span(self, span: PlanSpan | None) -> None:
+        """Draw some steps of a plan on the bars, or with None the fleet as it is now."""
+        if span is not self.span:
+            self.reload(span=span)
 
     def poll(self) -> None:
         """Read the fleet again if that is due, and otherwise update its age in the title."""
@@ -168,7 +178,10 @@ class FleetPane:
             return
         domain = f" in {display.host_names.domain[1:]}" * bool(display.host_names.domain)
         source = clean(f"{count(len(display.tiles), 'host')}{domain} · {display.view.source}")
-        if self._is_remote:
+        if span := display.options.span:
+            made = "as planned" + f" at {span.view.read_at.astimezone():%H:%M:%S}" * self._is_remote
+            title = Text.assemble(f"{source} · ", (made, "accent"))
+        elif self._is_remote:
             title = _remote_title(source, display.view, error)
         elif (age := time.monotonic() - self._read_at) > _STALE_SECONDS or error:
             stale = f"{format_duration(age)} old" + f" ✖ {error}" * bool(error)
@@ -193,7 +206,9 @@ class FleetPane:
         notes += ["? cells unknown"] * self.tree.abbreviates
         if self._export_to is not None:
             notes.append(f"to export, reading {display.view.coverage.missing_for('aggregates')}")
-        if options.what_if:
+        if options.span:
+            notes.append("▒ " * (options.span.stop > options.span.start) + options.span.label)
+        elif options.what_if:
             notes.append("▒ what if")
         elif options.plan and display.plan_is_current:
             notes.append(f"▒ preview of {clean(options.plan.stack)}")

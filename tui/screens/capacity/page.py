@@ -5,6 +5,8 @@ from textual.containers import Container, Vertical
 from textual.widget import Widget
 from textual.widgets import Input
 
+from stackview.engine import Plan
+
 from ...actions import Action
 from ...widgets.host_grid import HostGrid
 from ...widgets.row_list import RowList
@@ -12,10 +14,12 @@ from ..page import Page
 from .fleet_pane import FleetPane
 from .heat_map import HeatMap
 from .questions import Questions
+from .upkeep import PlanKeys, UpkeepQuestions
 
 # The actions that need neither the selected provider nor the answer that is shown.
 _NEED_NO_SELECTION = (
     *("capacity.fit", "capacity.headroom", "capacity.stranded", "capacity.audit"),
+    *("capacity.plan", "capacity.resilience", "capacity.consolidate", "capacity.stop"),
     *("capacity.export", "capacity.go", "page.filter", "page.back"),
 )
 
@@ -43,6 +47,8 @@ class CapacityPage(Page):
     CapacityPage #note { height: auto; max-height: 35%; border-top: solid $border-blurred; }
     CapacityPage .-text-only #text { height: 1fr; max-height: 100%; }
     CapacityPage .-text-only #columns, CapacityPage .-text-only #entries { display: none; }
+    CapacityPage #status { height: auto; max-height: 3; }
+    CapacityPage #status.-blank { display: none; }
     CapacityPage #note.-blank, CapacityPage.-short #map { display: none; }
     CapacityPage.-short #columns { margin-top: 0; }
     CapacityPage.-narrow #halves { layout: vertical; }
@@ -50,6 +56,11 @@ class CapacityPage(Page):
     CapacityPage.-narrow.-short.-asking #left { display: none; }
     CapacityPage.-narrow.-short.-asking #answer { height: 1fr; }
     CapacityPage.-narrow.-short #answer { height: 7; }
+    CapacityPage.-narrow.-short.-asking.-planning #left { display: block; }
+    CapacityPage.-narrow.-short.-asking.-planning #answer { height: 12; }
+    CapacityPage.-narrow.-short.-asking.-planning #answer.-zoomed { height: 1fr; }
+    CapacityPage.-narrow.-short.-planning #answer Input { margin-bottom: 0; }
+    CapacityPage.-narrow.-short.-planning #note { border-top: none; max-height: 2; }
     CapacityPage.-narrow.-short #answer.-brief #note { display: none; }
     CapacityPage.-narrow.-short #answer.-brief #text { display: none; }
     CapacityPage.-narrow.-short #answer.-brief.-text-only #text { display: block; }
@@ -61,7 +72,9 @@ class CapacityPage(Page):
         self._questions = Questions(self, self._fleet)
         self._tree, self._answer = self._fleet.tree, self._questions.pane
         self._host = self._questions.host
-        self.delegates = (self._host, self._questions, self._fleet)
+        self._upkeep = UpkeepQuestions(self, self._fleet, self._questions)
+        steps = PlanKeys(self, self._fleet, self._questions)
+        self.delegates = (self._host, steps, self._questions, self._upkeep, self._fleet)
 
     def compose_body(self) -> ComposeResult:
         left = Vertical(self._fleet.frame, self._host.frame, self._fleet.heat_map, id="left")
@@ -70,6 +83,10 @@ class CapacityPage(Page):
     def on_mount(self) -> None:
         # A real cloud's figures arrive piece by piece, so they are looked at more often.
         self.set_interval(0.5 if self.engine.capacity.is_remote else 1, self._fleet.poll)
+
+    def on_unmount(self) -> None:
+        if search := self._questions.search:
+            search.cancel()
 
     def on_screen_resume(self) -> None:
         self._fleet.reload()
@@ -89,6 +106,10 @@ class CapacityPage(Page):
     def show_provider(self, name: str, guest: str | None = None) -> None:
         """Select a provider, or show a guest on its host's map. Other pages jump here."""
         self._fleet.show_provider(name, guest)
+
+    def make_room_for(self, plan: Plan) -> None:
+        """Look for the moves or hosts that a preview's servers need. Other pages jump here."""
+        self._upkeep.make_room_for(plan)
 
     def action_filter(self) -> None:
         self._host.close()
@@ -117,6 +138,7 @@ class CapacityPage(Page):
             self._fleet.cursor_pause.trigger(typing=isinstance(self.focused, Input))
         else:
             self._host.follow_list()
+            self._questions.follow_step()
 
     def on_row_list_chosen(self, event: RowList.Chosen) -> None:
         if event.rows is self._tree:

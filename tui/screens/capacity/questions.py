@@ -11,13 +11,14 @@ from stackview.engine import Capacity, Detail, FleetView, ProviderRow, Stackview
 from ...actions import Action, declare, shared
 from ...host_names import HostNames
 from ..page import Page
-from . import answers, fit
+from . import answers, fit, plan_answers
 from .answer_pane import Answer, AnswerPane
 from .display import FleetDisplay
 from .fleet_pane import FleetPane
 from .host_pane import HostPane
+from .searches import LongQuestion
 
-_Question = Callable[[FleetView], Answer]
+Question = Callable[[FleetView], Answer]
 # The actions that move into the answer. Any other needs the answer only while it has the focus.
 _NEED_THE_ANSWER = ("pane.choose", "pane.describe", "page.next_pane", "page.previous_pane")
 
@@ -35,11 +36,9 @@ class Questions:
             "headroom", "r", "headroom", "Count how many more of each flavor fit", 2, "headroom"
         ),
         Action(
-            "drain", "w", "drain?", "What if this host, or those marked, were empty", 3, "drain"
-        ),
-        Action(
             "stranded", "u", "stranded", "Find what is free but unusable", 8, "stranded", "FLAVOR"
         ),
+        Action("plan", "p", "plan", "Find what to move or add to make room", None, "plan", "WORDS"),
         Action("audit", "A", "audit", "Find allocations without a consumer", 9, "audit"),
         shared("describe", "Show the provider or the answer at full size"),
         shared("copy", "Copy the provider's name, or the answer", command="copy"),
@@ -49,10 +48,15 @@ class Questions:
         self._page, self._fleet, self.pane = page, fleet, AnswerPane()
         self.host = HostPane(page, fleet, self.pane)
         fleet.listener = self
-        self._question: _Question | None = None
-        self._draining = False
+        self._question: Question | None = None
+        # How to ask the open question again about other hosts, if it follows the marks.
+        self._for_marked: Callable[[list[str]], Question] | None = None
+        # The text in the box for which a plan was asked, and the text that was last answered.
+        self._plan_for: str | None = None
+        self._typed = ""
+        self.pane.box.on_plan = self._plan_typed_text
         # The question that the pane answers, and the provider that was selected at the time.
-        self._answered: _Question | None = None
+        self._answered: Question | None = None
         self._answered_for: str | None = None
 
     @property
@@ -60,9 +64,14 @@ class Questions:
         """Whether a question has been asked and not yet closed."""
         return self._question is not None
 
+    @property
+    def search(self) -> LongQuestion | None:
+        """The open question, if it is one that may take long."""
+        return self._question if isinstance(self._question, LongQuestion) else None
+
     def is_pending_for(self, action_id: str) -> bool:
         """Say whether an action needs an answer that is still being worked out."""
-        if not self._fleet.display or self._fleet.display.view.coverage.error:
+        if self.search or not self._fleet.display or self._fleet.display.view.coverage.error:
             return False
         if self._question:
             return self.pane.has_focus_within and self._answered is not self._question
@@ -72,7 +81,12 @@ class Questions:
     def view_changed(self) -> None:
         """React to new figures in the fleet pane's `display`."""
         self.pane.box.view = self._fleet.display.view if self._fleet.display else None
-        if self._question:
+        if self.search and self.search.is_slow:
+            self._show_status(self.search)
+        elif self.pane.box.display and not self.search and self._search_for_typed_text():
+            # What the words mean depends on the fleet's flavors and aggregates.
+            self._ask_typed_text()
+        elif self._question:
             self._answer()
 
     def first_read_failed(self, error: str) -> None:
@@ -88,14 +102,14 @@ class Questions:
 
     def marks_changed(self, marked: frozenset[str]) -> None:
         """React to a change of the hosts that are marked for a drain."""
-        if marked and self._draining:
-            self._question = partial(answers.drain, sorted(marked))
+        if marked and self._for_marked:
+            self._replace(self._for_marked(sorted(marked)))
             self._answer()
 
     def close(self) -> None:
         """Close the open question, if there is one, and describe the selected provider again."""
         if self._question:
-            self._open(None, "", "usage")
+            self.open(None, "", "usage")
 
     def open_map(self, guest: str | None = None) -> None:
         """Show the map of the selected host, or else go to the list of who is on the provider."""
@@ -114,10 +128,29 @@ class Questions:
         """Keep the pane small on a small screen, unless a question is open or it is zoomed."""
         self.pane.set_class(not (self._question or self.pane.has_class("-zoomed")), "-brief")
 
-    def _open(self, question: _Question | None, title: str, needs: Detail = "inventories") -> None:
-        self._question, self._fleet.needed = question, needs
-        self._answered = self._answered_for = None
-        self._draining = self.pane.box.display = False
+    def _replace(self, question: Question | None) -> None:
+        """Make this the open question, and stop the search for the one before."""
+        if self.search:
+            self.search.cancel()
+        self._question = question
+        self.pane.show_status(None)
+
+    def open(
+        self,
+        question: Question | None,
+        title: str,
+        needs: Detail = "inventories",
+        for_marked: Callable[[list[str]], Question] | None = None,
+    ) -> None:
+        """Ask a question, or with None close the open one.
+
+        `for_marked` gives the question to ask instead when other hosts are marked.
+        """
+        self._replace(question)
+        self._fleet.needed, self._for_marked = needs, for_marked
+        self._answered = self._answered_for = self._plan_for = None
+        self.pane.box.display = False
+        self._page.remove_class("-planning")
         self._page.unzoom()
         self._page.set_class(self.is_open, "-asking")
         # The space makes the answer's title a new one, so that the pane starts from its top.
@@ -126,7 +159,7 @@ class Questions:
             self._page.set_focus(self.pane.text)
         else:
             self.focus_fleet()
-        self._fleet.reload(what_if=None)
+        self._fleet.reload(what_if=None, span=None)
         self._answer()
 
     def _answer(self) -> None:
@@ -147,18 +180,36 @@ class Questions:
         # A slow question must not hold up the description of the next provider.
         queue = "question" if question else "provider"
         names = self._fleet.display.host_names
+        if search := self.search:
+            search.prepare(view, lambda: self._page.call_later(self._show_status, search))
+            self._page.update_footer()
         self._page.ask(partial(_answer_or_error, work, view, names), show, queue=queue)
 
-    def _show(self, question: _Question | None, provider: str | None, answer: Answer) -> None:
+    def _show(self, question: Question | None, provider: str | None, answer: Answer) -> None:
         if question is self._question:
             self._answered, self._answered_for = question, provider
             if answer.planned != self.pane.answer.planned:
                 self._fleet.reload(what_if=answer.planned)
             self.pane.show(answer)
+            self._page.set_class(bool(answer.plan and answer.plan.steps), "-planning")
+            self.follow_step()
+            if self.search:
+                self._show_status(self.search)
             if question:
                 self._page.update_footer()
             else:
                 self.host.follow_grid()
+
+    def _show_status(self, search: LongQuestion) -> None:
+        if search is self._question and self._fleet.display:
+            self.pane.show_status(search.status(self._fleet.display.view))
+
+    def follow_step(self) -> None:
+        """Draw the selected row's part of a plan on the bars, and bring its host into sight."""
+        row = self.pane.selected
+        self._fleet.show_span(row.span if row else None)
+        if row and row.span and row.provider:
+            self._fleet.tree.select(row.provider)
 
     def follow_selected_row(self) -> None:
         """Go to the resource, flavor or provider of the row that is selected in the answer."""
@@ -176,38 +227,54 @@ class Questions:
         box = self.pane.box
         if typed:
             box.put(typed)
-        self._open(partial(fit.fit, box.value), fit.TITLE, Capacity.detail_for(box.value))
+        self.open(lambda _: Answer(fit.TITLE), fit.TITLE)
         box.display = True
         self._page.set_focus(box)
+        self._ask_typed_text()
+
+    def action_plan(self, typed: str) -> None:
+        self.action_fit(typed)
+        if typed:
+            self._plan_typed_text()
+
+    def _plan_typed_text(self) -> None:
+        """Plan for the servers that the box names, and go to the answer."""
+        if not self.search:
+            self._plan_for = self.pane.box.value
+            self._ask_typed_text()
+        self.pane.take_focus()
 
     def answer_typed_text(self) -> None:
         """Replace the open question with what the query box now holds."""
-        self._question = partial(fit.fit, self.pane.box.value)
-        self._fleet.needed = Capacity.detail_for(self.pane.box.value)
+        if self.pane.box.value != self._typed:
+            self._ask_typed_text()
+
+    def _search_for_typed_text(self) -> LongQuestion | None:
+        typed, view = self.pane.box.value, self.pane.box.view
+        return plan_answers.search_for_words(typed, view, typed == self._plan_for) if view else None
+
+    def _ask_typed_text(self) -> None:
+        typed, search = self.pane.box.value, self._search_for_typed_text()
+        self._replace(search or partial(fit.fit, typed))
+        self._typed, needed = typed, self._fleet.needed
+        self._fleet.needed = "consumers" if search else Capacity.detail_for(typed)
+        if self._fleet.needed != needed:
+            self._fleet.reload()
         self._answer()
 
     def complete_fit(self) -> list[str]:
         return list(self._fleet.display.view.flavors) if self._fleet.display else []
 
-    complete_stranded = complete_fit
+    complete_stranded = complete_plan = complete_fit
 
     def action_headroom(self) -> None:
-        self._open(answers.headroom, "Headroom")
+        self.open(answers.headroom, "Headroom")
 
     def action_stranded(self, flavor: str) -> None:
-        self._open(partial(answers.stranded, flavor), "Stranded")
+        self.open(partial(answers.stranded, flavor), "Stranded")
 
     def action_audit(self) -> None:
-        self._open(answers.audit, "Audit", "consumers")
-
-    def can_drain(self) -> bool:
-        return bool(self._fleet.selected or self._fleet.tree.marked)
-
-    def action_drain(self) -> None:
-        row = self._fleet.selected
-        hosts = sorted(self._fleet.tree.marked or ([row.root] if row else ()))
-        self._open(partial(answers.drain, hosts), "What if", "consumers")
-        self._draining = True
+        self.open(answers.audit, "Audit", "consumers")
 
     def action_describe(self) -> None:
         if not self._page.unzoom():
@@ -225,7 +292,7 @@ def _guests_on_map(display: FleetDisplay, row: ProviderRow, view: FleetView) -> 
     return answers.guests_on_map(display.host_map(row.root), display.by_name[row.root], view)
 
 
-def _answer_or_error(question: _Question, view: FleetView, names: HostNames) -> Answer:
+def _answer_or_error(question: Question, view: FleetView, names: HostNames) -> Answer:
     try:
         answer = question(view)
     except StackviewError as error:
