@@ -18,7 +18,8 @@ ACTION = "import"
 def commit(store: Store, types: TypeRegistry, plan: ImportPlan, message: str) -> None:
     """Record the import as one operation of its stack. Raises `Refused`, with nothing changed.
 
-    The file is written last within the transaction, and is put back if the commit fails.
+    The file is written last within the transaction, and is put back if the commit fails. After a
+    kill between the two, the same import finds its own text in the file, and goes on from there.
     """
     with ExitStack() as undo:
 

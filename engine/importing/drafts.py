@@ -49,6 +49,8 @@ class Draft:
     omitted: Properties = field(default_factory=dict, repr=False)
     # The written properties that are incomplete, or only stand in for the true value.
     stand_ins: set[str] = field(default_factory=set)
+    # The properties that the object has, and that are not written, such as secrets.
+    withheld: set[str] = field(default_factory=set)
     # What the type would have noted if it had made the object.
     data: Properties = field(default_factory=dict, repr=False)
     # The objects that its properties describe, and that get no resource of their own.
@@ -60,6 +62,8 @@ class Draft:
     # If its object has no name: the words, and the objects, that its resource is named after.
     named_after: list[ObjectRef | str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    # What a reader of the template must know. It becomes the resource's description.
+    remarks: list[str] = field(default_factory=list)
 
     def omit(self, *names: str) -> None:
         """Leave properties that were read out of the template."""
@@ -72,8 +76,15 @@ class Draft:
         if value is None or value == default:
             self.omit(name)
 
+    def substitute(self, name: str, value: Value, why: str) -> None:
+        """Write a value that is not the object's own, and say `why` in the template too."""
+        self.write(name, value)
+        self.notes.append(why)
+        self.remarks.append(why)
+
     def withhold(self, name: str, why: str) -> None:
         """Treat a property as one that cannot be read, and note `why`."""
         self.properties.pop(name, None)
         self.omitted.pop(name, None)
+        self.withheld.add(name)
         self.notes.append(f"'{name}' is left out: {why}")

@@ -173,7 +173,11 @@ class TemplateLayout:
         )
         written = replace_refs(draft.properties, lambda ref: self._written(draft, ref))
         needs = [n if isinstance(n, str) else self.names[n] for n in self._needed_interfaces(draft)]
-        return self._template.definition(draft.type_name, {n: written[n] for n in names}, needs)
+        found = self._template.definition(draft.type_name, {n: written[n] for n in names}, needs)
+        if not draft.remarks:
+            return found
+        key = "Description" if self._template.is_cfn else "description"
+        return {key: " ".join(f"{text[0].upper()}{text[1:]}." for text in draft.remarks)} | found
 
 
 def _slug(words: Sequence[str]) -> str:

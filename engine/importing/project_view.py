@@ -31,6 +31,11 @@ class _PartIndex(Protocol):
     wholes: dict[ItemKey, InventoryItem]
 
 
+class _MaskedObject(Protocol):
+    @property
+    def addresses(self) -> tuple[str, ...]: ...
+
+
 class OwnedInventory(Protocol):
     """What an import needs of a `ProjectSnapshot`, which is made in a higher layer."""
 
@@ -44,6 +49,7 @@ class OwnedInventory(Protocol):
     @property
     def unread(self) -> Mapping[str, str]: ...
     def owner(self, kind: str, id: str) -> ObjectOwner | None: ...
+    def shown(self, item: InventoryItem) -> _MaskedObject: ...
 
 
 def ref_to(item: InventoryItem) -> ObjectRef:

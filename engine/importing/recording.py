@@ -12,7 +12,7 @@ from ..model.records import Record
 from ..model.values import MASK, Scrubber, Secret, Value, reveal
 from ..planning.scopes import Node
 from ..planning.stack_tree import StackTree
-from ..resources.imported import UNREAD, UNWRITTEN
+from ..resources.imported import MISSED, UNREAD, UNWRITTEN
 from ..resources.step import Existing
 from ..running.run import new_token
 from .drafts import Draft, with_ids
@@ -90,6 +90,8 @@ class RecordMaker:
         data: dict[str, Value] = dict(draft.data)
         if draft.own:
             data[UNREAD] = {name: reveal(properties.get(name)) for name in unread}
+            write_only = getattr(draft.type, "write_only", ())
+            data[MISSED] = sorted({*draft.stand_ins, *draft.withheld, *write_only})
             data[UNWRITTEN] = with_ids(unwritten)
         return Record(
             new_token(),

@@ -10,7 +10,7 @@ from ..clouds.kinds import noun_of
 from ..inventory.items import ItemBuilder
 from ..model import limits
 from ..model.definition import Definition
-from ..model.errors import CloudError, Refused
+from ..model.errors import CloudError, Refused, join_names
 from ..model.inputs import Inputs
 from ..model.records import Record
 from ..model.values import Scrubber, Secret, Value, leaves, reveal
@@ -57,8 +57,9 @@ class Imports:
             view = self._view(self.clouds.current_binding(), row.id if row else "")
             free = [*free_objects(view, warnings)]
         items = (item for item in free if importer_for(item.kind, view).is_listed(item))
+        shown = view.snapshot.shown
         found = [
-            ImportCandidate(selector_of(i), noun_of(i.kind), i.id, i.name, i.addresses)
+            ImportCandidate(selector_of(i), noun_of(i.kind), i.id, i.name, shown(i).addresses)
             for i in items
         ]
         return ImportCandidates(sorted(found, key=lambda one: (one.kind, one.name)), warnings)
@@ -147,15 +148,23 @@ def _plan(
     warnings: Sequence[str],
 ) -> ImportPlan:
     records: list[Record] | None = None
+    # Those that the file has already, exactly as they would be written, are not added again.
+    pending = target.pending
     while records is None:
-        taken, present = target.taken_names, target.present
+        taken, present = target.taken_names - pending.keys(), target.present
         layout = TemplateLayout(view, drafts, target.stored, taken, present, secrets)
         named = {layout.names[draft]: draft for draft in layout.order}
         written = {name: layout.definition(draft) for name, draft in named.items()}
+        if clash := next((n for n in written if pending.get(n, written[n]) != written[n]), None):
+            del pending[clash]
+            continue
         definition = target.definition_with(written)
         maker = RecordMaker(view, named, secrets, target.revision + 1)
         records = maker.make(definition, target.name, target.id, target.records)
-    by_path, (content, text) = {r.path: r for r in records}, target.file_with(written)
+    by_path = {record.path: record for record in records}
+    content, text = target.file_with({n: d for n, d in written.items() if n not in pending})
+    if kept := [name for name in written if name in pending]:
+        warnings = [*warnings, f"{target.file} defines {join_names(kept)} already, in the same way"]
 
     def shown(name: str, draft: Draft) -> ImportedResource:
         record = by_path[name]
@@ -177,7 +186,7 @@ def _plan(
         target.rehearse,
         definition,
         records,
-        target.content,
+        target.leftover if target.content is None else target.content,
         content,
         view.claims.revisions,
     )

@@ -7,6 +7,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from ..editing.entries import read_data
 from ..editing.template_text import TemplateText
 from ..language.file_keys import is_url
 from ..language.files import decode_file, file_too_large, read_bytes
@@ -41,13 +42,26 @@ class ImportTarget:
     file: Path
     # None if the file is new.
     content: bytes | None = field(default=None, repr=False)
+    # For a new stack: the content of a file that is there already, as after a killed import.
+    leftover: bytes | None = field(default=None, repr=False)
     stored: TemplateText
     in_file: TemplateText
 
     @property
     def taken_names(self) -> set[str]:
-        recorded = {record.path.partition("/")[0] for record in self.records}
-        return self.stored.names() | self.in_file.names() | recorded
+        return self._applied_names | self.in_file.names()
+
+    @property
+    def _applied_names(self) -> set[str]:
+        return self.stored.names() | {record.path.partition("/")[0] for record in self.records}
+
+    @property
+    def pending(self) -> dict[str, Value]:
+        """The definitions that only the file has, by name. A killed import may have left them."""
+        data = read_data(self.in_file.outline.text)
+        written = data.get("Resources" if self.in_file.is_cfn else "resources") or {}
+        names = self.in_file.names("resources") - self._applied_names
+        return {name: written[name] for name in names}
 
     @property
     def present(self) -> dict[str, Record]:
@@ -63,11 +77,19 @@ class ImportTarget:
 
     def file_with(self, resources: Mapping[str, Value]) -> tuple[bytes, str]:
         """Return the file's new content, in its own encoding, and the text that it gains."""
+        if self.content is not None and not resources:
+            return self.content, ""
         old, edit = decode_file(self.content or b"", ""), self.in_file.add_resources(resources)
         text = edit.apply(self.in_file.outline.text)
         if len(content := old.mark + text.encode(old.encoding)) > limits.FILE_BYTES:
             raise file_too_large(str(self.file))
+        if not content.startswith(self.leftover or b""):
+            raise _exists_already(self.file, self.name)
         return content, text if self.content is None else edit.text.strip("\r\n")
+
+
+def _exists_already(file: Path, stack: str) -> Refused:
+    return Refused(f"{file} exists already, and there is no stack '{stack}'; name a new file")
 
 
 def new_target(
@@ -77,8 +99,13 @@ def new_target(
     check_stack_name(name)
     if out is None:
         raise Refused(f"there is no stack '{name}' yet, so --out must name a file for its template")
-    if os.path.lexists(out):
-        raise Refused(f"{out} exists already, and there is no stack '{name}'; name a new file")
+    leftover = read_bytes(out) if out.is_file() and not out.is_symlink() else None
+    # A file may be there only if nothing is lost with it: the new text must start with its own.
+    may_be_ours = leftover is not None and _NEW_TEMPLATE.encode().startswith(
+        leftover[: len(_NEW_TEMPLATE)]
+    )
+    if os.path.lexists(out) and not may_be_ours:
+        raise _exists_already(out, name)
     if not out.absolute().parent.is_dir():
         raise Refused(f"{out} cannot be written: there is no folder {out.parent}")
     text = TemplateText(_NEW_TEMPLATE)
@@ -88,6 +115,7 @@ def new_target(
         cloud=cloud,
         definition=load(Inputs(out, text=_NEW_TEMPLATE)),
         file=out.absolute(),
+        leftover=leftover,
         stored=text,
         in_file=text,
     )

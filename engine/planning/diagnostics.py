@@ -6,12 +6,13 @@ from functools import partial
 
 from ..clouds import Cloud
 from ..clouds.sites import Sites
-from ..model.errors import Location, Problem
+from ..model.errors import Location, Problem, join_names
 from ..model.plan import PlanInputs
 from ..model.records import Record
 from ..model.sites import Site
 from ..model.values import Value, reveal
 from ..resources.contract import FindPeer, PlannedStep, ResourceType
+from ..resources.imported import still_missed
 from ..resources.registry import TypeRegistry
 from ..resources.step import GuestExpectations, Peer
 from .decision import compare
@@ -45,6 +46,8 @@ class DiagnosticCollector:
         self._planned[planned.node.path] = planned
         if decision.action == "keep" or planned.uses_existing_object:
             return []
+        if decision.action == "replace" and planned.record:
+            self._warn_of_unread(planned.record, planned)
         old = planned.record if decision.action == "update" else None
         step = PlannedStep(
             stack=self._stack,
@@ -60,6 +63,15 @@ class DiagnosticCollector:
             peer=partial(self._planned_peer, find_peer),
         )
         return self._collect(desired.kind, step, planned.node.spec)
+
+    def _warn_of_unread(self, old: Record, planned: ResourcePlan) -> None:
+        """Warn that an imported object's successor lacks what the import could not read."""
+        if missed := still_missed(old.data, planned.desired.properties):
+            text = (
+                "its replacement gets only what the template says, "
+                f"and its import could not read {join_names(missed, 8)}"
+            )
+            self.warnings[planned.node.spec.location.problem(text)] = None
 
     def _planned_peer(self, find_peer: FindPeer, reference: Value) -> Peer | None:
         """Find a resource, and add what is planned for it and the data of a record that stays."""

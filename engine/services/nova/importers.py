@@ -1,6 +1,7 @@
 """Reads servers, key pairs, server groups and flavors for an import."""
 
 import re
+from collections import Counter
 
 from ...clouds import CloudObject
 from ...clouds.openstack.driver import looks_like_id
@@ -55,9 +56,31 @@ class ServerImporter(ObjectImporter, kind="nova.server"):
         ref = ObjectRef("flavor", flavor["id"], True)
         if ref.id and self.view.look_up(ref):
             draft.write("flavor", ref)
+        elif nearest := self._nearest_flavor(flavor):
+            why = "its own flavor has been deleted or changed, so the nearest one stands in for it"
+            draft.substitute("flavor", ObjectRef("flavor", nearest["id"], True), why)
         else:
-            draft.write("flavor", flavor["name"])
-            draft.notes.append("its flavor has been deleted or changed, and is only named")
+            draft.substitute("flavor", flavor["name"], "its flavor has been deleted")
+
+    def _nearest_flavor(self, gone: CloudObject) -> CloudObject | None:
+        """Return the flavor of the same name, or else the smallest that is large enough."""
+
+        def distance(one: CloudObject) -> tuple[object, ...]:
+            gaps = [(one.get(key) or 0) - (gone.get(key) or 0) for key in ("ram", "vcpus", "disk")]
+            is_alike = (one.get("extra_specs") or {}) == (gone.get("extra_specs") or {})
+            is_other = one["name"] != gone["name"]
+            return is_other, min(gaps) < 0, not is_alike, *map(abs, gaps), one["name"]
+
+        return min(self._all("flavor"), key=distance, default=None)
+
+    def _usual_image(self) -> CloudObject | None:
+        """Return the image from which most of the project's servers have booted."""
+        uses = Counter(server["image"]["id"] for server in self._all("server") if server["image"])
+        active = (one for one in self._all("image") if one.get("status", "active") == "active")
+        return min(active, key=lambda one: (-uses[one["id"]], one["name"], one["id"]), default=None)
+
+    def _all(self, kind: str) -> list[CloudObject]:
+        return [item.fields for item in self.view.items.values() if item.kind == kind]
 
     def _read_disks(self, draft: Draft, server: CloudObject) -> None:
         """Write the image, and map the boot volume and the volumes that go with the server."""
@@ -68,9 +91,16 @@ class ServerImporter(ObjectImporter, kind="nova.server"):
         elif self.view.look_up(image := ObjectRef("image", server["image"]["id"], True)):
             draft.write("image", image)
         else:
-            draft.write("image", image.id)
+            usual = self._usual_image()
+            why = f"its image {image.id} has been deleted"
+            why += (
+                ", so another stands in for it; choose the right one before a replacement"
+                * bool(usual)
+            )
+            draft.substitute(
+                "image", ObjectRef("image", usual["id"], True) if usual else image.id, why
+            )
             draft.stand_ins.add("image")
-            draft.notes.append("its image has been deleted; naming another does not rebuild it")
         mappings: list[Value] = []
         for id in sorted(mapped_volumes(server, boot), key=lambda id: id != boot):
             mapping: CloudObject = {"volume_id": ObjectRef("volume", id)}

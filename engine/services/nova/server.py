@@ -286,7 +286,7 @@ class Server(guest_channels.HasGuest, ObjectType):
         for name, actual in (("flavor", item["flavor"]), ("image", item["image"])):
             wanted = existing.properties.get(name)
             if wanted and actual and wanted not in (actual.get("id"), actual.get("name")):
-                now = existing.cloud.read(name, actual["id"])
+                now = actual["id"] and existing.cloud.read(name, actual["id"])
                 if now and now["name"] != wanted:
                     found[name] = now["name"]
         if server_ports.has_drifted(existing):

@@ -217,13 +217,22 @@ def test_heats_stack_and_its_objects_are_refused(member, real_services):
 def test_what_cannot_be_read_back_replaces_nothing(local):
     local.cloud(images={"old": {}, "new": {}}, flavors={"f": {"vcpus": 1, "ram": 512, "disk": 1}})
     id = boot(local, flavor="f", image="old", metadata={"db_password": "canary-1"})
-    local.cloud(images={"new": {}})
+    local.cloud(images={"new": {}, "newer": {}})
     written = take(local, [id])
     assert "canary" not in (local.folder / "shop.yaml").read_text()
+    # Heat refuses an image or a flavor that does not exist, so others stand in for them.
+    assert [written["web"]["properties"][key] for key in ("image", "flavor")] == ["new", "m1.tiny"]
+    assert "stands in" in written["web"]["description"]
     assert "canary" not in repr(local.engine.describe("shop", "web"))
     assert local.run_check("shop").succeeded
 
-    given = {"user_data": "#!/bin/sh", "user_data_format": "RAW", "image": "new"}
+    resized = {"web": written["web"] | {"properties": {**written["web"]["properties"]}}}
+    replaced = preview_with(
+        local, resized, "web", flavor="m1.small", flavor_update_policy="REPLACE"
+    )
+    assert "could not read admin_pass, image, metadata, user_data" in str(replaced.warnings)
+
+    given = {"user_data": "#!/bin/sh", "user_data_format": "RAW", "image": "newer"}
     for edit in ({"name": "www"}, given | {"availability_zone": "nova", "config_drive": False}):
         plan = preview_with(local, written, "web", **edit)
         assert (actions(plan), change_of(plan, "web").effects) == ({"web": "update"}, ())
@@ -233,7 +242,7 @@ def test_what_cannot_be_read_back_replaces_nothing(local):
     assert actions(preview_with(local, written, "web")) == {}
     assert change_of(local.engine.preview_revision("shop", 1), "web").effects == ()
     # Once it has been said, it changes as in any other stack.
-    changed = preview_with(local, written, "web", user_data="other", flavor="m1.tiny")
+    changed = preview_with(local, written, "web", user_data="other", flavor="m1.small")
     assert actions(changed) == {"web": "replace"}
     local.delete("shop")
     local.cloud(latency=0)
@@ -379,6 +388,27 @@ def test_a_refusal_changes_neither_the_file_nor_the_state(local, monkeypatch):
         imports.apply(plan)
     assert other not in local.ids("a").values()
     local.delete("a")
+
+
+def test_the_same_import_goes_on_after_a_kill(local):
+    imports, file = local.engine.imports, local.folder / "shop.yaml"
+    for name in ("first", "second"):
+        ids = [make(local, "network", name=name)]
+        ids.append(make(local, "subnet", name="", network_id=ids[0], cidr="10.3.0.0/24"))
+        # This is what is left if the process dies before the commit.
+        left = imports.preview("shop", ids, file).file_after
+        if name == "first":
+            file.write_bytes(left + b"# mine\n")
+            with pytest.raises(Refused, match="exists already"):
+                imports.preview("shop", ids, file)
+        file.write_bytes(left)
+        take(local, ids)
+        assert file.read_bytes() == left
+    # A resource of the same name that is only waiting to be created is another matter.
+    file.write_bytes(left + b"  third: {type: OS::Neutron::Net}\n")
+    assert "third_net" in take(local, [make(local, "network", name="third")])
+    assert actions(local.engine.preview("shop", Inputs(file))) == {"third": "create"}
+    local.delete("shop")
 
 
 def test_the_command_shows_what_it_takes_and_asks(local, monkeypatch):

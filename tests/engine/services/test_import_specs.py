@@ -7,6 +7,7 @@ import pytest
 import yaml
 from bench import Bench, actions, hot
 from faults import CHANGING_CALLS
+from image_server import served_image
 from sample_stacks import SPECS
 from spec_examples import ExampleWriter
 
@@ -44,14 +45,24 @@ def world(request, monkeypatch):
         (bench.folder / name).unlink(missing_ok=True)
 
 
+@pytest.fixture
+def overrides(name):
+    """Yield the properties of an example that only a test can give."""
+    if name == "OS::Glance::WebImage":
+        with served_image() as location:
+            yield {"location": location}
+    else:
+        yield {}
+
+
 # The AWS types are other names for objects that are imported under OpenStack's own.
 @pytest.mark.parametrize("name", [name for name in SPECS if name.startswith("OS::")])
-def test_an_example_is_imported_as_it_is(world, monkeypatch, name):
+def test_an_example_is_imported_as_it_is(world, monkeypatch, name, overrides):
     spec = SPECS[name]
     if ON_PEER and spec.untested:
         pytest.skip(spec.untested)
     writer = ExampleWriter()
-    example = writer.write(name, spec.example, spec.example_needs)
+    example = writer.write(name, spec.example | overrides, spec.example_needs)
     template = hot(writer.needed | {"it": example})
     world.complete(world.engine.preview("s", world.inputs(template)))
     made, types = records(world, "s"), world.engine._wiring.types
