@@ -44,6 +44,7 @@ class Listings:
         self.cloud, self.builder = cloud, ItemBuilder(store)
         self.with_all_children, self._earlier = with_all_children, earlier
         self.records = {record.id: record for record in records if record.id}
+        self.began = time.monotonic()
         self.project_id = cloud.connection.binding.project_id
         # By kind: the objects as the service sent them, for a kind that is listed inside another.
         self.raw: dict[str, list[CloudObject]] = {}

@@ -10,9 +10,12 @@ from .values import format_value
 
 @dataclass(frozen=True, slots=True)
 class Additions:
-    """What a resource's object has that no stack asks for, such as a rule or an attached volume."""
+    """What was added to a resource's object by hand, such as a rule or an attached volume.
 
-    # Each in words, masked.
+    A security group that was taken off a port counts too, since a refresh does not undo it.
+    """
+
+    # Each in words that start with a verb, such as `added`, and masked.
     found: tuple[str, ...] = ()
     # Why it is not known whether anything was added.
     doubt: str = ""
@@ -27,4 +30,4 @@ def describe_drift(record: Record) -> str:
     changed = (
         f"{name} is {format_value(now)}, not {format_value(was)}" for name, was, now in record.drift
     )
-    return record.damage or "; ".join([*changed, *(f"added: {one}" for one in record.additions)])
+    return record.damage or "; ".join([*changed, *record.additions])

@@ -155,5 +155,5 @@ class AdditionFinder:
         except StackviewError as error:
             return Additions(doubt=str(error))
         if found and owners_unread:
-            return Additions(doubt=f"a stack of Heat's may have added {found[0]}; {owners_unread}")
+            return Additions(doubt=f"a stack of Heat's may have {found[0]}; {owners_unread}")
         return Additions(found)

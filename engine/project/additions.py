@@ -1,12 +1,13 @@
 """Finds what was added to a stack's objects, other than by a stack or by the cloud itself."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 
 from ..clouds import Fields
 from ..clouds.kinds import noun_of
 from ..inventory.items import InventoryItem
 from ..model.values import has_unknown
 from ..resources.contract import ResourceType
+from ..resources.imported import still_unread
 from ..resources.property_values import map_entries
 from ..resources.step import Existing
 from ..services.neutron.security_groups import SecurityGroup
@@ -21,13 +22,14 @@ from .stack_resources import count_made_volumes, mentioned_in
 KINDS_NEEDED = {
     "security_group": ("security_group_rule",),
     "router": ("port", "subnet", "network"),
-    "server": ("port", "volume", "floatingip", "security_group"),
-    "port": ("floatingip", "security_group", "server"),
+    "server": ("port", "volume", "floatingip", "security_group", "network"),
+    "port": ("floatingip", "security_group", "server", "network"),
     "floatingip": ("port", "server", "neutron.port_forwarding"),
     "loadbalancer": ("listener", "pool", "floatingip", "port"),
     "pool": ("member", "healthmonitor"),
 }
 _MAPPINGS = ("block_device_mapping", "block_device_mapping_v2")
+_SERVICE_OWNERS = ("network:", "Octavia")
 
 
 def _rule_in_words(rule: Fields) -> str:
@@ -85,7 +87,7 @@ class AdditionRules:
                 continue
             key = None if fields.get("remote_address_group_id") else rule_key(fields)
             if key not in wanted and key not in set(self._keys_from_cloud(item.fields["id"])):
-                yield f"rule {_rule_in_words(fields)} ({rule.id})"
+                yield f"added rule {_rule_in_words(fields)} ({rule.id})"
 
     def _keys_from_cloud(self, group_id: str) -> Iterator[str]:
         for rule in self._cloud_rules():
@@ -100,14 +102,14 @@ class AdditionRules:
         for route in fields.get("routes") or ():
             ends = route["destination"], route["nexthop"]
             if "routes" not in specs and not claims.has_route(router, *ends):
-                yield "route to {} through {}".format(*ends)
+                yield "added route to {} through {}".format(*ends)
         for port in self._inventory.users_of(id, "port"):
             if is_router_interface(port) and port.key not in self._ownership.makers:
-                yield f"interface, {self._named(port)}"
+                yield f"added interface, {self._named(port)}"
         network = (fields.get("external_gateway_info") or {}).get("network_id")
         is_asked = own.properties.get("external_gateway_info") or "external_gateway_info" in specs
         if network and not (is_asked or claims.has_gateway(router, network)):
-            yield f"gateway on network {network}"
+            yield f"added gateway on network {network}"
 
     def _on_server(self, own: Existing, server: InventoryItem) -> Iterator[str]:
         given = own.properties
@@ -121,7 +123,7 @@ class AdditionRules:
                 if port.key not in self._ownership.direct and port not in added:
                     yield from self._floating_ips(port)
                     if is_plain and port.key in self._ownership.wholes:
-                        yield from self._security_groups(own, port)
+                        yield from self._port_security(own, port)
         if not has_unknown([given.get(name) for name in _MAPPINGS]):
             named = mentioned_in([given.get(name) for name in _MAPPINGS]).split("\n")
             volumes = self._ownership.unexplained_volumes(server)
@@ -145,11 +147,37 @@ class AdditionRules:
         made = by_age_unnamed_first(port for port in ports if port.key not in direct)[:count]
         return [port for port in ports if port not in made]
 
+    def _port_security(
+        self, own: Existing, port: InventoryItem, compared: Collection[str] = ()
+    ) -> Iterator[str]:
+        """Yield the changes to what guards a port, apart from the `compared` properties."""
+        fields, skipped = port.fields, {*compared, *still_unread(own.data, own.properties)}
+        if "allowed_address_pairs" not in skipped:
+            for pair in fields.get("allowed_address_pairs") or ():
+                yield f"added allowed address {pair['ip_address']} on port {port.id}"
+        if fields.get("port_security_enabled", True):
+            if "security_groups" not in skipped:
+                yield from self._security_groups(own, port)
+        elif "port_security_enabled" not in skipped:
+            network = self._inventory.get(fields["network_id"])
+            if network and network.fields.get("port_security_enabled"):
+                yield f"switched off port security on port {port.id}"
+
     def _security_groups(self, own: Existing, port: InventoryItem) -> Iterator[str]:
         wanted = own.properties.get("security_groups") or ["default"]
-        for id in () if has_unknown(wanted) else port.fields.get("security_groups") or ():
-            if (group := self._inventory.get(id)) and not _is_among(group, wanted):
-                yield f"{self._named(group)} on port {port.id}"
+        # A cloud without security groups has no such field.
+        if has_unknown(wanted) or "security_groups" not in port.fields:
+            return
+        groups = [*map(self._inventory.get, port.fields["security_groups"] or ())]
+        for group in filter(None, groups):
+            if not _is_among(group, wanted):
+                yield f"added {self._named(group)} to port {port.id}"
+        # A group that is not listed may be the one that is wanted.
+        for name in wanted if all(groups) else ():
+            if not any(_is_among(group, [name]) for group in filter(None, groups)):
+                known = self._inventory.get(name, "security_group")
+                group_words = self._named(known) if known else f"security group '{name}'"
+                yield f"removed {group_words} from port {port.id}"
 
     def _floating_ips(self, port: InventoryItem) -> Iterator[str]:
         """Yield the unowned floating IPs on a port. Any other is its own resource's finding."""
@@ -159,26 +187,27 @@ class AdditionRules:
 
     def _on_port(self, own: Existing, port: InventoryItem) -> Iterator[str]:
         yield from self._floating_ips(port)
-        # Groups that the template lists are compared as any property is.
-        is_open = not ("security_groups" in own.properties or own.properties.get("value_specs"))
-        if is_open and port.fields.get("device_owner") != "Octavia":
-            yield from self._security_groups(own, port)
+        # A service sets up the ports that it takes over, as a router does for an interface.
+        is_taken_over = (port.fields.get("device_owner") or "").startswith(_SERVICE_OWNERS)
+        if not (is_taken_over or own.properties.get("value_specs")):
+            # What the template gives is compared as any property is.
+            yield from self._port_security(own, port, compared=own.properties)
 
     def _on_floating_ip(self, own: Existing, floating: InventoryItem) -> Iterator[str]:
         port = self._inventory.get(floating.fields.get("port_id") or "")
         is_asked = any(map(own.properties.get, ("port_id", "InstanceId", "value_specs")))
         if port and not (is_asked or self._claims.has_binding(floating, port)):
-            yield f"association with {self._named(port)}"
+            yield f"added association with {self._named(port)}"
         for one in self._inventory.users_of(floating.fields["id"], "neutron.port_forwarding"):
             if not self._is_owned(one):
-                yield f"{self._named(one)} from port {one.fields.get('external_port')}"
+                yield f"added {self._named(one)} from port {one.fields.get('external_port')}"
 
     def _on_balancer(self, own: Existing, item: InventoryItem) -> Iterator[str]:
         kinds = ("member", "healthmonitor") if item.kind == "pool" else ("listener", "pool")
         for user in self._inventory.users_of(item.fields["id"]):
             if user.kind in kinds and not self._is_owned(user):
                 port = user.fields.get("protocol_port")
-                yield self._named(user) + (f" on port {port}" if port else "")
+                yield f"added {self._named(user)}" + (f" on port {port}" if port else "")
         if vip := self._inventory.get(item.fields.get("vip_port_id") or ""):
             yield from self._floating_ips(vip)
 

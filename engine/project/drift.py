@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from ..running.operation import Operation
 
 _IN_HEAT = "the stack is Heat's, so undo it by hand or change the template"
-_LEFT_ALONE = "it leaves alone what others have added, so remove this by hand"
+_LEFT_ALONE = "it leaves such changes alone, so undo this by hand"
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,7 +27,6 @@ class DriftFinding:
     # What is missing, broken or added. It is empty if only properties differ.
     text: str
     diff: tuple[Diff, ...]
-    is_addition: bool
     # None if that cannot be told now.
     is_repaired: bool | None
     # How it is repaired, or why it is not.
@@ -102,7 +101,7 @@ def _findings(
         else:
             outcome = False, "its plan does not change this resource"
         if resource.drift or resource.damage:
-            yield DriftFinding(path, resource.damage, resource.drift, False, *outcome)
+            yield DriftFinding(path, resource.damage, resource.drift, *outcome)
         if not (outcome[0] and change and change.action == "replace"):
             outcome = False, _IN_HEAT if in_heat else _LEFT_ALONE
-        yield from (DriftFinding(path, text, (), True, *outcome) for text in resource.additions)
+        yield from (DriftFinding(path, text, (), *outcome) for text in resource.additions)

@@ -28,16 +28,28 @@ class HeatReading:
     unread: dict[str, str] = field(default_factory=dict)
 
 
+@dataclass(frozen=True, slots=True)
+class _KnownStack:
+    """A stack's resources, with hashes of the states in which it and they were last read."""
+
+    own_state: int
+    resource_states: int
+    # Whether its resources cannot change without a change of its own state.
+    is_settled: bool
+    resources: list[StackResource]
+
+
 class HeatResourceReader:
     """Lists each stack's resources in one call, and reads its templates only if it has changed.
 
-    The templates tell which objects are external, and which names and addresses are secret.
+    The templates tell which objects are external, and which names and addresses are secret. A stack
+    that has not changed takes no call, unless it has nested stacks, which can change by themselves.
     """
 
     def __init__(self, api: HeatApi, secrets: HeatSecrets, types: TypeRegistry) -> None:
         self._api, self._secrets, self._types = api, secrets, types
-        # By a stack's id: the state in which it was last read, and its resources then.
-        self._known: dict[str, tuple[object, list[StackResource]]] = {}
+        # By a stack's id.
+        self._known: dict[str, _KnownStack] = {}
 
     def read(self) -> HeatReading:
         found = HeatReading()
@@ -67,13 +79,20 @@ class HeatResourceReader:
 
     def _read_stack(self, stack: HeatItem) -> list[StackResource]:
         ref = stack_ref(stack)
+        known, own_state = self._known.get(ref.id), hash((*map(stack.get, STATE_KEYS),))
+        if known and known.own_state != own_state:
+            known = None
+        if known and known.is_settled:
+            return known.resources
         rows = rows_by_path(ref, self._api.resources(ref, ALL_LEVELS))
         each = [(path, r.id, r.status, r.item.get("updated_time")) for path, r in rows.items()]
-        state = hash((*map(stack.get, STATE_KEYS), *each))
-        known = self._known.get(ref.id)
-        if not known or known[0] != state:
-            known = self._known[ref.id] = state, list(self._convert(stack, rows))
-        return known[1]
+        states = hash((*each,))
+        if not known or known.resource_states != states:
+            is_flat = not any(row.nested for row in rows.values())
+            is_settled = is_flat and stack["stack_status"].endswith("_COMPLETE")
+            resources = list(self._convert(stack, rows))
+            known = self._known[ref.id] = _KnownStack(own_state, states, is_settled, resources)
+        return known.resources
 
     def _convert(
         self, stack: HeatItem, rows: Mapping[str, HeatResourceRow]

@@ -13,13 +13,19 @@ _SHORTEST_PREFIX = 4
 _MAC_WITH_HYPHENS = re.compile(r"[0-9a-f]{2}(-[0-9a-f]{2}){5}")
 
 
-@lru_cache(maxsize=8)
 def _whole_address(text: str) -> str | None:
     """Return an IP address as a cloud writes it, or None if the text is not one."""
     try:
         return str(ip_address(text))
     except ValueError:
         return None
+
+
+@lru_cache(maxsize=8)
+def _search_text(text: str) -> str:
+    """Return what to look for, given what was typed. Each row that is shown asks this."""
+    text = _normalise(text)
+    return _whole_address(text) or text
 
 
 def _normalise(text: str) -> str:
@@ -44,16 +50,14 @@ def _terms(item: ProjectObject) -> Iterator[tuple[str, str, bool]]:
 
 def matched_by(item: ProjectObject, text: str) -> tuple[str, str]:
     """Return the label and the value by which a search for `text` found an object."""
-    text = _normalise(text)
-    wanted = _whole_address(text) or text
-    terms = ((label, value, value.casefold(), part) for label, value, part in _terms(item))
-    found = [
-        (n, v)
-        for n, v, plain, part in terms
-        if plain.startswith(wanted) or (part and wanted in plain)
-    ]
-    exact = (pair for pair in found if pair[1].casefold() == wanted)
-    return next(exact, found[0] if found else ("", ""))
+    wanted, first = _search_text(text), None
+    for label, value, in_any_part in _terms(item):
+        plain = value.casefold()
+        if plain == wanted:
+            return label, value
+        if not first and (wanted in plain if in_any_part else plain.startswith(wanted)):
+            first = label, value
+    return first or ("", "")
 
 
 def _order(item: ProjectObject) -> tuple[bool, bool, str, str, str]:

@@ -50,8 +50,7 @@ def check(name: str | None, every: bool, as_json: bool) -> None:
 
 def _finding_lines(findings: Sequence["DriftFinding"]) -> Iterator[Line]:
     for one in findings:
-        sign, text = ("+", f"added {one.text}") if one.is_addition else ("~", one.text)
-        yield [Styled(f"  {sign} {one.resource}", "yellow"), f"  {text}"]
+        yield [Styled(f"  ~ {one.resource}", "yellow"), f"  {one.text}"]
         yield from diff_lines(one.diff, "      ")
         yield from wrap_lines(repair_in_words(one), "      ", "dim")
 

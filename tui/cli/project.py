@@ -126,14 +126,15 @@ def _graph_lines(snapshot: "ProjectSnapshot") -> Iterator[Line]:
     yield from table(rows)
 
 
-def users_of_resource(engine: Engine, name: str, path: str) -> tuple[dict[str, Any], str]:
-    """Return, for `show`, the JSON keys and the words for a resource's users from outside."""
+def outside_user_lines(engine: Engine, name: str, path: str) -> Iterator[Line]:
+    """Yield the section of `show` that lists a resource's users from outside its stack."""
     try:
         uses, unread = engine.project.users_of(engine.show(name), path)
     except StackviewError as error:
         uses, unread = [], {"the project": str(error)}
-    ours = engine.stack_names() if uses else []
-    users = [user for found in wording.users_by_resource(uses).values() for user in found]
-    doubt = f"not known in full: {', '.join(unread)} could not be read" * bool(unread)
-    keys = {"used_by": [_use_json(use, ours)["by"] for use in uses], "unread": unread}
-    return keys, "; ".join(filter(None, (", ".join(dict.fromkeys(users)), doubt)))
+    if uses or unread:
+        yield from ("", Styled("Used from outside by", "bold"))
+    users = (user for found in wording.users_by_resource(uses).values() for user in found)
+    yield from (f"  {user}" for user in dict.fromkeys(users))
+    if unread:
+        yield Styled(f"  not known in full: {', '.join(unread)} could not be read", "yellow")

@@ -25,13 +25,14 @@ from .output import (
     command_line,
     display_width,
     format_time,
+    print_lines,
     print_result,
     styled_status,
     table,
     terminal_width,
     wrap_lines,
 )
-from .project import users_of_resource
+from .project import outside_user_lines
 from .trees import tree_rows
 
 _MAX_LINES = 12
@@ -46,8 +47,9 @@ def show(name: str, resource: str | None, reveal: bool, as_json: bool) -> None:
     engine = open_engine()
     if resource is not None:
         detail = engine.describe(name, resource, reveal=reveal)
-        keys, users = users_of_resource(engine, name, detail.resource.path)
-        print_result(as_json, _detail_json(detail) | keys, _detail_lines(detail, users))
+        print_result(as_json, _detail_json(detail), _detail_lines(detail))
+        if not as_json:  # This comes last, since it may take a while in a large project.
+            print_lines(outside_user_lines(engine, name, detail.resource.path))
         return
     try:
         stack = engine.show(name, reveal=reveal)
@@ -146,7 +148,7 @@ def _tree_lines(stack: Stack) -> Iterator[Line]:
 def _drift_lines(item: Resource, indent: str) -> Iterator[Line]:
     """Yield what the last check found, but not what the resource's reason says already."""
     yield from diff_lines(item.drift, indent)
-    for text in (item.damage, *(f"added: {one}" for one in item.additions)):
+    for text in (item.damage, *item.additions):
         yield from wrap_lines(text, indent, "yellow") if text not in item.reason else ()
 
 
@@ -161,7 +163,7 @@ def _resource_notes(item: Resource, stack_status: str) -> str:
     return ", ".join(filter(None, notes))
 
 
-def _detail_lines(detail: ResourceDetail, users: str) -> Iterator[Line]:
+def _detail_lines(detail: ResourceDetail) -> Iterator[Line]:
     item = detail.resource
     yield [Styled(item.path, "bold"), "  ", styled_status(item.status)]
     if item.reason != item.summary:
@@ -173,7 +175,6 @@ def _detail_lines(detail: ResourceDetail, users: str) -> Iterator[Line]:
             "summary": item.summary,
             "defined at": str(item.location),
             "needs": ", ".join(item.requires),
-            "used by": users,
             "holds": describe_allocation({p: dict(a) for p, a in detail.allocation.items()}),
             "deletion policy": detail.deletion_policy,
             "protected": "yes" * item.protected,

@@ -35,6 +35,10 @@ class FlavorDriver(RestDriver, kind="nova.flavor"):
     def list_raw(self, **query: Any) -> Iterable[CloudObject]:
         return super().list_raw(is_public="none")
 
+    def list_recent(self, max_age: float) -> list[CloudObject]:
+        """Return the flavors as Nova sent them, from a listing at most `max_age` seconds old."""
+        return self._all.get(max_age)
+
     def find_cached(self, name: str | None) -> list[CloudObject]:
         """Return the flavors of this name from a recent listing, as Nova sent them.
 

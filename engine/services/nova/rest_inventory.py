@@ -1,10 +1,16 @@
 """Lists Nova's objects for the inventory, and copies them for a dry run."""
 
+import time
+from collections.abc import Iterable
+from typing import cast
+
 from ...clouds import CloudObject, Quota
 from ...clouds.openstack.quotas import absolute_limits
 from ...inventory.copying import CopyFiller
 from ...inventory.items import InventoryItem
+from ...inventory.listings import Listings
 from ...inventory.readers import KindReader
+from .rest import FlavorDriver
 from .server_volumes import attached_volumes
 
 # The quotas that limit each group or server by itself, and their names at `/limits`.
@@ -66,7 +72,11 @@ class ServerGroupReader(KindReader, kind="nova.server_group"):
 
 
 class FlavorReader(KindReader, kind="nova.flavor"):
-    """Lists the flavors that the user can see."""
+    """Lists the flavors that the user can see, in the one listing that servers need too."""
+
+    def list_raw(self, listings: Listings) -> Iterable[CloudObject]:
+        flavors = cast(FlavorDriver, listings.cloud.driver("flavor"))
+        return flavors.list_recent(time.monotonic() - listings.began)
 
 
 class KeyPairReader(KindReader, kind="nova.keypair"):

@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from bench import hot, ref, resource
+from bench import hot, ref, resource, server
 from click.testing import CliRunner
 from project_support import ROUTE, SECRET, app, core, machine
 
@@ -62,8 +62,9 @@ def test_find_and_used_by(bench, run):
         *((used, user) for used in ("net", "subnet") for user in ("port", "vm", "stray")),
         *(("group", "rule"), ("router", "route"), ("address", "binding")),
     }
-    assert "app/vm, port stray (no stack)" in run("show core net")
-    assert [user["resource"] for user in run("show core group --json")["used_by"]] == ["rule"]
+    assert "Used from outside by\n  app/port\n  app/vm\n  port stray (no stack)" in run(
+        "show core net"
+    )
     assert "└─ " in run("used-by") and "app/route" in run("used-by core router")
     assert "No other stack" in run("used-by app vm")
     # The route stops the dry run at the router's interface, before it has reached the subnet.
@@ -77,7 +78,7 @@ def test_drift_is_found_marked_and_cleared(bench, run):
 
     def findings(name):
         return {
-            (f.resource, f.text.split(" ")[0], f.is_repaired)
+            (f.resource, f.text.removeprefix("added ").split(" ")[0], f.is_repaired)
             for f in bench.engine.drift.findings(name)
         }
 
@@ -96,7 +97,7 @@ def test_drift_is_found_marked_and_cleared(bench, run):
     assert "added rule ingress tcp 22 from any IPv4 address" in report and "2 drifted" in report
     assert "stackview preview app --refresh" in report and "preview core" not in report
     assert findings("core") == {("group", "rule", False), ("router", "route", False)}
-    added = {("vm", "attached", False), ("port", "security", False)}
+    added = {("vm", "attached", False), ("port", "security", False), ("port", "removed", False)}
     assert findings("app") == {("vm", "", True), *added}
     assert len(run("show app vm --json")["additions"]) == 2
 
@@ -141,7 +142,31 @@ def test_a_repair_clears_the_mark_and_a_pool_member_is_an_addition(bench):
     assert not bench.complete(bench.preview(template, refresh=True)).drifted
     fields = {"pool_id": "s/pool", "address": "10.0.0.9", "protocol_port": 81}
     bench.engine.edit_cloud().add("member", fields)
-    assert bench.run_check().failure.reason.startswith("added: member 10.0.0.9")
+    assert bench.run_check().failure.reason.startswith("added member 10.0.0.9")
+
+
+def test_what_guards_a_port_is_checked(bench):
+    groups = {name: resource("Neutron::SecurityGroup", name=name) for name in ("web", "admin")}
+    servers = {"vm": server(security_groups=["web", ref("admin")], _depends_on="web")}
+    ports = {
+        "plain": resource("Neutron::Port", network="private"),
+        "open": resource("Neutron::Port", network="private", port_security_enabled=False),
+    }
+    ids = {
+        path: one.id for path, one in bench.apply(hot(groups | servers | ports)).resources.items()
+    }
+    assert bench.run_check().succeeded
+    cloud = bench.behind_its_back
+    port = cloud.search("port", device_id=ids["vm"])[0]["id"]
+    pairs = [{"ip_address": "0.0.0.0/0"}]
+    cloud.update("port", port, {"security_groups": [ids["web"]], "allowed_address_pairs": pairs})
+    cloud.update("port", ids["plain"], {"security_groups": [], "port_security_enabled": False})
+    assert not bench.run_check().succeeded
+    assert {(one.resource, one.text) for one in bench.engine.drift.findings("s")} == {
+        ("vm", f"added allowed address 0.0.0.0/0 on port {port}"),
+        ("vm", f"removed security group 'admin' ({ids['admin']}) from port {port}"),
+        ("plain", f"switched off port security on port {ids['plain']}"),
+    }
 
 
 @pytest.mark.parametrize(

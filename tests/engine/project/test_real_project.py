@@ -44,7 +44,7 @@ def check_all(world):
         findings = world.engine.drift.findings(name)
         assert operation.succeeded == (not findings), operation.failure
         for one in findings:
-            word = one.text.split()[0] if one.text else one.diff[0].property
+            word = one.text.removeprefix("added ").split()[0] if one.text else one.diff[0].property
             found.add((name, one.resource, word, one.is_repaired))
     return found
 

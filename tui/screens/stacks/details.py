@@ -137,7 +137,7 @@ def resource_lines(
     path, location = resource.path, resource.location
     yield Text(clean(resource.type), "bold")
     yield render.status_text(resource.status)
-    if resource.reason and resource.reason != resource.summary:
+    if resource.reason and resource.reason not in (resource.summary, "; ".join(resource.additions)):
         yield Text(clean(resource.reason, lines=True), render.status_style(resource.status))
     if resource.drift:
         yield from heading(f"Drift in {count(len(resource.drift), 'value')}")
@@ -146,8 +146,8 @@ def resource_lines(
     if resource.damage and resource.damage != resource.reason:
         yield Text(f"~ {clean(resource.damage)}", "warn")
     if resource.additions:
-        yield from heading("Added outside any stack")
-        yield from (Text(f"+ {clean(text)}", "warn") for text in resource.additions)
+        yield from heading("Changed outside any stack")
+        yield from (Text(f"~ {clean(text)}", "warn") for text in resource.additions)
     if resource.has_drifted:
         yield Text(f"{key_hint('stack.drift')} tells what a refresh would repair.", "muted")
     yield Text()

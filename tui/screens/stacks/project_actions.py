@@ -20,9 +20,10 @@ if TYPE_CHECKING:
 
 
 def _finding_lines(findings: Sequence["DriftFinding"]) -> Iterator[Text]:
+    if any(one.diff for one in findings):
+        yield from (Text("- as recorded, + as the cloud has it", "muted"), Text())
     for one in findings:
-        text = f"added {one.text}" if one.is_addition else one.text
-        yield Text.assemble((clean(one.resource), "bold"), "  ", (clean(text), "warn"))
+        yield Text.assemble((clean(one.resource), "bold"), "  ", (clean(one.text), "warn"))
         yield from (Text.assemble("  ", line) for line in render.diff_lines(one.diff))
         yield from (Text(f"  {clean(repair_in_words(one))}", "muted"), Text())
     if any(one.is_repaired for one in findings):
