@@ -29,6 +29,18 @@ class SecretSafeApp(App[None], inherit_bindings=False):
         self._close_messages_no_wait()
 
 
+class CoverableScreen(textual.screen.Screen[None]):
+    """A screen that is not painted while another of its kind covers it.
+
+    Textual takes the screen below for visible, and repaints all of the top one when that changes.
+    """
+
+    def _compositor_refresh(self) -> None:
+        top = self.app.screen
+        if top is self or not isinstance(top, CoverableScreen):
+            super()._compositor_refresh()
+
+
 class PasswordAwareInput(Input):
     """An input that counts one cell for each dot of a password, even if it hides a wide letter."""
 

@@ -32,19 +32,19 @@ async def test_the_keys_the_footer_the_help_the_palette_and_the_hints_follow(ben
           stack.delete: []
           app: {tab_capacity: F6}
           move.down: [n, down]
-          page.help: "!"
+          page.help: "%"
           command_line.accept: [enter, f2]
         """,
     )
     async with terminal(bench.engine, (160, 60)) as screen:
-        await screen.see(" ctrl+n new ", " ! help", " f6 Capacity", "ctrl+n          create one")
+        await screen.see(" ctrl+n new ", " % help", " f6 Capacity", "ctrl+n          create one")
         for name in "ab":
             bench.apply(hot({"only": probe()}), name=name)
         await screen.see("a · CREATE_COMPLETE", "Stacks 2")
         assert "D delete" not in screen.text
         await screen.press("D", "?", "2", "n")
         await screen.see("b · CREATE_COMPLETE")
-        await screen.press("!")
+        await screen.press("%")
         await screen.see("ctrl+n     :new", "           :delete")
         await screen.press("escape", "ctrl+p")
         await screen.type("create a stack")

@@ -1,5 +1,7 @@
 """No page shows or copies a secret. test_app.py also types one in, and crashes the screen."""
 
+from pathlib import Path
+
 import canary
 from canary import NEW, OLD, leaks
 from screen_support import terminal
@@ -25,6 +27,11 @@ async def test_no_page_shows_or_copies_a_secret(bench, monkeypatch):
     assert not bench.run_check().succeeded
     canary.cloud(bench, fails=1)
     assert not bench.run(bench.preview(canary.template(bench), {"password": NEW})).succeeded
+    bench.engine.save_plan(
+        bench.preview(canary.template(bench), {"password": OLD}), Path("next.plan")
+    )
+    stray = {"name": "stray", "size": 1, "description": f"made with {NEW}"}
+    bench.behind_its_back.create("volume", stray, "stray")
     seen, copied, visited = [], [], set()
 
     async with terminal(bench.engine, (170, 60)) as screen:
@@ -58,6 +65,18 @@ async def test_no_page_shows_or_copies_a_secret(bench, monkeypatch):
         await look("escape s w e b", "s/web")
         await look("escape W", "Between stacks", "objects, as of")
         await look("escape n", "main.yaml")
+        await look("escape =", "Compare s with")
+        await look("enter", "- s@1", "Parameters")
+        await look("c escape I", "stray")
+        await look("enter t enter", "t.yaml")
+        await look("enter", "1 resource for a new stack", "may hold a secret")
+        await look("escape escape", "s · UPDATE_FAILED")
+        await screen.command("plan next.plan")
+        await look("", "as saved in next.plan", "a apply")
+        await look("c escape", "s · UPDATE_FAILED")
+        await screen.app.show_resource("s", "web")
+        await look("", "─ web ─")
+        await look("O", "Console log of web", "boots nothing")
         await look("escape 2", "cn-1")
         await screen.app.show_provider("cn-1")
         await look("", "web")

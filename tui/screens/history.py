@@ -24,6 +24,7 @@ from .preview import PreviewPage
 from .timeline import TimelinePage
 
 _SHOWN_EVENTS = 200
+_ROOM_FOR_ALL = 110
 
 
 class TemplatePage(Page):
@@ -71,7 +72,7 @@ class HistoryPage(Page):
         # The revision that the user marked to compare with. Without one, each is compared with the
         # one before it.
         self._base: Revision | None = None
-        self._listed = False
+        self._listed = self._has_messages = False
 
     def compose_body(self) -> ComposeResult:
         yield from (self._rows, self._viewer)
@@ -86,6 +87,7 @@ class HistoryPage(Page):
 
     def _list(self, revisions: list[Revision]) -> None:
         cursor, again, self._listed = self._rows.cursor, self._listed, True
+        self._has_messages = any(revision.message for revision in revisions)
         self._rows.set_rows(sorted(revisions, key=lambda revision: -revision.number))
         if again:
             self._rows.move_to(cursor)
@@ -111,14 +113,16 @@ class HistoryPage(Page):
 
     def _draw(self, revision: Revision, width: int) -> Text:
         took = render.elapsed(revision.started, revision.finished) if revision.finished else ""
+        # Where room is short, a message says more than these do. The user is then named below.
+        is_brief = self._has_messages and width < _ROOM_FOR_ALL
         return Text.assemble(
             ("✱" if revision == self._base else " ", "warn.bold"),
             (f"{revision.number:>2}  ", "bold"),
             render.status_glyph(revision.status),
             render.column(f" {revision.status}", 22, render.status_style(revision.status)),
             render.column(render.clock(revision.started), 14),
-            render.column(took, 8, "muted"),
-            (f"{clean(revision.user)}  ", "muted"),
+            "" if is_brief else render.column(took, 8, "muted"),
+            (f"{clean(revision.user)}  " * (not is_brief), "muted"),
             (
                 f"{commit_label(revision.commit, revision.dirty)}  " * bool(revision.commit),
                 "accent",
@@ -133,6 +137,8 @@ class HistoryPage(Page):
     def _read(self, revision: Revision, earlier: int | None) -> Iterator[Text]:
         engine, id = self.engine, self._stack.id
         yield render.status_text(revision.status)
+        if self._has_messages:
+            yield from render.field_lines("by", revision.user)
         if revision.commit:
             dirty = ", and files that differed from it" * bool(revision.dirty)
             yield from render.field_lines("commit", revision.commit + dirty)

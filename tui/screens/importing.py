@@ -101,7 +101,7 @@ class ImportPage(Page):
 
     def _draw(self, one: ImportCandidate, width: int) -> Text:
         id_width = 36 if width >= 110 else 8
-        room = max(width - id_width - 25, 20)
+        room = min(max(width - id_width - 26, 20), 80)
         name = "" if one.name in one.addresses else one.name
         return Text.assemble(
             ("[x] ", "accent.bold") if one in self._marked else ("[ ] ", "muted"),

@@ -3,7 +3,6 @@
 from typing import TYPE_CHECKING, cast
 
 from textual.app import ComposeResult
-from textual.screen import Screen
 from textual.widget import Widget
 
 from stackview.engine import Engine
@@ -11,6 +10,7 @@ from stackview.engine import Engine
 from .. import keys
 from ..actions import Action, BoundAction, actions_in_reach, declare, resolve_keys
 from ..background import JobRunner
+from ..textual_internals import CoverableScreen
 from ..widgets.command_bar import CommandBar
 from ..widgets.header_footer import ALWAYS_SHOWN, Footer, Header
 from .dialogs import Notice, Option, Pick
@@ -28,7 +28,7 @@ _NEVER_WAIT = ("page.help", "page.command", "command_line.complete", "command_li
 )
 
 
-class Page(Screen[None]):
+class Page(CoverableScreen):
     """A full-screen page. A subclass defines `compose_body`, and `filter_changed` if it `FILTERS`.
 
     The page has the CSS class `-narrow` below 120 columns, and `-short` below 32 lines. `ask` and

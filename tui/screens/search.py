@@ -1,8 +1,9 @@
 """The page that searches the whole project as the operator types."""
 
+from itertools import accumulate
 from typing import TYPE_CHECKING
 
-from rich.text import Text
+from rich.text import Span, Text
 from textual.app import ComposeResult
 
 from .. import render
@@ -31,6 +32,17 @@ def _cell(text: str, width: int) -> str:
     return f"{render.column(text, width).plain}  "
 
 
+def _join_cells(*cells: tuple[str, str]) -> Text:
+    """Join texts, each with its style. It is `Text.assemble` at a fraction of the cost."""
+    starts = [0, *accumulate(len(text) for text, _ in cells)]
+    spans = [
+        Span(starts[n], starts[n + 1], style)
+        for n, (text, style) in enumerate(cells)
+        if text and style
+    ]
+    return Text("".join(text for text, _ in cells), spans=spans)
+
+
 class SearchPage(ProjectPage):
     """Lists the objects that match the typed text. Enter goes to the resource that owns one."""
 
@@ -54,6 +66,8 @@ class SearchPage(ProjectPage):
         self._input = TextField(text, placeholder=_PLACEHOLDER, compact=True, select_on_focus=False)
         self._rows: RowList[ProjectObject] = RowList(self._draw, id="matches")
         self._rows.can_focus = False
+        # Painting a scrollbar anew for each key would cost more than the search does.
+        self._rows.styles.scrollbar_size_vertical = 0
         self._searched: tuple[str, object] = "", None
         self.action_down, self.action_up = self._rows.action_down, self._rows.action_up
         self.action_next_page = self._rows.action_next_page
@@ -98,10 +112,13 @@ class SearchPage(ProjectPage):
             label, value = "", next(iter(item.addresses), "")
         room = min((width - _KIND_WIDTH) * 3 // 10, 34)
         kind_room = _KIND_WIDTH if width >= 100 else 10
-        return Text.assemble(
+        return _join_cells(
             (_cell(owner_in_words(item), room), "" if item.owner else "muted"),
             (_cell(item.kind, kind_room), "muted"),
-            (_cell(item.name or item.id, room), "" if item.name else "muted"),
+            (
+                _cell(item.name or item.id * (width < _ROOM_FOR_IDS), room),
+                "" if item.name else "muted",
+            ),
             (_cell(item.id, 36) if width >= _ROOM_FOR_IDS else "", "muted"),
             (f"{label} " * (label not in ("", "address")), "muted"),
             (clean(value), "accent"),

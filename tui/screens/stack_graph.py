@@ -95,4 +95,5 @@ class StackGraphPage(ProjectPage):
             own = (use for use in uses[used] if use.by and use.by.address == stack)
             for path, users in users_by_resource(own).items():
                 yield Text(clean(f"{used}/{path}"), "accent")
-                yield from (Text(f"  {clean(user.removeprefix(f'{stack}/'))}") for user in users)
+                names = (clean(user.removeprefix(f"{stack}/")) for user in users)
+                yield from (Text.assemble(("  for ", "muted"), name) for name in names)
