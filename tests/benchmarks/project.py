@@ -176,8 +176,10 @@ def main(folder):
         waited, computed = time_keys(window)
         key_row("search", waited)
         key_row("search, in processor time", computed)
+        cloud.calls.clear()
         window.press("\x12", "Reading the project")
         window.until(lambda text: text.rfind("ago.") > text.rfind("Reading the project"))
+        row("Calls to Heat, reading again", f"{cloud.count('/heat/v1/p1/stacks/')}")
         status = Path(f"/proc/{window._process.pid}/status").read_text()
         peak = int(status.partition("VmHWM:")[2].split()[0]) / 1024
         row("Peak memory, after reading twice", f"{peak:.0f} MiB", "under 300 MiB", peak < 300)

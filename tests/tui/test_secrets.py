@@ -1,11 +1,14 @@
 """No page shows or copies a secret. test_app.py also types one in, and crashes the screen."""
 
+from functools import partial
 from pathlib import Path
 
 import canary
+from bench import server
 from canary import NEW, OLD, leaks
 from screen_support import terminal
 
+from stackview.engine.backends import servers
 from stackview.tui.actions import load_all_actions
 from stackview.tui.screens.page import Page
 
@@ -21,17 +24,18 @@ def pages(kind=Page):
 async def test_no_page_shows_or_copies_a_secret(bench, monkeypatch):
     monkeypatch.chdir(bench.folder)
     canary.create_external_key(bench)
-    stack = bench.apply(canary.template(bench))
+    template = canary.template(bench, vm=server(_depends_on="web"))
+    stack = bench.apply(template)
     generated = bench.engine.describe("s", "made", reveal=True).attributes["value"]
     bench.behind_its_back.update("server", stack.resources["web"].id, {"metadata": {"pw": OLD * 2}})
     assert not bench.run_check().succeeded
     canary.cloud(bench, fails=1)
-    assert not bench.run(bench.preview(canary.template(bench), {"password": NEW})).succeeded
-    bench.engine.save_plan(
-        bench.preview(canary.template(bench), {"password": OLD}), Path("next.plan")
-    )
+    assert not bench.run(bench.preview(template, {"password": NEW})).succeeded
+    bench.engine.save_plan(bench.preview(template, {"password": OLD}), Path("next.plan"))
     stray = {"name": "stray", "size": 1, "description": f"made with {NEW}"}
     bench.behind_its_back.create("volume", stray, "stray")
+    log = partial(servers.ConsoleLog, lambda _: f"{canary.leaky_error()}\n")
+    monkeypatch.setattr(servers, "ConsoleLog", lambda _, *others: log(*others))
     seen, copied, visited = [], [], set()
 
     async with terminal(bench.engine, (170, 60)) as screen:
@@ -74,9 +78,9 @@ async def test_no_page_shows_or_copies_a_secret(bench, monkeypatch):
         await screen.command("plan next.plan")
         await look("", "as saved in next.plan", "a apply")
         await look("c escape", "s · UPDATE_FAILED")
-        await screen.app.show_resource("s", "web")
-        await look("", "─ web ─")
-        await look("O", "Console log of web", "boots nothing")
+        await screen.app.show_resource("s", "vm")
+        await look("", "─ vm ─")
+        await look("O", "Console log of vm", "cannot use '******'")
         await look("escape 2", "cn-1")
         await screen.app.show_provider("cn-1")
         await look("", "web")
