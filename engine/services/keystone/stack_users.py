@@ -47,7 +47,6 @@ class AccessKey(ObjectType):
     name = "AWS::IAM::AccessKey"
     kind = CREDENTIAL
     reference_attribute = "access"
-    untested = "Keystone with an in-memory cache answers HTTP 500 when a credential is read again"
 
     def diagnostics(self, planned_step: PlannedStep) -> Iterable[Diagnostic]:
         given = planned_step.properties.get("UserName")

@@ -15,6 +15,7 @@ HAND_WRITTEN = {
     "server": server(networks=[{"port": ref("port")}]),
     "volume": resource("Cinder::Volume", size=1),
     "user": resource("AWS::IAM::User"),
+    "key": resource("AWS::IAM::AccessKey", UserName=ref("user")),
     "bucket": resource("AWS::S3::Bucket"),
     "instance": resource(
         "AWS::EC2::Instance", ImageId="cirros", InstanceType="m1.tiny", SubnetId="private-subnet"
