@@ -82,6 +82,11 @@ def collector_settings(existing: Existing) -> Properties:
     return _agent_settings(Secret(reveal(channel["url"])), channel["collectors"])
 
 
+def has_deployments(step: Step) -> bool:
+    """Say whether the step's stack has any software deployment, as far as that is known yet."""
+    return any("Deployment" in peer.type for peer in step.runtime.remaining_peers())
+
+
 async def open_channel(step: Step, collectors: list[str]) -> None:
     """Give the step's server a channel, if there is a way, and publish its document.
 
@@ -97,7 +102,7 @@ async def open_channel(step: Step, collectors: list[str]) -> None:
         await update_document(step)
     except CloudError as error:
         # A server that gets no deployments must not fail for the lack of a channel.
-        if any("Deployment" in peer.type for peer in step.runtime.remaining_peers()):
+        if has_deployments(step):
             raise
         step.report(f"its guest gets nothing to poll: {error}")
         with suppress(CloudError):

@@ -1,7 +1,9 @@
 """Builds and checks the user data that a server's guest reads at boot."""
 
 import json
+import re
 from collections.abc import Iterator
+from posixpath import dirname
 from urllib.parse import quote
 
 from ...model.errors import ResourceError
@@ -37,6 +39,13 @@ def handle_part(data, content_type, filename, payload):
         with os.fdopen(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "wb") as file:
             file.write(payload if isinstance(payload, bytes) else payload.encode("utf-8"))
 """
+_SHELL_LINE = re.compile(r"#! ?(/usr)?/bin/(env )?(a|ba|da)?sh( [ -~]*)?\n")
+# A shell script gets these lines after its first. A failure of theirs does not stop it.
+_WRITE_METADATA = f"""(umask 077; mkdir -p {" ".join(map(dirname, _METADATA_FILES))}
+tee {" ".join(_METADATA_FILES)} >/dev/null) <<'METADATA' || :
+%s
+METADATA
+"""
 
 
 async def prepare_guest(step: Step) -> None:
@@ -53,6 +62,11 @@ def build_user_data(step: Step, user: str | None = None) -> str:
     text, format = step.properties["user_data"], step.properties["user_data_format"]
     content = text if format == CFNTOOLS else reveal(resolve_config_text(text, step))
     metadata = guest_channels.boot_document(step.data, reveal(step.metadata))
+    only_polls = format == _SOFTWARE_CONFIG and metadata and not step.metadata
+    first_line = _SHELL_LINE.match(content) if only_polls else None
+    if first_line and not guest_channels.has_deployments(step):
+        # An image without cloud-init, such as CirrOS, can run a script but cannot open an archive.
+        return first_line[0] + _WRITE_METADATA % json.dumps(metadata) + content[first_line.end() :]
     return _package(content, format, metadata, user)
 
 

@@ -1,6 +1,7 @@
 """How deployments reach a guest through the listener, and when the preview refuses them."""
 
 import json
+import subprocess
 from urllib.parse import unquote
 
 import pytest
@@ -47,6 +48,25 @@ def served(bench, real_guests, listen, url):
     stop = bench.engine._wiring._launcher.signals.listen(url)
     yield bench
     stop()
+
+
+def test_a_shell_script_needs_no_cloud_init_while_the_stack_has_no_deployment(served, booted):
+    template = stack(polling(user_data="#!/bin/sh -eu\necho ran"))
+    served.apply(template)
+    for root in (served.folder, served.write("a-file", hot({}))):
+        script = served.folder / "script"
+        script.write_text(booted[-1].replace("/var/lib", f"{root}/var/lib"))
+        script.chmod(0o700)
+        assert subprocess.run([script], capture_output=True).stdout == b"ran\n"
+    written = served.folder / "var/lib/heat-cfntools/cfn-init-data"
+    assert written.stat().st_mode & 0o077 == 0
+    assert actions(served.preview(template)) == {}
+
+    guest = PlainGuest(json.loads(written.read_text())["os-collect-config"])
+    template["resources"]["deploy"] = deployment()
+    operation = served.engine.apply(served.preview(template))
+    guest.answer(*guest.new_entries())
+    assert ended(operation) == "UPDATE_COMPLETE"
 
 
 def test_parallel_deployments_share_a_document_in_the_order_of_their_names(served, booted, start):
