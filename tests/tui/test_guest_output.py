@@ -16,3 +16,7 @@ async def test_a_failed_deployment_shows_what_its_guest_printed(bench):
         await screen.see("deploy")
         await screen.press("enter", "G")
         await screen.see("Standard output", "[/etc/x] done", "Standard error", "1 earlier line")
+    async with terminal(bench.engine, (80, 24)) as screen:
+        await screen.see("…old old full")
+        await screen.press("enter", "G", "d")
+        await screen.see("Standard output", "[/etc/x] done")

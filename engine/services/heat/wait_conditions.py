@@ -19,6 +19,8 @@ from ...resources.step import Existing, GuestExpectations, Peer, Step
 
 SIGNAL_POLL_SECONDS = 0.1
 _REASON_LENGTH = 200
+# This much of a guest's last words fits under a failure's other words on a small screen.
+_TAIL_LINES, _TAIL_LENGTH = 3, 120
 _NOT_A_HANDLE = "is not a wait condition handle of the stack"
 
 
@@ -28,8 +30,8 @@ def sanitize_guest_text(step: Step, value: Value, end: bool = False) -> str:
     A long one is cut to its start or, with `end`, to its end.
     """
     text = step.runtime.scrubber.scrub(str(reveal(value))).rstrip()
-    if end and len(text) > _REASON_LENGTH:
-        text = "…" + text[1 - _REASON_LENGTH :]
+    if end and (tail := "\n".join(text[-_TAIL_LENGTH:].split("\n")[-_TAIL_LINES:])) != text:
+        text = "…" + tail
     text = "".join(c if c.isprintable() else " " for c in text[: _REASON_LENGTH + 1])
     return text if len(text) <= _REASON_LENGTH else text[: _REASON_LENGTH - 1] + "…"
 
