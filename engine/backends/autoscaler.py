@@ -2,16 +2,25 @@
 
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 
 from ..model.cloud_binding import CloudBinding
-from ..model.errors import Busy, NotFound, Refused, StackviewError, StalePlan, StateError
+from ..model.errors import (
+    Busy,
+    NotFound,
+    Refused,
+    StackviewError,
+    StalePlan,
+    StateError,
+    join_names,
+)
 from ..model.log import log_crash
-from ..model.plan import Plan
+from ..model.plan import Plan, Scaling
 from ..model.records import Record
+from ..model.skipped_changes import SkippedChanges
 from ..model.values import Scrubber
 from ..planning import scaling_guard
 from ..planning.previews import Previews
@@ -199,10 +208,11 @@ class Autoscaler:
         try:
             if expired:
                 raise Refused(f"it could not be acted on within {_EXPIRY_MINUTES} minutes")
-            kind.plan_scaling(policy, records)  # This may refuse it even while the stack is busy.
+            # This may refuse it even while the stack is busy.
+            scaling = kind.plan_scaling(policy, records)
             self._waiting[signal.policy_id] = signal.seq
             if not stack.running:
-                self._resize(stack, policy, signal)
+                self._resize(stack, policy, signal, self._unscaled(stack, records, scaling))
         except (Busy, StalePlan, StateError):
             raise
         except Exception as error:
@@ -211,25 +221,44 @@ class Autoscaler:
             now = time.monotonic()
             self._not_before[signal.policy_id] = now + 4 * (now - started)
 
-    def _resize(self, stack: StackRow, policy: Record, signal: QueuedSignal) -> None:
+    def _unscaled(self, stack: StackRow, records: Sequence[Record], scaling: Scaling) -> Plan:
+        """Return the stack's plan without the signal. If the group grows, it skips all changes."""
+        group = next(r for r in records if r.path == scaling.group and r.retired_by is None)
+        if scaling.size < len(group.data["members"]):
+            return self._previews.revision(stack, None)
+        failed = stack.status.endswith("_FAILED") and not stack.status.startswith("CHECK")
+        failed = failed or any(record.step_failed for record in records)
+        skipped = SkippedChanges(after_failure=failed, find_all=True)
+        plan = self._previews.revision(stack, None, skipped=skipped)
+        scaling_guard.check_group_is_settled(scaling.group, plan)
+        return plan
+
+    def _resize(
+        self, stack: StackRow, policy: Record, signal: QueuedSignal, unscaled: Plan
+    ) -> None:
         sender, backend = _SENDER + signal.client, self._backend(stack.name, stack)
-        plan = self._previews.signal(stack, policy, sender=sender, queued_signal=signal.seq)
+        found = unscaled.inputs.skipped
+        skipped = found if found and found.paths else None
+        plan = self._previews.signal(
+            stack, policy, sender=sender, queued_signal=signal.seq, skipped=skipped
+        )
         assert plan and plan.inputs.scaling
-        unscaled = self._previews.revision(stack, None)
         scaling_guard.check_only_resizes(plan, unscaled)
         tried = self._dry_run(backend, plan)
         scaling_guard.check_only_resizes(tried, unscaled)
         # If another process takes the signal after this, the plan is stale.
         if signal in queued_signals(self._store):
             what = f"{policy.path}: {plan.inputs.scaling.reason}"
+            if skipped:
+                what += f", and what is pending for {join_names(sorted(skipped.paths))} is skipped"
             why = self._masked(stack, signal.why)
             self._start(backend, tried, f"{what}; {why}" if why else what, rollback=True)
 
     def _finish_interrupted(self, stack: StackRow) -> None:
         """Retry a resize whose process was killed, since its group takes no signals until then."""
-        backend, plan = self._backend(stack.name, stack), self._previews.retry(stack)
-        inputs = replace(plan.inputs, sender=stack.latest.operator)
-        tried = self._dry_run(backend, self._previews.replan(replace(plan, inputs=inputs)))
+        backend, skipped = self._backend(stack.name, stack), scaling_guard.skipped_by_latest(stack)
+        plan = self._previews.revision(stack, None, sender=stack.latest.operator, skipped=skipped)
+        tried = self._dry_run(backend, plan)
         scaling_guard.check_only_finishes(tried, self._store.records(stack))
         message = f"finishes operation {stack.latest.number}, which was interrupted"
         with suppress(Busy, StalePlan):  # Another process was quicker.

@@ -11,6 +11,7 @@ from .git_commit import GitCommit
 from .host_claims import HostClaim
 from .plan_json import plan_json
 from .sites import Site
+from .skipped_changes import SkippedChanges
 from .stack_kinds import StackKind, stack_kind
 from .values import conceal, has_secret
 
@@ -295,6 +296,8 @@ class PlanInputs:
     # `seq` of the signal that leaves the queue when the operation begins.
     sender: str = ""
     queued_signal: int | None = None
+    # For a signal that adds members: the stack's pending changes, which the plan leaves alone.
+    skipped: SkippedChanges | None = None
     # For a stack that the cloud's Heat owns: the call that asks Heat to carry out the plan.
     heat: HeatRequest | None = None
     # For the history: the operator's message, which holds no secret, and the template's commit.

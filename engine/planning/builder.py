@@ -30,7 +30,7 @@ from .diagnostics import DiagnosticCollector
 from .fit import FitCheck
 from .record_index import deletion_policy
 from .resource_plan import ResourcePlan
-from .scopes import ResourceScope
+from .scopes import Node, ResourceScope
 from .site_checks import ChecksBySite, SiteChecks
 
 
@@ -56,9 +56,7 @@ class PlanBuilder:
         self._staying: set[str] = set()
         self._replaced: set[str] = set()
         self._deferred: list[str] = []
-        # The steps that may need capacity. That is worked out once all are planned, since a server
-        # can name an image or a flavor that a later resource makes.
-        self._claiming: list[tuple[ResourcePlan, Properties]] = []
+        self._skipped: set[str] = set()
         # The paths of the remote stacks for whose region or cloud the local cloud stands in.
         self._assumed: set[str] = set()
         # By path: the type and the properties of each new resource.
@@ -128,7 +126,7 @@ class PlanBuilder:
             here.context.add_planned(node, properties, made=action != "keep")
             if action != "keep":
                 if not (decision.resume and self._observed_health(record) == "sound"):
-                    self._claiming.append((planned, properties))
+                    here.fit.claim(planned, properties)
                 self._refusals += here.holdings.claim(node, kind.holds(properties))
         self._changes.append(
             Change(
@@ -147,6 +145,17 @@ class PlanBuilder:
             )
         )
         return index
+
+    def skip(self, node: Node, record: Record | None) -> None:
+        """Add a resource that stays as it is, although it has a change pending."""
+        self._skipped.add(node.path)
+        if record and not record.is_placeholder:
+            self._starting_records[node.path] = record.token
+            if record.built and node.has_cloud_object:
+                self._context.at(record.site).add_planned(node, reveal(record.properties), False)
+        requires, note = tuple(node.required_paths), "its pending change is skipped"
+        change = Change(node.path, node.label, "keep", requires=requires, note=note)
+        self._changes.append(replace(change, container=node.container))
 
     def _note(self, planned: ResourcePlan) -> str:
         """Return the short note that is shown beside a change.
@@ -180,9 +189,12 @@ class PlanBuilder:
 
     def finish(self, action: StackAction) -> Plan:
         """Add the deletions, run the checks that need the whole plan, and return the plan."""
-        for planned, properties in self._claiming:
-            self.checks[planned.node.scope.site].fit.claim(planned, properties)
         obsolete = {record.token: record for record in self._obsolete_records()}
+        if (skipped := self._inputs.skipped) and not self._inputs.is_rollback:
+            if skipped.find_all:
+                paths = self._skipped.union(record.path for record in obsolete.values())
+                skipped = replace(skipped, paths=frozenset(paths), find_all=False)
+            obsolete = {}
         policies = {token: deletion_policy(r, obsolete) for token, r in obsolete.items()}
         # The deletion of a replaced record is shown by its replacement, and needs no change.
         unwanted = [record for record in obsolete.values() if record.token not in self._replaced]
@@ -227,6 +239,7 @@ class PlanBuilder:
             lost_volumes=frozenset(id for found in losses for id in found.lost),
             spared_volumes=frozenset(id for found in losses for id in found.spared),
             sites=self._sites,
+            skipped=skipped,
             placements=placements,
             awaited_steps=awaited_resizes,
             room_needs=self.checks[HOME].fit.room_needs(self._scrubber.scrub),

@@ -225,6 +225,12 @@ class _Planner:
                 self._problems.report([parameter.location.problem(message)], scope)
 
     def _plan_resource(self, node: Node, parent: str | None) -> None:
+        skipped = self._inputs.skipped
+        if skipped and (
+            node.path in skipped.paths or (skipped.find_all and self._is_pending(node, parent))
+        ):
+            self._skip(node)
+            return
         given, spec = self._tree.evaluate(node), node.spec
         for record in rerouted_records(node, self._context.prior.records):
             assert node.inner_site
@@ -248,6 +254,35 @@ class _Planner:
         self._problems.report(errors, node.scope)
         if node.container:
             self._plan_members(planned, given, index)
+
+    def _is_pending(self, node: Node, parent: str | None) -> bool:
+        """Say whether an update would do anything to the resource itself."""
+        try:
+            given = self._tree.evaluate(node, counts=False)
+        except InvalidInput:
+            return True
+        planned = self._choose_record(node, given, parent)
+        is_restored = planned.record is not None and planned.record.retired_by is not None
+        return is_restored or planned.decision.action != "keep"
+
+    def _skip(self, node: Node) -> None:
+        """Plan to leave a resource as it is recorded. The values of one never built are unknown.
+
+        A container's members are planned only if its own properties have not changed.
+        """
+        record, given = self._recorded.built_at(node.path), None
+        if record and record.container and node.container and record.type == node.type:
+            with suppress(InvalidInput):
+                given = self._tree.evaluate(node)
+        if record:
+            self._tree.use_record(node, record)
+        self._builder.skip(node, record or next(iter(self._recorded.at_path(node.path)), None))
+        if record and given and not compare(reveal(record.properties), reveal(given.properties)):
+            earlier = self._recorded.prior_expansion(
+                record, self._inputs, node.path, record.properties
+            )
+            if inner := self._tree.open_container(node, given, earlier):
+                self._plan_scope(inner, record.token, {})
 
     def _choose_record(self, node: Node, given: ResourceInputs, parent: str | None) -> ResourcePlan:
         """Choose which record at the resource's path to start from, and decide what it needs.

@@ -193,9 +193,14 @@ class Previews:
         inputs = self._new_inputs(stack, definition=definition, rehearse=rehearse, refresh=refresh)
         return self._update(StackHistory(self.store, stack), inputs, None)
 
-    def revision(self, stack: StackRow, number: int | None, refresh: bool = False) -> Plan:
-        """Plan an update to an earlier operation's definition, by default the one in force."""
-        return self._reapply(StackHistory(self.store, stack), number, refresh=refresh)
+    def revision(
+        self, stack: StackRow, number: int | None, refresh: bool = False, **fields: Any
+    ) -> Plan:
+        """Plan an update to an earlier operation's definition, by default the one in force.
+
+        `fields` are further fields of `PlanInputs`.
+        """
+        return self._reapply(StackHistory(self.store, stack), number, refresh=refresh, **fields)
 
     def _reapply(self, history: StackHistory, number: int | None = None, **fields: Any) -> Plan:
         """Plan an update to a stored definition. `fields` are further fields of `PlanInputs`."""

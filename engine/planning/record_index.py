@@ -29,6 +29,10 @@ class RecordIndex:
         """Return the records at a path: the current one first, then older ones from the newest."""
         return self._by_path.get(path, [])
 
+    def built_at(self, path: str) -> Record | None:
+        """Return the newest record at a path whose creation was completed, if there is one."""
+        return next((record for record in self.at_path(path) if record.built), None)
+
     def members(self, path: str) -> list[Record]:
         """Return all the records directly within the container at `path`."""
         return self._members.get(path, [])

@@ -5,7 +5,10 @@ from collections.abc import Sequence
 from ..model.errors import Refused
 from ..model.plan import Change, Plan
 from ..model.records import Record, is_within_any, parent_path
+from ..model.skipped_changes import SkippedChanges
+from ..store import StackRow
 
+_SKIPPED = "skipped_changes"
 _BY_HAND = "`stackview signal` shows that plan, and asks"
 
 
@@ -23,6 +26,26 @@ def _harm(change: Change) -> str | None:
     if change.effects:
         return f"the change of {change.resource} {verb} have the effect {change.effects[0]}"
     return None
+
+
+def check_group_is_settled(group: str, unscaled: Plan) -> None:
+    """Raise `Refused` if the group itself is among the resources that the plan skips."""
+    skipped = unscaled.inputs.skipped
+    if skipped and group in skipped.paths:
+        raise Refused(f"{group} has a change of its own pending; update or retry the stack first")
+
+
+def remember_skipped(stack: StackRow, skipped: SkippedChanges) -> None:
+    """Record what the stack's latest operation skips, in case another process must finish it."""
+    entry = [stack.latest.number, sorted(skipped.paths), skipped.after_failure]
+    stack.contents = stack.contents | {_SKIPPED: entry}
+
+
+def skipped_by_latest(stack: StackRow) -> SkippedChanges | None:
+    """Return what the stack's latest operation skipped, if anything."""
+    number, paths, after_failure = stack.contents.get(_SKIPPED) or (None, (), False)
+    is_latest = number == stack.latest.number
+    return SkippedChanges(frozenset(paths), after_failure) if is_latest else None
 
 
 def check_only_resizes(plan: Plan, unscaled: Plan) -> None:

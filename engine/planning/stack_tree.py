@@ -18,7 +18,7 @@ from ..language.unquoted import ParameterBindings
 from ..model import limits
 from ..model.definition import Definition
 from ..model.errors import InvalidInput, ResourceError, did_you_mean
-from ..model.records import TEMPLATE_TYPE, child_path
+from ..model.records import TEMPLATE_TYPE, Record, child_path
 from ..model.sites import Site
 from ..model.values import MASK, Unknown, Value, has_unknown, reveal
 from ..resources import catalog
@@ -146,11 +146,11 @@ class StackTree:
             raise InvalidInput(error.problem) from None
         return scope
 
-    def evaluate(self, node: Node) -> ResourceInputs:
+    def evaluate(self, node: Node, counts: bool = True) -> ResourceInputs:
         """Evaluate and check a resource's properties, metadata and update policy.
 
         Raises `InvalidInput`. In a validation, that exception may carry no problems, if all of them
-        were reported as warnings.
+        were reported as warnings. Without `counts`, the values do not count toward the size limit.
         """
         spec, kind = node.spec, node.kind
         assert kind
@@ -181,13 +181,20 @@ class StackTree:
             inputs = replace(inputs, properties=marked)
         if node.type in self.types.origins or isinstance(kind, ContainerType):
             self.problems.scrubber.learn(inputs.properties)
-        self.size_limiter.count_values(node, [inputs.properties, inputs.metadata])
+        if counts:
+            self.size_limiter.count_values(node, [inputs.properties, inputs.metadata])
         if not self.symbolic:
             derived = kind.derived_properties(inputs.properties, inputs.metadata, self.peers.find)
             if derived:
                 inputs = replace(inputs, properties=inputs.properties | derived)
             self.peers.add(node, inputs.properties)
         return inputs
+
+    def use_record(self, node: Node, record: Record) -> None:
+        """Give a node the values that its record has, in place of those of its template."""
+        node.set_known(record.id, record.attributes, record.secret_id)
+        node.metadata = record.metadata
+        self.peers.add(node, record.properties)
 
     def open_container(
         self,

@@ -10,7 +10,7 @@ from ..language import secrecy
 from ..model.errors import Refused, StackviewError, join_names
 from ..model.plan import Plan, PlanInputs
 from ..model.records import Record, parent_path
-from ..model.values import Value
+from ..model.values import Value, has_unknown
 from ..model.views import Failure
 from ..planning.context import PriorState
 from ..planning.history import StackHistory
@@ -23,6 +23,8 @@ from .deletion import delete_all
 from .indirect_changes import restore_attributes
 from .plan_guard import PREVIEW_AGAIN, check_rollback
 from .run import Run, describe_failure, new_token
+
+_STILL_FAILED = "the group was resized, but an earlier failure still needs `stackview retry`"
 
 
 def record_pending_steps(writer: Writer, plan: Plan) -> None:
@@ -76,7 +78,9 @@ async def finish_plan(
     an earlier attempt had begun it.
     """
     converged, finished = await execute_plan(run, left) if left else (False, False)
-    if finished:
+    if finished and shown.inputs.skipped and shown.inputs.skipped.after_failure:
+        run.failure = Failure(None, _STILL_FAILED)
+    elif finished:
         return f"{shown.action.upper()}_COMPLETE"
     if cleaning_up or converged or not run.rollback or shown.action in ("adopt", "delete"):
         return f"{shown.action.upper()}_FAILED"
@@ -132,6 +136,7 @@ def _plan_rollback(run: Run, failed: Plan, previous: str | None) -> Plan:
     records = sorted(run.writer.records.values(), key=lambda r: (r.position, r.created_by))
     inputs = PlanInputs(stack.id, run.number, shown.cloud, definition, shown.rehearse)
     inputs = replace(inputs, rollback_of=run.number, signal_url=shown.signal_url)
+    inputs = replace(inputs, skipped=shown.skipped)
     plan = make_plan("rollback", PriorState(stack.name, records), inputs, run.types, run.cloud)
     if beyond := check_rollback(failed, plan):
         raise Refused(
@@ -156,7 +161,7 @@ async def execute_plan(run: Run, plan: Plan) -> tuple[bool, bool]:
         stack.contents = stack.contents | await _final_outputs(run, root, converger)
     elif finished:
         stack.contents = stack.contents | {"outputs": {}, "output_errors": {}}
-    for record in writer.records.values() if finished else ():
+    for record in writer.records.values() if finished and not plan.inputs.skipped else ():
         if record.required_before:
             record.required_before = []
             writer.put(record)
@@ -192,7 +197,7 @@ async def converge_plan(
     unplanned = [
         r.path for r in _obsolete(run, converger) if r.token not in inputs.deletable_records
     ]
-    if unplanned and not inputs.is_rollback:
+    if unplanned and not (inputs.is_rollback or inputs.skipped):
         run.stop(f"the plan did not show the deletion of {join_names(unplanned)}; {PREVIEW_AGAIN}")
     return not run.stopped or plan.action == "delete", converger, root
 
@@ -234,13 +239,16 @@ async def _final_outputs(run: Run, root: ResourceScope, converger: Converger) ->
 
     Attributes may change after their own step: a volume, for example, is attached later.
     """
-    nodes = converger.nodes.values()
+    nodes = [node for node in converger.nodes.values() if node.path in converger.current]
     tracked = {node: _TrackedAttributes(node.attributes) for node in nodes if node.has_cloud_object}
     for node, attributes in tracked.items():
         node.attributes = attributes
 
     def evaluate() -> dict[str, Value]:
         values, errors = root.reevaluate_outputs()
+        # An output that reads a skipped resource may be unknown. It then keeps its value.
+        earlier = run.writer.stack.contents.get("outputs", {})
+        values |= {name: earlier.get(name) for name in values if has_unknown(values[name])}
         return {"outputs": values, "output_errors": {name: str(e) for name, e in errors.items()}}
 
     def reread(node: Node) -> None:

@@ -9,7 +9,7 @@ from operator import attrgetter
 
 from ..model.errors import InvalidInput, ResourceError
 from ..model.plan import Change, Plan
-from ..model.records import Record, is_within_any
+from ..model.records import Record, is_within_any, parent_path
 from ..model.values import reveal
 from ..planning.addresses import changes_by_record, changes_by_step
 from ..planning.decision import decide
@@ -127,6 +127,8 @@ class Converger:
                 node = node.scope.owner
 
     async def _converge_resource(self, node: Node) -> bool:
+        if self._inputs.skipped and node.path in self._inputs.skipped.paths:
+            return await self._leave_as_recorded(node)
         run, change = self._run, self._changes.get(node.path)
         at_path = self._recorded.at_path(node.path)
         # A member of a deferred container was not planned, so no record was chosen for it.
@@ -161,6 +163,20 @@ class Converger:
         if done and (change or planned.decision).action != "keep":
             run.count_step_done()
         return done
+
+    async def _leave_as_recorded(self, node: Node) -> bool:
+        """Skip a resource's pending change. Converge its members, if the plan has any."""
+        if (record := self._recorded.built_at(node.path)) is None:
+            return True
+        self.current[node.path] = record
+        has_members = node.container and node.path in map(parent_path, self._changes)
+        given = self._tree.evaluate(node) if has_members else None
+        self._tree.use_record(node, record)
+        if given is None:
+            return True
+        earlier = self._recorded.prior_expansion(record, self._inputs, node.path, given.properties)
+        inner = self._tree.open_container(node, given, earlier)
+        return inner is None or await self.converge_scope(inner)
 
     async def _plan(self, node: Node, given: ResourceInputs, record: Record | None) -> ResourcePlan:
         """Decide what a resource needs, as the preview did, but now with its real values."""
@@ -297,7 +313,7 @@ class Converger:
         """Return what the container at a path held before, unless that is `known` already."""
         if path in known:
             return known[path]
-        record = next((r for r in self._recorded.at_path(path) if r.built), None)
+        record = self._recorded.built_at(path)
         return self._recorded.prior_expansion(record, self._inputs, path, properties)
 
     def _record_location(self, planned: ResourcePlan, record: Record) -> None:

@@ -11,6 +11,7 @@ from ..model.plan import Plan, check_applicable
 from ..model.records import Record
 from ..model.values import Value
 from ..planning.previews import check_unowned
+from ..planning.scaling_guard import remember_skipped
 from ..resources.containers import ScalingPolicyType
 from ..resources.registry import TypeRegistry
 from ..store import StackRow, Store, Writer, fence_cloud
@@ -79,6 +80,8 @@ class Launcher:
             writer.acknowledge(inputs.queued_signal)
             if scaling := inputs.scaling:
                 writer.event(scaling.policy, "SIGNAL_COMPLETE", scaling.reason)
+            if inputs.skipped:
+                remember_skipped(stack, inputs.skipped)
             if changes_definition(plan):
                 record_pending_steps(writer, plan)
                 if plan.action != "delete":

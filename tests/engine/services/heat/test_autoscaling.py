@@ -179,26 +179,72 @@ def test_a_signal_does_nothing_but_resize(bench, log):
     bench.apply(scalable(others={"other": probe()}, desired_capacity=2))
     ids = bench.ids()
     bench.engine.mark_unhealthy("s", "other")
-    assert "pending, such as to replace other" in refusal_of(bench, "up")
+    assert "pending, such as to replace other" in refusal_of(bench, "down")
     bench.engine.mark_unhealthy("s", "other", reset=True)
     bench.engine.mark_unhealthy("s", "pool/1")
-    assert "pending, such as to replace pool/1" in refusal_of(bench, "up")
     assert bench.ids() == ids
     post(url_of(bench, "down"))
     assert ended(bench, 6).status == "UPDATE_COMPLETE"
     assert members(bench) == ["0"]
-    failing = scalable(others={"bad": probe(fail=True)}, desired_capacity=2)
+
+
+def test_a_group_grows_past_unhealthy_resources_and_leaves_them(bench, log):
+    outputs = {"id": {"value": ref("vm")}}
+    bench.write("web.yaml", hot({"vm": server()}, outputs=outputs))
+    others = {
+        "net": resource("Neutron::Net"),
+        "subnet": resource("Neutron::Subnet", network=ref("net"), cidr="10.7.0.0/24"),
+        "ids": resource("Heat::Value", value=attr("pool", "outputs_list", "id")),
+    }
+    template = scalable(resource("web.yaml"), others, desired_capacity=2)
+    bench.apply(template)
+    for path in ("pool/0", "pool/1/vm", "net"):
+        bench.engine.mark_unhealthy("s", path)
+    ids, pending = bench.ids(), actions(bench.preview(template))
+    post(url_of(bench, "up"))
+    entry = ended(bench, 5)
+    assert entry.status == "UPDATE_COMPLETE" and "pool/1/vm is skipped" in entry.message
+    assert bench.ids().items() > ids.items() and members(bench) == ["0", "1", "2"]
+    servers = [bench.ids()[f"pool/{n}/vm"] for n in "012"]
+    assert bench.engine.describe("s", "ids").attributes["value"] == servers
+    assert actions(bench.preview(template)) == pending
+
+
+def test_a_group_grows_after_a_failed_update_which_can_still_be_retried(bench, log):
+    bench.apply(scalable(others={"old": probe(), "edited": resource("Heat::Value", value=1)}))
+    later = {
+        "bad": probe(fail=True),
+        "edited": resource("Heat::Value", value=2, _depends_on="bad"),
+        "unborn": resource("Heat::Value", value=ref("bad")),
+    }
+    failing = scalable(others=later)
+    failing["outputs"] = {
+        "size": {"value": attr("pool", "current_size")},
+        "unborn": {"value": attr("unborn", "value")},
+    }
     assert not bench.run(bench.preview(failing)).succeeded
-    assert "pending, such as to" in refusal_of(bench, "up")
-    assert "other" in bench.ids()
+    ids, pending = bench.ids(), actions(bench.engine.preview_retry("s"))
+    post(url_of(bench, "up"))
+    assert ended(bench, 3).status == "UPDATE_FAILED"
+    assert members(bench) == ["0", "1"] and bench.ids().items() > ids.items()
+    assert bench.engine.show("s").outputs == {"size": 2, "unborn": None}
+    assert bench.engine.describe("s", "edited").attributes["value"] == 1
+    assert actions(bench.engine.preview_retry("s")) == pending
+
+    failing["resources"]["pool"] |= {"depends_on": "bad"}
+    failing["resources"]["pool"]["properties"]["max_size"] = 4
+    assert not bench.run(bench.preview(failing)).succeeded
+    assert "pool has a change of its own pending" in refusal_of(bench, "up")
 
 
 def test_a_resize_that_fails_is_rolled_back(bench, log):
-    bench.apply(scalable(probe(fail=True), min_size=0))
-    for number in (2, 3):
+    bench.apply(scalable(probe(fail=True), {"other": probe()}, min_size=0))
+    ids = bench.ids()
+    for number in (2, 4):
         post(url_of(bench, "up"))
         assert ended(bench, number).status == "ROLLBACK_COMPLETE"
-    assert members(bench) == []
+        bench.engine.mark_unhealthy("s", "other")
+    assert bench.ids() == ids
 
 
 def test_a_volume_from_outside_outlives_its_member(bench, log):
@@ -335,18 +381,20 @@ def test_the_command_finishes_after_a_kill_and_stops_cleanly(bench, listen, url,
     monkeypatch.setenv("OS_CLOUD", "another")
     listen(url)
     bench.cloud(latency=0.7)
-    bench.apply(scalable(server(), min_size=0))
+    bench.apply(scalable(server(), {"other": resource("Heat::RandomString")}, min_size=0))
+    bench.engine.mark_unhealthy("s", "other")
+    other = bench.ids()["other"]
     with ExitStack() as processes:
         first = start()
         grow("pool/0")
         first.kill()
         first.wait()
         second = start()
-        assert ended(bench, 3).message == "finishes operation 2, which was interrupted"
+        assert ended(bench, 4).message == "finishes operation 3, which was interrupted"
         grow("pool/1")
         second.terminate()
         assert second.wait(30) == 0
-    assert bench.engine.show("s").status == "UPDATE_COMPLETE"
+    assert (bench.engine.show("s").status, bench.ids()["other"]) == ("UPDATE_COMPLETE", other)
     assert {id for _, id in bench.objects("server")} == {bench.ids()[f"pool/{n}"] for n in "01"}
 
 
