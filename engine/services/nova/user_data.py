@@ -66,7 +66,8 @@ def build_user_data(step: Step, user: str | None = None) -> str:
     first_line = _SHELL_LINE.match(content) if only_polls else None
     if first_line and not guest_channels.has_deployments(step):
         # An image without cloud-init, such as CirrOS, can run a script but cannot open an archive.
-        return first_line[0] + _WRITE_METADATA % json.dumps(metadata) + content[first_line.end() :]
+        rest = content[first_line.end() :]
+        return f"{first_line[0]}{_WRITE_METADATA % json.dumps(metadata)}{rest}"
     return _package(content, format, metadata, user)
 
 
