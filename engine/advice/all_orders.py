@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from .control import SearchControl
 from .host_states import HostState, HostStates
-from .problem import Cost, Kind, Problem, Resident
+from .problem import Cost, Kind, MovableGuest, MoveProblem
 from .replay import Schedule
 
 _MOST_ARRANGEMENTS = 300_000
@@ -30,17 +30,17 @@ class Tried(NamedTuple):
     bound: Cost | None
 
 
-class _Step(NamedTuple):
+class _Position(NamedTuple):
     """Where everyone is after a `move`, which follows the step `earlier`."""
 
     states: tuple[HostState, ...]
     places: tuple[int, ...]
     """The position of each guest's host, or -1 while it is on a host that is to be emptied."""
-    move: tuple[Resident, str] | None = None
-    earlier: "_Step | None" = None
+    move: tuple[MovableGuest, str] | None = None
+    earlier: "_Position | None" = None
 
 
-def try_all_orders(problem: Problem, ceiling: Cost | None, control: SearchControl) -> Tried:
+def try_all_orders(problem: MoveProblem, ceiling: Cost | None, control: SearchControl) -> Tried:
     """Look for the cheapest schedule that costs less than `ceiling`, cheapest orders first."""
     mixes = prod(len(servers) + 1 for servers in problem.new.values())
     if mixes > _MOST_MIXES or any(map(problem.must_gather, problem.wanted)):
@@ -52,7 +52,7 @@ def try_all_orders(problem: Problem, ceiling: Cost | None, control: SearchContro
     return found
 
 
-def _shared_room_is_short(problem: Problem, guests: list[Resident]) -> bool:
+def _shared_room_is_short(problem: MoveProblem, guests: list[MovableGuest]) -> bool:
     """Say whether a sharing provider could run out, which single hosts' states do not show."""
     needed: Counter[str] = Counter()
     for kind in (*problem.wanted.elements(), *(guest.kind for guest in guests)):
@@ -64,7 +64,7 @@ def _shared_room_is_short(problem: Problem, guests: list[Resident]) -> bool:
 class _Orders:
     """Walks through the arrangements that moves can reach."""
 
-    def __init__(self, problem: Problem, control: SearchControl) -> None:
+    def __init__(self, problem: MoveProblem, control: SearchControl) -> None:
         self._problem, self._control = problem, control
         self.states = HostStates(problem)
         self.guests = [*problem.evacuees, *(r for h in problem.hosts for r in problem.residents(h))]
@@ -74,7 +74,7 @@ class _Orders:
     def search(self, ceiling: Cost | None) -> Tried:
         positions = {host: at for at, host in enumerate(self._problem.hosts)}
         places = tuple(positions.get(guest.host, -1) for guest in self.guests)
-        first = _Step(tuple(map(self.states.first, positions)), places)
+        first = _Position(tuple(map(self.states.first, positions)), places)
         # The moves that must be made are counted from the start.
         costs = {first.states: self._problem.least_cost}
         queue, count = [(costs[first.states], 0, first)], 0
@@ -94,8 +94,8 @@ class _Orders:
         return Tried(None, ceiling)
 
     def _next_steps(
-        self, step: _Step, cost: Cost, ceiling: Cost | None
-    ) -> Iterator[tuple[_Step, Cost]]:
+        self, step: _Position, cost: Cost, ceiling: Cost | None
+    ) -> Iterator[tuple[_Position, Cost]]:
         for number, (guest, place) in enumerate(zip(self.guests, step.places, strict=True)):
             total = cost if place < 0 else Cost(cost.moves + 1, cost.memory + guest.holding.memory)
             if ceiling is not None and total >= ceiling:
@@ -106,7 +106,7 @@ class _Orders:
                     states[at], places[number] = after, at
                     if place >= 0:
                         states[place] = self.states.without(states[place], guest)
-                    yield _Step(tuple(states), tuple(places), (guest, state.host), step), total
+                    yield _Position(tuple(states), tuple(places), (guest, state.host), step), total
 
     def _boots(self, states: tuple[HostState, ...]) -> list[tuple[Kind, str]] | None:
         """Return an order and a host for every new server, if they all fit on these hosts."""
@@ -129,7 +129,7 @@ class _Orders:
         return self._mixes[state]
 
 
-def _moves_to(last: _Step) -> list[tuple[Resident, str]]:
+def _moves_to(last: _Position) -> list[tuple[MovableGuest, str]]:
     moves, step = [], last
     while step.move and step.earlier:
         moves.append(step.move)

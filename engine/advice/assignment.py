@@ -10,19 +10,19 @@ from typing import NamedTuple
 
 from .control import SearchControl
 from .demands import Amounts, Demand, Source, amount_in, is_shared, taken_from
-from .problem import Cost, Group, Kind, Problem, Resident
+from .problem import Cost, GroupRule, Kind, MovableGuest, MoveProblem
 from .program import Program
 
 
 class Proposal(NamedTuple):
     """The guests that leave, and how many of each kind arrive on each host."""
 
-    leaving: list[Resident]
+    leaving: list[MovableGuest]
     arriving: Counter[tuple[Kind, str]]
 
 
 class Solution(NamedTuple):
-    """The best proposal found, and a cost that none beats. `finished` is as in `Outcome`."""
+    """The best proposal found, and a cost that none beats. `finished` is as in `SolverResult`."""
 
     proposal: Proposal | None
     bound: Cost
@@ -42,9 +42,9 @@ class Assignment:
 
     def __init__(
         self,
-        problem: Problem,
+        problem: MoveProblem,
         hosts: Sequence[str],
-        movers: Sequence[Resident],
+        movers: Sequence[MovableGuest],
         control: SearchControl,
     ) -> None:
         self._problem, self._control = problem, control
@@ -52,8 +52,8 @@ class Assignment:
         self._leaves = {each: program.variable() for each in (*problem.evacuees, *movers)}
         self._moves = dict.fromkeys(self._leaves.values(), 1)
         self._memory = {at: each.holding.memory for each, at in self._leaves.items()}
-        self._on: dict[str, list[Resident]] = defaultdict(list)
-        self._of: dict[Kind, list[Resident]] = defaultdict(list)
+        self._on: dict[str, list[MovableGuest]] = defaultdict(list)
+        self._of: dict[Kind, list[MovableGuest]] = defaultdict(list)
         for each in self._leaves:
             self._on[each.host].append(each)
             self._of[each.kind].append(each)
@@ -97,7 +97,7 @@ class Assignment:
                 self._limit(source, everyone, list(self._leaves), self._problem.free(host))
 
     def _limit(
-        self, source: Source, arrivals: list[_Arrival], movers: list[Resident], free: Amounts
+        self, source: Source, arrivals: list[_Arrival], movers: list[MovableGuest], free: Amounts
     ) -> None:
         """Let no more arrive than is free or is freed."""
         taken = {each.variable: taken_from(source, each.demand) for each in arrivals}
@@ -112,7 +112,7 @@ class Assignment:
 
     def _limit_groups(self, host: str) -> None:
         """Keep an anti-affinity group within its limit on a host, if a member arrives there."""
-        arriving: dict[Group, dict[int, int]] = defaultdict(dict)
+        arriving: dict[GroupRule, dict[int, int]] = defaultdict(dict)
         for each in self._arrivals[host]:
             if each.kind.group and each.kind.group.policy == "anti-affinity":
                 arriving[each.kind.group][each.variable] = 1
@@ -127,7 +127,7 @@ class Assignment:
         for host, possible in self._arrivals.items():
             for each in possible:
                 arrivals[each.kind][host][each.variable] = 1
-        gathering: dict[Group | None, dict[str, int]] = defaultdict(dict)
+        gathering: dict[GroupRule | None, dict[str, int]] = defaultdict(dict)
         for kind, count in self._counts.items():
             placed = {at: 1 for terms in arrivals[kind].values() for at in terms}
             if kind.is_new:

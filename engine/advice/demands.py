@@ -25,7 +25,7 @@ from ..placement.topology import GuestCell
 _MOST_ARRANGEMENTS = 2_000
 
 
-class Resource(NamedTuple):
+class HostResource(NamedTuple):
     """One thing that a host has an amount of. It is the same on hosts of the same hardware.
 
     `record` is `inventory`, `shared` for that of a sharing provider, `cell`, `pages` or `devices`.
@@ -38,10 +38,10 @@ class Resource(NamedTuple):
     cell: int | None
 
 
-Source: TypeAlias = frozenset[Resource]
+Source: TypeAlias = frozenset[HostResource]
 """The resources of which any may supply an amount."""
 Demand: TypeAlias = Mapping[Source, int]
-Amounts: TypeAlias = Mapping[Resource, int]
+Amounts: TypeAlias = Mapping[HostResource, int]
 
 
 def hardware(tree: HostTree) -> Hashable:
@@ -70,24 +70,24 @@ def amount_in(source: Source, amounts: Amounts) -> int:
     return sum(max(amounts.get(resource, 0), 0) for resource in source)
 
 
-def _inventory(tree: HostTree, provider: Provider, cls: str) -> Resource:
+def _inventory(tree: HostTree, provider: Provider, cls: str) -> HostResource:
     at = next(at for at, other in enumerate(tree.pool) if other.name == provider.name)
     if at >= len(tree.members):
-        return Resource("shared", provider.name, cls, None)
-    return Resource("inventory", at, cls, tree.cell_numbers.get(provider.name))
+        return HostResource("shared", provider.name, cls, None)
+    return HostResource("inventory", at, cls, tree.cell_numbers.get(provider.name))
 
 
-def _pages(state: CellState, size_kib: int) -> Resource:
+def _pages(state: CellState, size_kib: int) -> HostResource:
     name = MEMORY if size_kib == state.cell.small_page_kib else "huge pages"
-    return Resource("pages", size_kib, name, state.number)
+    return HostResource("pages", size_kib, name, state.number)
 
 
-def _devices(tree: HostTree) -> list[Resource]:
+def _devices(tree: HostTree) -> list[HostResource]:
     pools = enumerate(tree.facts.devices or ())
-    return [Resource("devices", at, "PCI devices", pool.cell) for at, pool in pools]
+    return [HostResource("devices", at, "PCI devices", pool.cell) for at, pool in pools]
 
 
-def free_amounts(fleet: Fleet, tree: HostTree) -> dict[Resource, int]:
+def free_amounts(fleet: Fleet, tree: HostTree) -> dict[HostResource, int]:
     """Return what is free on a host. An amount is negative when over capacity."""
     host = tree.root.name
     free = {
@@ -98,7 +98,7 @@ def free_amounts(fleet: Fleet, tree: HostTree) -> dict[Resource, int]:
     for state in fleet.cells(host):
         cpus, memory = shared_room(state, cell_ratios(tree, fleet.providers[state.provider]))
         for cls, amount in ((VCPU, cpus), (MEMORY, memory), (PCPU, state.free_dedicated)):
-            free[Resource("cell", 0, cls, state.number)] = amount
+            free[HostResource("cell", 0, cls, state.number)] = amount
         for pool in state.cell.pages:
             free[_pages(state, pool.size_kib)] = -(-state.free_pages(pool) * pool.size_kib // 1024)
     if pools := tree.facts.devices:
@@ -108,17 +108,17 @@ def free_amounts(fleet: Fleet, tree: HostTree) -> dict[Resource, int]:
     return free
 
 
-def held_amounts(fleet: Fleet, tree: HostTree, consumer: str) -> dict[Resource, int]:
+def held_amounts(fleet: Fleet, tree: HostTree, consumer: str) -> dict[HostResource, int]:
     """Return the most that a consumer frees on its host by leaving."""
     allocation, claim = fleet.allocations[consumer], fleet.claims.get(consumer)
-    allocated, claimed = Counter[Resource](), Counter[Resource]()
+    allocated, claimed = Counter[HostResource](), Counter[HostResource]()
     for provider in tree.pool:
         for cls, amount in allocation.get(provider.name, {}).items():
             allocated[_inventory(tree, provider, cls)] = amount
     for state in fleet.cells(tree.root.name):
         small = state.cell.small_page_kib
         for cls, amount in allocation.get(state.provider, {}).items():
-            allocated[Resource("cell", 0, cls, state.number)] = amount
+            allocated[HostResource("cell", 0, cls, state.number)] = amount
             if cls == MEMORY:
                 allocated[_pages(state, small)] += amount
             elif size := page_size_of(cls):
@@ -127,7 +127,9 @@ def held_amounts(fleet: Fleet, tree: HostTree, consumer: str) -> dict[Resource, 
         for part in claim.cells if claim else ():
             if part.cell == state.number:
                 amounts = {VCPU: part.cpus, MEMORY: part.memory, PCPU: part.held.bit_count()}
-                claimed.update({Resource("cell", 0, c, part.cell): n for c, n in amounts.items()})
+                claimed.update(
+                    {HostResource("cell", 0, c, part.cell): n for c, n in amounts.items()}
+                )
                 claimed[_pages(state, part.page_kib or small)] += part.memory
     for resource, pool in zip(_devices(tree), tree.facts.devices or (), strict=True):
         claimed[resource] = claim.devices.get(pool.name, 0) if claim else 0
@@ -211,7 +213,7 @@ def _cell_needs(
     if has_limits:
         amounts |= {VCPU: wanted.shared, MEMORY: wanted.memory}
     for cls, amount in amounts.items() if cell.numbered else ():
-        yield frozenset([Resource("cell", 0, cls, state.number)]), amount
+        yield frozenset([HostResource("cell", 0, cls, state.number)]), amount
     if cell.pages and cell.memory and (wanted.pages or policy != "shared"):
         pools = usable_pools(cell, wanted)
         yield frozenset(_pages(state, pool.size_kib) for pool in pools), wanted.memory

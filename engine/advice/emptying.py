@@ -14,7 +14,7 @@ from .control import SearchControl
 from .evacuator import Evacuation, Evacuator, MoveRules, doubts_of, unlisted_guests
 from .goal import Goal
 from .moves import Move, MovePlan, PlanVerdict
-from .problem import Problem
+from .problem import MoveProblem
 from .search import find_moves
 
 UNSETTLED = "another arrangement might fit"
@@ -131,7 +131,7 @@ def _has_no_end_state(view: FleetView, goal: Goal, control: SearchControl) -> bo
     if len(view.fleet.layout.hosts) - len(goal.empty) > _TOO_MANY_FOR_EVERY_ORDER:
         return find_moves(view, goal, control, any_plan=True).verdict == "no-fit"
     with control.share(0.5):
-        problem = Problem(view, goal, certain=False)
+        problem = MoveProblem(view, goal, certain=False)
         movers = [resident for host in problem.hosts for resident in problem.residents(host)]
         solved = Assignment(problem, problem.hosts, movers, control).solve(problem.least_cost)
         return solved[2] and solved[0] is None

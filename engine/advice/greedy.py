@@ -6,7 +6,7 @@ from heapq import heapify, heappop, heappush
 
 from .control import SearchControl
 from .demands import Amounts, Demand, Source, amount_in, free_amounts
-from .problem import Kind, Problem, Resident
+from .problem import Kind, MovableGuest, MoveProblem
 from .replay import Replay, Schedule, replay
 
 _HOSTS_TRIED = 200
@@ -24,7 +24,9 @@ def shortfall(demand: Demand, free: Amounts) -> dict[Source, int]:
     return {source: lack for source, lack in lacks if lack > 0}
 
 
-def nearest_misses(problem: Problem, kind: Kind, control: SearchControl) -> list[tuple[float, str]]:
+def nearest_misses(
+    problem: MoveProblem, kind: Kind, control: SearchControl
+) -> list[tuple[float, str]]:
     """Return the hosts that could take a guest, each after the share of its needs that it lacks."""
     found = []
     for host in kind.shape.hosts:
@@ -38,7 +40,7 @@ def _distance(demand: Demand, free: Amounts) -> float:
     return max((n / demand[source] for source, n in shortfall(demand, free).items()), default=0.0)
 
 
-def greedy_plan(problem: Problem, control: SearchControl) -> Replay | None:
+def greedy_plan(problem: MoveProblem, control: SearchControl) -> Replay | None:
     """Return a plan that reaches the goal, if this simple way finds one."""
     greedy = _Greedy(problem, control)
     run, order = greedy.run, Schedule([], [])
@@ -60,13 +62,13 @@ def greedy_plan(problem: Problem, control: SearchControl) -> Replay | None:
 class _Greedy:
     """Makes room for one guest at a time."""
 
-    def __init__(self, problem: Problem, control: SearchControl) -> None:
+    def __init__(self, problem: MoveProblem, control: SearchControl) -> None:
         self._problem, self._control = problem, control
         self.run = Replay(problem)
-        self.moves: list[tuple[Resident, str]] = []
+        self.moves: list[tuple[MovableGuest, str]] = []
         self._misses: dict[Kind, list[tuple[float, str]]] = {}
 
-    def move(self, resident: Resident) -> bool:
+    def move(self, resident: MovableGuest) -> bool:
         self._control.check()
         if moved := self.run.move(resident):
             self.moves.append((resident, self.run.moves[-1].target))
@@ -89,7 +91,7 @@ class _Greedy:
                 return True
         return False
 
-    def _evictions(self, kind: Kind, host: str) -> Iterator[list[Resident]]:
+    def _evictions(self, kind: Kind, host: str) -> Iterator[list[MovableGuest]]:
         """Yield guests whose leaving makes room on a host, for each choice of cells."""
         problem, run = self._problem, self.run
         free = free_amounts(run.fleet, run.fleet.layout.hosts[host])
@@ -107,6 +109,6 @@ class _Greedy:
                 yield leaving
 
 
-def _usefulness(lacks: Mapping[Source, int], resident: Resident) -> tuple[float, int]:
+def _usefulness(lacks: Mapping[Source, int], resident: MovableGuest) -> tuple[float, int]:
     held = resident.holding
     return sum(min(amount_in(s, held.amounts) / n, 1) for s, n in lacks.items()), -held.memory

@@ -11,7 +11,7 @@ from typing import NamedTuple, TypeAlias
 
 from .control import SearchControl, SearchStopped
 from .demands import Demand, Source, amount_in, is_shared, taken_from
-from .problem import Holding, Problem, Shape
+from .problem import Holding, MoveProblem, Shape
 
 Vector: TypeAlias = tuple[int, ...]
 MOVE_PRICE = 1 << 40
@@ -45,7 +45,7 @@ _Leavers: TypeAlias = tuple[tuple[_Item, int], ...]
 
 
 @dataclass(eq=False)
-class _Layout:
+class _SourceLayout:
     """The sources that scarce guests draw on in hosts of one hardware, in independent `parts`.
 
     The parts are the cells if all those guests have cells. Otherwise the host is one part.
@@ -77,9 +77,11 @@ class _Layout:
 class HostOffers:
     """Works out hosts' offers. It raises `SearchStopped` if a host has too many."""
 
-    def __init__(self, problem: Problem, scarce: Sequence[Shape], control: SearchControl) -> None:
+    def __init__(
+        self, problem: MoveProblem, scarce: Sequence[Shape], control: SearchControl
+    ) -> None:
         self._problem, self._scarce, self._control = problem, scarce, control
-        self._layouts: dict[Hashable, _Layout] = {}
+        self._layouts: dict[Hashable, _SourceLayout] = {}
         self._offers: dict[Hashable, Offers] = {}
         self._covers: dict[Hashable, Offer | None] = {}
 
@@ -101,7 +103,7 @@ class HostOffers:
         room = tuple(amount_in(source, free) for source in layout.sources)
         return shapes, self._of_host(layout, room, tuple(leavers))
 
-    def _of_host(self, layout: _Layout, room: Vector, leavers: _Leavers) -> Offers:
+    def _of_host(self, layout: _SourceLayout, room: Vector, leavers: _Leavers) -> Offers:
         if (key := (layout, room, leavers)) in self._offers:
             return self._offers[key]
         within = [
@@ -124,7 +126,7 @@ class HostOffers:
         self._offers[key] = {gain: offer for gain, offer in found.items() if max(gain) > 0}
         return self._offers[key]
 
-    def _of_part(self, layout: _Layout, part: int, room: Vector, leavers: _Leavers) -> Offers:
+    def _of_part(self, layout: _SourceLayout, part: int, room: Vector, leavers: _Leavers) -> Offers:
         if (key := (layout, part, room, leavers)) in self._offers:
             return self._offers[key]
         scarce = tuple(pair for pair in leavers if any(pair[0].gain))
@@ -145,7 +147,7 @@ class HostOffers:
         return kept
 
 
-def _layout(shapes: list[Shape], demands: dict[Shape, tuple[Demand, ...]]) -> _Layout:
+def _layout(shapes: list[Shape], demands: dict[Shape, tuple[Demand, ...]]) -> _SourceLayout:
     def cell_of(source: Source) -> int | None:
         cells = {resource.cell for resource in source}
         return cells.pop() if len(cells) == 1 else None
@@ -156,7 +158,7 @@ def _layout(shapes: list[Shape], demands: dict[Shape, tuple[Demand, ...]]) -> _L
     for source in dict.fromkeys(source for demand in every for source in demand):
         if not is_shared(source) and not (by_cell and cell_of(source) is None):
             grouped.setdefault(cell_of(source) if by_cell else None, []).append(source)
-    layout = _Layout(shapes, [], [])
+    layout = _SourceLayout(shapes, [], [])
     for sources in grouped.values():
         layout.parts.append(slice(len(layout.sources), len(layout.sources) + len(sources)))
         layout.sources += sources
@@ -167,7 +169,7 @@ def _layout(shapes: list[Shape], demands: dict[Shape, tuple[Demand, ...]]) -> _L
 
 
 def _cases(
-    layout: _Layout, part: int | None, room: Vector, leavers: _Leavers, reach: Vector
+    layout: _SourceLayout, part: int | None, room: Vector, leavers: _Leavers, reach: Vector
 ) -> list[tuple[Vector, Vector, Offer]]:
     """Return the room that is left, the gain and the offer, for each mix that leaves and arrives.
 

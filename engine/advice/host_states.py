@@ -5,7 +5,7 @@ from collections.abc import Hashable, Iterator, Mapping
 from dataclasses import dataclass, field
 
 from ..placement import Fleet, Scheduler
-from .problem import Kind, Problem, Resident
+from .problem import Kind, MovableGuest, MoveProblem
 
 
 @dataclass(eq=False)
@@ -24,7 +24,7 @@ class HostStates:
     A host sees only its own use of shared storage, and nothing of affinity groups.
     """
 
-    def __init__(self, problem: Problem) -> None:
+    def __init__(self, problem: MoveProblem) -> None:
         self._problem = problem
         self._known: dict[Hashable, HostState] = {}
         self._first: dict[str, HostState] = {}
@@ -40,7 +40,7 @@ class HostStates:
             self._first[host] = self._state(host, self._problem.fleet.part(host, movable), {})
         return self._first[host]
 
-    def without(self, state: HostState, resident: Resident) -> HostState:
+    def without(self, state: HostState, resident: MovableGuest) -> HostState:
         if not (found := state.after.get(key := ("leaves", resident.id))):
             fleet = state.fleet.copy()
             fleet.claim({resident.id: {}})

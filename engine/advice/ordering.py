@@ -10,10 +10,10 @@ from .assignment import Proposal
 from .control import SearchControl
 from .greedy import largest_first
 from .host_states import HostState, HostStates
-from .problem import Kind, Resident
+from .problem import Kind, MovableGuest
 from .replay import Schedule
 
-_Move: TypeAlias = tuple[Resident, str]
+_Move: TypeAlias = tuple[MovableGuest, str]
 _PAIRINGS_TRIED = 4
 _SPARE_STEPS = 300
 
@@ -64,7 +64,7 @@ class Ordering:
         places: dict[Kind, list[str]] = defaultdict(list)
         for kind, host in self._proposal.arriving.elements():
             places[kind].append(host)
-        guests: dict[Kind, list[Resident]] = defaultdict(list)
+        guests: dict[Kind, list[MovableGuest]] = defaultdict(list)
         for each in self._proposal.leaving:
             guests[each.kind].append(each)
         moves: list[_Move] = []

@@ -29,7 +29,7 @@ class Cost(NamedTuple):
     memory: int = 0
 
 
-class Group(NamedTuple):
+class GroupRule(NamedTuple):
     """A server group's rule."""
 
     id: str
@@ -58,7 +58,7 @@ class Kind(NamedTuple):
     """Guests that can stand in for each other in a plan."""
 
     shape: Shape
-    group: Group | None
+    group: GroupRule | None
     is_new: bool
 
 
@@ -71,7 +71,7 @@ class Holding:
     memory: int
 
 
-class Resident(NamedTuple):
+class MovableGuest(NamedTuple):
     """A running guest that may move."""
 
     id: str
@@ -80,7 +80,7 @@ class Resident(NamedTuple):
     holding: Holding
 
 
-class Problem:
+class MoveProblem:
     """Indexes a fleet for one goal. Each part is worked out when it is first needed.
 
     If `certain`, no guest moves and no host is used where something could not be checked, and
@@ -99,7 +99,7 @@ class Problem:
         self._hardware: dict[Hashable, int] = {}
         self._hardware_of: dict[str, int] = {}
         self._free: dict[str, Amounts] = {}
-        self._residents: dict[str, list[Resident]] = {}
+        self._residents: dict[str, list[MovableGuest]] = {}
         self.members: dict[str, Counter[str]] = defaultdict(Counter)
         """By server group: how many members each host has, but for those that are emptied."""
         for info in view.consumers.values():
@@ -184,7 +184,7 @@ class Problem:
             return True
         return doubts is not None and self.accepts(doubts)
 
-    def residents(self, host: str) -> list[Resident]:
+    def residents(self, host: str) -> list[MovableGuest]:
         """Return the guests on a host that may be moved to make room."""
         if host not in self._residents:
             servers = self._servers_on(host) if self.goal.others_may_move else ()
@@ -228,7 +228,7 @@ class Problem:
         is_here = self.fleet.allocations[info.id].keys() <= {p.name for p in tree.pool}
         return is_here and info.id not in self.goal.keep and not why_immovable(info)
 
-    def _resident(self, info: ConsumerInfo, host: str) -> Resident:
+    def _resident(self, info: ConsumerInfo, host: str) -> MovableGuest:
         fleet, tree, goal = self.fleet, self._trees[host], self.goal
         allocation, claim = fleet.allocations[info.id], fleet.claims.get(info.id)
         group = _group(info) if info.group_policy in _HARD_POLICIES else None
@@ -257,10 +257,10 @@ class Problem:
             memory = sum(amounts.get(MEMORY, 0) for amounts in allocation.values())
             held = held_amounts(fleet, tree, info.id)
             holding = self._holdings[key] = Holding(self._shape(guest, kept, group), held, memory)
-        return Resident(info.id, host, Kind(holding.shape, group, False), holding)
+        return MovableGuest(info.id, host, Kind(holding.shape, group, False), holding)
 
     def _shape(
-        self, guest: Guest, aggregates: frozenset[str], group: Group | None, own: bool = False
+        self, guest: Guest, aggregates: frozenset[str], group: GroupRule | None, own: bool = False
     ) -> Shape:
         """Return a guest's shape, which with `own` is shared only within its group."""
         if group and group.policy == "affinity":
@@ -300,11 +300,11 @@ class Problem:
         return found
 
 
-def cost_of(moving: Sequence[Resident]) -> Cost:
+def cost_of(moving: Sequence[MovableGuest]) -> Cost:
     return Cost(len(moving), sum(resident.holding.memory for resident in moving))
 
 
-def _group(member: ConsumerInfo | NewServer) -> Group | None:
+def _group(member: ConsumerInfo | NewServer) -> GroupRule | None:
     if member.group is None:
         return None
-    return Group(member.group, member.group_policy, member.max_server_per_host)
+    return GroupRule(member.group, member.group_policy, member.max_server_per_host)

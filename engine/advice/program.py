@@ -17,7 +17,7 @@ _TOLERANCE = 1e-3
 _FIRST_VARIABLES = 400
 
 
-class Outcome(NamedTuple):
+class SolverResult(NamedTuple):
     """The best `values` found, if any, and for each objective a `bound` that no solution beats.
 
     If `finished`, the values are the best, or else it is proved that there are none.
@@ -54,7 +54,7 @@ class Program:
 
     def minimise(
         self, objectives: Sequence[Terms], control: SearchControl, floor: Sequence[int] = ()
-    ) -> Outcome:
+    ) -> SolverResult:
         """Minimise the first objective, then among its best solutions the second, and so on.
 
         No factor of an objective may be negative. `floor` is a bound that is known already, at
@@ -66,9 +66,11 @@ class Program:
             values, least, finished = self._solve(rows, objective, known, values, control)
             bound.append(least)
             if values is None or not finished:
-                return Outcome(values, (*bound, *[0] * (len(objectives) - len(bound))), finished)
+                return SolverResult(
+                    values, (*bound, *[0] * (len(objectives) - len(bound))), finished
+                )
             rows.append((objective, least, least))
-        return Outcome(values, tuple(bound), True)
+        return SolverResult(values, tuple(bound), True)
 
     def _solve(
         self,

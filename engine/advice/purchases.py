@@ -14,7 +14,7 @@ from .demands import amount_in, free_amounts, hardware
 from .goal import Goal, NewServer
 from .greedy import largest_first
 from .moves import HostsToAdd, MovePlan
-from .problem import Kind, Problem
+from .problem import Kind, MoveProblem
 from .replay import Replay
 from .search import find_moves
 
@@ -25,7 +25,7 @@ def hosts_to_add(view: FleetView, goal: Goal, control: SearchControl) -> tuple[H
     A new host is empty and enabled, and is put in the zone and the aggregate that its guests need.
     Each kind gets a count however little time is left. The time goes into lowering those counts.
     """
-    problem = Problem(view, replace(goal, others_may_move=False))
+    problem = MoveProblem(view, replace(goal, others_may_move=False))
     run = Replay(problem)
     for kind in sorted(problem.new, key=largest_first):
         while not problem.must_gather(kind) and run.booted[kind] < len(problem.new[kind]):
@@ -126,7 +126,7 @@ class _Purchase:
 
     def _fill_one(
         self, aggregates: frozenset[str], servers: Sequence[NewServer]
-    ) -> tuple[Replay, Problem]:
+    ) -> tuple[Replay, MoveProblem]:
         """Boot as many of some servers of one kind as fit on one new host."""
         fleet, example = self._view.fleet, self._example
         shared = (
@@ -137,7 +137,7 @@ class _Purchase:
         # The request is that of the whole fleet, in which disks may count though it has none.
         guest = replace(servers[0].guest, shape=servers[0].guest.request(fleet))
         wanted = (replace(servers[0], guest=guest),) * len(servers)
-        run = Replay(problem := Problem(view, Goal(wanted), certain=False))
+        run = Replay(problem := MoveProblem(view, Goal(wanted), certain=False))
         (kind,) = problem.new
         while len(run.boots) < len(servers) and run.boot(kind):
             pass
@@ -188,7 +188,7 @@ class _Purchase:
         raise SearchStopped
 
 
-def _first_to_run_out(problem: Problem, run: Replay) -> str | None:
+def _first_to_run_out(problem: MoveProblem, run: Replay) -> str | None:
     """Name the resource of which a new host has enough for the fewest more guests."""
     (kind,), ((host, tree),) = problem.new, run.fleet.layout.hosts.items()
     if kind.group and kind.group.policy == "anti-affinity" and run.boots:

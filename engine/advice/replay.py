@@ -8,13 +8,13 @@ from typing import NamedTuple
 from ..placement import HostFit, Scheduler
 from .cold import cold_reason
 from .moves import Boot, Move
-from .problem import Cost, Kind, Problem, Resident
+from .problem import Cost, Kind, MovableGuest, MoveProblem
 
 
 class Schedule(NamedTuple):
     """Moves and then boots in their order, each with its host, that have yet to be replayed."""
 
-    moves: list[tuple[Resident, str]]
+    moves: list[tuple[MovableGuest, str]]
     boots: list[tuple[Kind, str]]
 
 
@@ -24,7 +24,7 @@ class Replay:
     As in Nova, a guest keeps what it holds until it has its new place, even on shared storage.
     """
 
-    def __init__(self, problem: Problem) -> None:
+    def __init__(self, problem: MoveProblem) -> None:
         self._problem = problem
         self.fleet = problem.fleet.copy()
         self._scheduler = Scheduler(self.fleet, problem.view.policy)
@@ -43,7 +43,7 @@ class Replay:
         steps: Iterable[Move | Boot] = (*self.moves, *self.boots)
         return tuple(dict.fromkeys(why for step in steps for why in step.after.unknown))
 
-    def host_of(self, resident: Resident) -> str:
+    def host_of(self, resident: MovableGuest) -> str:
         return self._hosts.get(resident.id, resident.host)
 
     def find(self, kind: Kind, target: str | None = None, source: str = "") -> HostFit | None:
@@ -58,7 +58,7 @@ class Replay:
         found = self._scheduler.fit_on(guest, target) if target else self._scheduler.find(guest)
         return self._problem.usable(found)
 
-    def move(self, resident: Resident, target: str | None = None) -> bool:
+    def move(self, resident: MovableGuest, target: str | None = None) -> bool:
         """Move a guest to `target`, or else to the scheduler's choice. Say whether it fits."""
         source, fleet, id = self.host_of(resident), self.fleet, resident.id
         if not (after := self.find(resident.kind, target, source)):
@@ -91,7 +91,7 @@ class Replay:
         return True
 
 
-def replay(problem: Problem, schedule: Schedule) -> Replay | None:
+def replay(problem: MoveProblem, schedule: Schedule) -> Replay | None:
     """Make all the steps of a schedule, or return None if one fails or the goal is not reached."""
     run = Replay(problem)
     if not all(run.move(resident, target) for resident, target in schedule.moves):

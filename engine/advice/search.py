@@ -25,7 +25,7 @@ from .greedy import greedy_plan, nearest_misses
 from .host_states import HostStates
 from .moves import MovePlan, PlanVerdict
 from .ordering import Ordering
-from .problem import Cost, Problem, Resident
+from .problem import Cost, MovableGuest, MoveProblem
 from .replay import Replay, Schedule, replay
 from .shortlist import Shortlist, shortlists
 
@@ -44,11 +44,13 @@ def find_moves(
     Raises `FlavorError` if Nova would refuse a new server.
     """
     with gc_paused():
-        sure = last = _Search(Problem(view, goal), control, any_plan).run()
+        sure = last = _MoveSearch(MoveProblem(view, goal), control, any_plan).run()
         settled = sure.best and (any_plan or sure.best.cost == sure.problem.least_cost)
         if sure.problem.met_doubts and not settled:
             # What could not be checked might allow a better plan, so the proof has to count on it.
-            last = _Search(Problem(view, goal, certain=False), control, any_plan, sure.best).run()
+            last = _MoveSearch(
+                MoveProblem(view, goal, certain=False), control, any_plan, sure.best
+            ).run()
     found = last.best if last.best and not last.best.doubts else sure.best or last.best
     plan = MovePlan("unknown", bound=last.bound.moves)
     if not last.is_done and (control.cancelled or control.ran_out):
@@ -69,11 +71,15 @@ def find_moves(
     return replace(plan, verdict=verdict, optimal=found.cost <= last.bound)
 
 
-class _Search:
+class _MoveSearch:
     """One search: its `best` plan, and the `bound` below which no plan's cost can be."""
 
     def __init__(
-        self, problem: Problem, control: SearchControl, any_plan: bool, best: Replay | None = None
+        self,
+        problem: MoveProblem,
+        control: SearchControl,
+        any_plan: bool,
+        best: Replay | None = None,
     ) -> None:
         self.problem, self._control, self._any_plan = problem, control, any_plan
         self.best, self.bound = best, problem.least_cost
@@ -91,7 +97,7 @@ class _Search:
     def _ceiling(self) -> Cost | None:
         return self.best.cost if self.best else None
 
-    def run(self) -> "_Search":
+    def run(self) -> "_MoveSearch":
         self._note(None)
         with suppress(SearchStopped):
             for stage in self._stages():
@@ -166,10 +172,10 @@ class _Search:
                 return
             size *= 2
 
-    def _movers(self, hosts: Sequence[str]) -> list[Resident]:
+    def _movers(self, hosts: Sequence[str]) -> list[MovableGuest]:
         return [resident for host in hosts for resident in self.problem.residents(host)]
 
-    def _with_receivers(self, hosts: Sequence[str], movers: Sequence[Resident]) -> list[str]:
+    def _with_receivers(self, hosts: Sequence[str], movers: Sequence[MovableGuest]) -> list[str]:
         """Return these hosts, and others that have room now for the guests that might need it."""
         problem, found = self.problem, dict.fromkeys(hosts)
         kinds = problem.wanted + Counter(each.kind for each in movers)
@@ -180,12 +186,12 @@ class _Search:
             found |= dict.fromkeys(problem.room(kind.shape, likely + members + _FEW_HOSTS))
         return list(found)
 
-    def _is_too_large(self, hosts: Sequence[str], movers: Sequence[Resident]) -> bool:
+    def _is_too_large(self, hosts: Sequence[str], movers: Sequence[MovableGuest]) -> bool:
         kinds = {*self.problem.wanted, *(each.kind for each in movers)}
         arrivals = sum(min(len(hosts), len(kind.shape.hosts)) for kind in kinds)
         return len(movers) + 2 * arrivals > _MOST_VARIABLES
 
-    def _assignment(self, hosts: Sequence[str], movers: Sequence[Resident]) -> Assignment:
+    def _assignment(self, hosts: Sequence[str], movers: Sequence[MovableGuest]) -> Assignment:
         return Assignment(self.problem, hosts, movers, self._control)
 
     def _propose(self, assignment: Assignment, attempts: int, proves: bool = False) -> None:
@@ -232,7 +238,7 @@ class _Search:
         self._note(None)
 
 
-def _lack_of_room(problem: Problem) -> str:
+def _lack_of_room(problem: MoveProblem) -> str:
     """Say why no moves can help, if totals or the empty hosts show that. Else return nothing."""
     fleet, needed = problem.fleet, Counter[str]()
     for kind, count in problem.wanted.items():
@@ -258,7 +264,7 @@ def _lack_of_room(problem: Problem) -> str:
     return ""
 
 
-def _all_count_pins(problem: Problem) -> bool:
+def _all_count_pins(problem: MoveProblem) -> bool:
     """Say whether every host takes a pinned guest only if it has the PCPU free for it."""
     fleet = problem.fleet
     for tree in map(fleet.layout.hosts.__getitem__, problem.hosts):

@@ -7,7 +7,7 @@ from typing import NamedTuple, TypeAlias
 
 from .control import SearchControl
 from .host_offers import MOVE_PRICE, HostOffers, Offer, Vector
-from .problem import Cost, Kind, Problem, Resident, Shape
+from .problem import Cost, Kind, MovableGuest, MoveProblem, Shape
 from .program import Program
 
 _Gain: TypeAlias = tuple[tuple[int, int], ...]
@@ -22,10 +22,12 @@ class Shortlist(NamedTuple):
 
     bound: Cost | None
     hosts: list[str]
-    leaving: list[Resident]
+    leaving: list[MovableGuest]
 
 
-def shortlists(problem: Problem, known: Cost | None, control: SearchControl) -> Iterator[Shortlist]:
+def shortlists(
+    problem: MoveProblem, known: Cost | None, control: SearchControl
+) -> Iterator[Shortlist]:
     """Yield shortlists, each of which counts more shapes as scarce than the one before.
 
     `known` is the cost of a plan that works, if there is one.
@@ -56,7 +58,7 @@ def shortlists(problem: Problem, known: Cost | None, control: SearchControl) -> 
 
 
 def _choose(
-    problem: Problem,
+    problem: MoveProblem,
     scarce: list[Shape],
     wanted: Counter[Shape],
     known: Cost | None,
@@ -93,7 +95,7 @@ def _choose(
 
 
 def _alike_hosts(
-    problem: Problem, scarce: list[Shape], known: Cost | None, control: SearchControl
+    problem: MoveProblem, scarce: list[Shape], known: Cost | None, control: SearchControl
 ) -> dict[tuple[tuple[_Gain, int], ...], list[tuple[str, list[Offer]]]]:
     """Return the hosts with the offers that could be among the best, by their gains and prices."""
     source, positions = HostOffers(problem, scarce, control), {s: n for n, s in enumerate(scarce)}
@@ -127,7 +129,7 @@ def _alike_hosts(
     return alike
 
 
-def _within_group(problem: Problem, kind: Kind | None, count: int) -> int:
+def _within_group(problem: MoveProblem, kind: Kind | None, count: int) -> int:
     """Return how many of `count` new servers their group lets one host take."""
     if kind and kind.group and kind.group.policy == "anti-affinity":
         return min(count, kind.group.most_per_host)

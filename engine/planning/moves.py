@@ -17,7 +17,7 @@ _MOVES = "moves"
 
 
 @dataclass(frozen=True, slots=True)
-class Move:
+class RecordedMove:
     """One `stackview move`, as it is stored with the stack.
 
     `operation` is its operation's number.
@@ -41,17 +41,17 @@ class Move:
 def record_move(stack: StackRow, record: Record, destination: str) -> None:
     """Add a move of this record to the stack's list of moves, under the current operation."""
     file = record.file if parent_path(record.path) else None
-    move = Move(stack.latest.number, record.path, destination, file, record.parent)
+    move = RecordedMove(stack.latest.number, record.path, destination, file, record.parent)
     stack.contents = stack.contents | {_MOVES: [*stack.contents.get(_MOVES, ()), asdict(move)]}
 
 
-def moves_since(stack: StackRow, operation: int) -> list[Move]:
-    moves = (Move(**entry) for entry in stack.contents.get(_MOVES, ()))
+def moves_since(stack: StackRow, operation: int) -> list[RecordedMove]:
+    moves = (RecordedMove(**entry) for entry in stack.contents.get(_MOVES, ()))
     return [move for move in moves if move.operation > operation]
 
 
 def with_renames(
-    definition: Definition, moves: Sequence[Move], records: Sequence[Record]
+    definition: Definition, moves: Sequence[RecordedMove], records: Sequence[Record]
 ) -> Definition:
     """Return the definition with the moved resources renamed in the text of its files.
 
@@ -74,8 +74,8 @@ def with_renames(
 
 
 def _safe_renames(
-    moves: Sequence[Move], definition: Definition, records: Sequence[Record]
-) -> Iterator[Move]:
+    moves: Sequence[RecordedMove], definition: Definition, records: Sequence[Record]
+) -> Iterator[RecordedMove]:
     """Yield the moves that can safely be written into their template files as renames.
 
     A nested template may serve several nested stacks, and all must have had the same renames.

@@ -20,7 +20,7 @@ from placement_support import GIB
 from stackview.engine import SearchControl, plan_room
 from stackview.engine.advice.goal import Goal, NewServer
 from stackview.engine.advice.greedy import greedy_plan
-from stackview.engine.advice.problem import Problem
+from stackview.engine.advice.problem import MoveProblem
 from stackview.engine.placement import Flavor, Guest
 
 SIZES = {"s2": (2, 4), "m2": (2, 8), "s4": (4, 8), "m4": (4, 16), "m6": (6, 24), "m8": (8, 32)}
@@ -71,7 +71,9 @@ def timed(work):
 def measure(name, count, time_limit):
     view, wanted = fragmented(name, count), FLEETS[name][1]
     new = tuple(NewServer(f, Guest(view.flavors[f])) for n, f in wanted for _ in range(n))
-    greedy, greedy_time = timed(lambda: greedy_plan(Problem(view, Goal(new)), SearchControl(600)))
+    greedy, greedy_time = timed(
+        lambda: greedy_plan(MoveProblem(view, Goal(new)), SearchControl(600))
+    )
     plan, plan_time = timed(lambda: plan_room(view, wanted, SearchControl(time_limit)))
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024
     moved = {move.consumer for move in plan.moves}
