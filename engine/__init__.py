@@ -30,7 +30,10 @@ if TYPE_CHECKING:
     from .advice.room import plan_room_for as plan_room_for
     from .advice.room import view_for_room as view_for_room
     from .building.cloud_choices import CloudChoices as CloudChoices
+    from .building.completion import Completer as Completer
+    from .building.completion import CursorHelp as CursorHelp
     from .building.draft import TemplateDraft as TemplateDraft
+    from .building.forecast import Forecast as Forecast
     from .building.views import Blueprint as Blueprint
     from .building.views import EditQuestion as EditQuestion
     from .building.views import MissingValue as MissingValue
@@ -158,7 +161,9 @@ _PUBLIC = {
 # The screen and the command need these too. They are not in `__all__`, and may change.
 _FOR_THE_SCREEN = {
     "building.cloud_choices": "CloudChoices",
+    "building.completion": "Completer CursorHelp",
     "building.draft": "TemplateDraft",
+    "building.forecast": "Forecast",
     "building.views": (
         "Blueprint EditQuestion MissingValue PropertyField ResourceForm TemplateEdit ValueChoice "
         "ValuePath"

@@ -111,7 +111,8 @@ def _matching(suggestions: Iterable[Suggestion], typed: str) -> list[Suggestion]
         elif len(typed) > 1 and later.search(one.label):
             second.append(one)
     first.sort(key=lambda one: one.label != typed)
-    return first + sorted(second, key=lambda one: not one.label.lower().endswith(lower))
+    second.sort(key=lambda one: (not one.label.lower().endswith(lower), len(one.label)))
+    return first + second
 
 
 def _spelled(suggestion: Suggestion, word: CursorWord, quote: str, after: str) -> str:

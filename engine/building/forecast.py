@@ -2,7 +2,7 @@
 
 import re
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import count
 from typing import TYPE_CHECKING, cast
@@ -16,6 +16,7 @@ from ..language.context import Undecided
 from ..model.cloud_binding import LOCAL, CloudBinding
 from ..model.errors import CloudError, InvalidInput, Problem, Refused
 from ..model.inputs import Inputs
+from ..model.interruption import NoLongerWanted, only_while, stop_if_unwanted
 from ..model.plan import Change, Plan, QuotaUse, Verdict
 from ..model.values import Unknown, Value
 from ..planning.stack_tree import open_sources
@@ -101,10 +102,13 @@ class Forecaster:
         self._store, self._backends, self._clouds, self._local = store, backends, clouds, local
         self._cached: dict[str | None, _CachedClouds] = {}
 
-    def forecast(self, inputs: Inputs, stack: str | None = None) -> Forecast:
+    def forecast(
+        self, inputs: Inputs, stack: str | None = None, is_wanted: Callable[[], bool] = lambda: True
+    ) -> Forecast:
         """Return what the inputs would do to `stack`, or else as a new stack.
 
         A parameter that the template lacks is ignored, and one with no value counts as unknown.
+        The work stops early, with no verdict, once `is_wanted` returns false.
         """
         row = self._store.find(stack) if stack else None
         if stack and row is None:
@@ -122,7 +126,10 @@ class Forecaster:
         name = stack or next(free for free in names if not self._store.find(free))
         backend, misses = self._backends.template_backend(name, row), cached.cache.misses
         try:
-            found = self._plan(backend, inputs, cached)
+            with only_while(is_wanted):
+                found = self._plan(backend, inputs, cached)
+        except NoLongerWanted:
+            return Forecast()
         except InvalidInput as error:
             found = Forecast(obstacles=tuple(error.problems), is_refused=True)
         except (Refused, CloudError) as error:
@@ -149,6 +156,7 @@ class Forecaster:
             cached.tried_at = time.monotonic()
 
     def _plan(self, backend: TemplateBackend, inputs: Inputs, cached: _CachedClouds) -> Forecast:
+        stop_if_unwanted()
         previews = replace(backend.previews(), cloud=cached.get, _latest_records={})
         backend = replace(backend, previews=lambda: previews, clouds=cast(CloudDirectory, cached))
         sources = open_sources(backend.load(replace(inputs, parameters={})), previews.types)
@@ -169,6 +177,7 @@ class Forecaster:
             raise
         if plan.changes_something and not plan.refusals:
             plan = backend.dry_run(plan)
+        stop_if_unwanted()  # A dry run that was stopped returns what it had found so far.
         return _summarize(plan, doubts)
 
 

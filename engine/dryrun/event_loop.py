@@ -6,6 +6,8 @@ from collections.abc import Callable, Coroutine
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeVar, TypeVarTuple
 
+from ..model.interruption import stop_if_unwanted
+
 _Result = TypeVar("_Result")
 _Ts = TypeVarTuple("_Ts")
 # How often the clock may jump ahead with no sign of progress, before the loop gives up.
@@ -22,8 +24,11 @@ class _Clock(selectors.SelectSelector):
     def __init__(self, progress: Callable[[], object]) -> None:
         super().__init__()
         self.now, self._progress, self._last, self._idle_jumps = 0.0, progress, progress(), 0
+        self.is_closing = False
 
     def select(self, timeout: float | None = None) -> list[tuple[selectors.SelectorKey, int]]:
+        if not self.is_closing:
+            stop_if_unwanted()
         if timeout != 0:
             last, self._last = self._last, self._progress()
             self._idle_jumps = self._idle_jumps + 1 if last == self._last else 0
@@ -36,11 +41,11 @@ class _Clock(selectors.SelectSelector):
 
 class _InstantLoop(asyncio.SelectorEventLoop):
     def __init__(self, progress: Callable[[], object]) -> None:
-        self._clock = _Clock(progress)
-        super().__init__(self._clock)
+        self.clock = _Clock(progress)
+        super().__init__(self.clock)
 
     def time(self) -> float:
-        return self._clock.now
+        return self.clock.now
 
     def run_in_executor(
         self, executor: Any, func: Callable[[*_Ts], _Result], *args: *_Ts
@@ -70,6 +75,7 @@ def run_instantly(work: Coroutine[Any, Any, _Result], progress: Callable[[], obj
     try:
         return loop.run_until_complete(work)
     finally:
+        loop.clock.is_closing = True
         if left := asyncio.all_tasks(loop):
             for task in left:
                 task.cancel()

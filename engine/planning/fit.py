@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from ..clouds import CapacitySnapshot, Quota
 from ..clouds.server_needs import IMAGE_UNKNOWN
 from ..model.errors import Problem
-from ..model.plan import Fit, FitReason, Placement, Usage, Verdict, group_reasons
+from ..model.plan import Fit, FitReason, Placement, QuotaUse, Usage, Verdict, group_reasons
 from ..model.records import Record
 from ..model.values import reveal
 from ..placement import Fleet, Guest
@@ -147,7 +147,8 @@ class FitCheck:
         if snapshot.fleet is None:
             doubts |= {claim.path: snapshot.why_no_fleet for claim in to_place}
             reasons = shortfalls + group_reasons(doubts.items())
-            return Fit(_verdict(shortfalls, doubts)).with_reasons(reasons), {}, {}
+            fit = Fit(_verdict(shortfalls, doubts), quotas=self._quota_uses(quotas))
+            return fit.with_reasons(reasons), {}, {}
 
         fleet = self._with_planned_aggregates(snapshot.fleet, not snapshot.chooses_hosts)
         if self._in_heat and fleet is not snapshot.fleet:
@@ -173,6 +174,7 @@ class FitCheck:
             usage=_usage(fleet, packing.fleet, released),
             claims=packing.claims,
             released=tuple(dict.fromkeys([*released, *resized])),
+            quotas=self._quota_uses(quotas),
         ).with_reasons([*shortfalls, *map(FitReason, remarks), *group_reasons(doubts.items())])
         # The apply must not follow a placement that was made without knowing all a server's needs.
         guessed = {c.path for c in to_place if c.host_needs.placed and c.host_needs.placed.unknown}
@@ -230,6 +232,16 @@ class FitCheck:
         for claim in order:
             packing.place(claim)
         return packing
+
+    def _quota_uses(self, quotas: Mapping[str, Quota]) -> tuple[QuotaUse, ...]:
+        changes = Counter[str]()
+        for claim in self.claims.values():
+            changes.update(claim.need.quotas)
+            changes.subtract(claim.previous_need.quotas if claim.previous_need else {})
+        for item in self._freed:
+            changes.subtract(item.quotas)
+        known = {name: (quota.used, quota.limit) for name, quota in quotas.items()}
+        return tuple(QuotaUse(name, n, *known.get(name, ())) for name, n in changes.items() if n)
 
     def _quota_shortfalls(self, quotas: Mapping[str, Quota]) -> Iterator[FitReason]:
         """Yield a reason for each quota that the plan exceeds."""

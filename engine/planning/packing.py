@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 
 from ..advice.goal import NewServer
 from ..clouds import CapacitySnapshot
+from ..model.interruption import stop_if_unwanted
 from ..model.plan import Placement
 from ..model.values import Unknown, Value
 from ..placement import (
@@ -99,6 +100,7 @@ class Packing:
 
     def place(self, claim: CapacityClaim) -> None:
         """Place a claim's server and volumes, or note in `shortfalls` why they do not fit."""
+        stop_if_unwanted()
         need, asked = claim.need, claim.host_needs
         if asked.handed_over and claim.predecessor:
             self._detach(claim.predecessor, asked.handed_over)

@@ -9,6 +9,7 @@ from ..clouds import Cloud
 from ..clouds.contract import description_too_long
 from ..clouds.sites import Sites
 from ..model.errors import CloudError, InvalidInput, Problem
+from ..model.interruption import stop_if_unwanted
 from ..model.plan import Plan, PlanInputs, StackAction
 from ..model.records import Record
 from ..model.values import MASK, Scrubber, Unknown, Value, has_secret, reveal
@@ -225,6 +226,7 @@ class _Planner:
                 self._problems.report([parameter.location.problem(message)], scope)
 
     def _plan_resource(self, node: Node, parent: str | None) -> None:
+        stop_if_unwanted()
         skipped = self._inputs.skipped
         if skipped and (
             node.path in skipped.paths or (skipped.find_all and self._is_pending(node, parent))

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from screen import BACKSPACE, KEYS, STACKVIEW, Window, idle_row, key_row, paced, row
 
-ENTER = "\r"
+ENTER, ESCAPE = "\r", "\x1b"
 SERVER = """\
   server{0}:
     type: OS::Nova::Server
@@ -31,6 +31,14 @@ def typing(window):
         yield window.press(BACKSPACE, "#  ")
 
 
+def completing(window):
+    """Type and erase a letter in a type's name, and yield the time until each new list is drawn."""
+    while True:
+        yield window.press("r", "OS::Nova::ServerGroup")
+        window.rest(0.09)
+        yield window.press(BACKSPACE, "OS::Barbican::Secret")
+
+
 def main(folder):
     folder.mkdir()
     (folder / "long.yaml").write_text(HEAD + "".join(map(SERVER.format, range(625))))
@@ -41,6 +49,14 @@ def main(folder):
         key_row("typing in 5,000 lines", paced(window, typing(window), lambda t: len(t) < KEYS))
         row("From a key to its error", f"{window.press(ENTER + '[', 'not valid'):.2f} s")
         row("From its repair to the graph", f"{window.press(BACKSPACE, '✔ valid'):.2f} s")
+        row("From its repair to the verdict", f"{window.until('to create'):.2f} s")
+        window.press(ESCAPE, "i type")
+        window.press("Gi  last:\r", "last:")
+        window.press("type: Se", "OS::Barbican::Secret")
+        before = window.cpu_seconds
+        times = paced(window, completing(window), lambda t: len(t) < KEYS)
+        key_row("typing with completion open", times)
+        row("Processor time for each", f"{(window.cpu_seconds - before) / KEYS * 1000:.0f} ms")
 
 
 if __name__ == "__main__":

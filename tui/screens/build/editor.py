@@ -293,8 +293,8 @@ class Editor(Container, Movable, can_focus=True):
         shared("copy", "Copy the selection, or all of the text"),
     )
 
-    def __init__(self) -> None:
-        self.area = YamlTextArea()
+    def __init__(self, area: YamlTextArea) -> None:
+        self.area = area
         super().__init__(self.area, id="editor", classes="pane")
 
     @property

@@ -62,9 +62,10 @@ class BuildPage(Page):
         self.editor, self.area = panes.editor, panes.area
         self._editing = context = EditContext()
         self._sync = FileSync(self.jobs, self.area, self._file_changed)
-        self._check = LiveCheck(self.jobs, context, self._sync, panes, self._checked)
-        self._navigation = Navigation(self.area, panes.problems, self.shell.show_error)
         self._previews = PreviewActions(self.jobs, context, self._sync)
+        typed = self._previews.typed_values
+        self._check = LiveCheck(self.jobs, context, self._sync, panes, typed, self._checked)
+        self._navigation = Navigation(self.area, panes.problems, self.shell.show_error)
         drafts = Drafts(self.jobs, context, self._sync, panes, self._edited)
         self._form = FormActions(drafts, panes, partial(self.set_filter, ""))
         self._catalog = CatalogActions(drafts, self._form)

@@ -1,7 +1,7 @@
 """Checks the text in the editor as a template, a manifest or an environment, as it is typed."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -16,25 +16,31 @@ from ...debouncer import Debouncer
 from .context import EditContext, FileKind
 from .file_sync import FileSync
 from .panes import EditorProblem, list_problems, summarize_problems
+from .verdict import LiveVerdict
 from .workspace import Workspace
 
 _PAUSE_SECONDS = 0.25
+_NOT_VALID = "Waits for a valid text."
 _ENVIRONMENT_SECTIONS = {"parameters", "parameter_defaults", "resource_registry", "event_sinks"}
 _ENVIRONMENT_SECTIONS |= {"parameter_merge_strategies", "encrypted_param_names"}
 
 
 @dataclass
 class LiveCheck:
-    """Checks the text in the background, and shows its graph and problems in the workspace."""
+    """Checks the text in the background, and shows its graph, its problems and its verdict."""
 
     jobs: JobRunner
     context: EditContext
     sync: FileSync
     workspace: Workspace
+    # What was last typed in the parameter form, by stack.
+    typed_values: Mapping[str | None, Mapping[str, str]]
     summary_changed: Callable[[], None]
 
     def __post_init__(self) -> None:
         self._pause = Debouncer(self.workspace, self.run)
+        pane, self._found = self.workspace.verdict, list[EditorProblem]()
+        self._verdict = LiveVerdict(self.jobs, pane, self.typed_values, self._add_obstacles)
         # The result in a few words, such as `✖ 2 errors`.
         self.summary = Text()
         self.awaits_first_result = False
@@ -48,8 +54,12 @@ class LiveCheck:
 
     def run_after_pause(self) -> None:
         """Check the text once typing pauses. A long text waits longer, as its check slows keys."""
-        lines = self.workspace.area.document.line_count
-        self._pause.trigger_after(_PAUSE_SECONDS * (1 + min(lines / 3_000, 4)))
+        self._verdict.withdraw()
+        self._pause.trigger_after(self._pause_seconds)
+
+    @property
+    def _pause_seconds(self) -> float:
+        return _PAUSE_SECONDS * (1 + min(self.workspace.area.document.line_count / 3_000, 4))
 
     def run(self) -> None:
         """Check the text now. The result is dropped if the text changes meanwhile."""
@@ -58,6 +68,7 @@ class LiveCheck:
             return
         path, stack, nested = sync.file.path, context.stack_name, context.is_nested
         inputs = context.inputs_for(path, sync.text, existing=stack is not None)
+        self._verdict.withdraw()
 
         def checked(result: tuple[FileKind, Sketch]) -> None:
             if (sync.file.path, sync.text) == (path, inputs.text):
@@ -68,6 +79,7 @@ class LiveCheck:
                 unchecked = context.kind == "environment" and not found
                 note = Text("an environment: checked with its template", "muted")
                 self._show(found, note if unchecked else summarize_problems(found))
+                self._help_with(inputs, sketch)
                 self.workspace.follow_cursor()
                 app.show_new_warnings()
 
@@ -75,12 +87,34 @@ class LiveCheck:
             # The error is listed as a problem, since a dialog would come up again with every key.
             problem = EditorProblem(Problem(crash.format_error(error)), is_error=True, here=False)
             self._show([problem], Text("not checked", "bad"))
+            self._verdict.withdraw(_NOT_VALID)
 
         check = partial(validate_text, app.engine, inputs, stack, nested or bool(context.trail))
         self.jobs.ask(check, checked, failed=failed, queue="check")
 
+    def _help_with(self, inputs: Inputs, sketch: Sketch) -> None:
+        """Set up completion for a text that has just been checked, and ask for its verdict."""
+        context, stack = self.context, self.context.stack_name
+        is_template = context.kind == "template"
+        self.workspace.area.set_source(replace(inputs, text=None) if is_template else None, stack)
+        if not is_template:
+            self._verdict.withdraw("Only a template has one here.")
+        elif sketch.errors:
+            self._verdict.withdraw(_NOT_VALID)
+        elif context.is_nested or context.trail:
+            self._verdict.withdraw("A nested file has none of its own.")
+        elif stack in self.sync.effects.pending_moves():
+            self._verdict.withdraw("Save first, to record the move.")
+        else:
+            self._verdict.start(inputs, stack, self._pause_seconds)
+
+    def _add_obstacles(self, obstacles: tuple[Problem, ...]) -> None:
+        listed = [*list_problems(Sketch([*obstacles], []), self.sync.file.path), *self._found]
+        if listed != self.workspace.problems.found:
+            self.workspace.show_problems(listed)
+
     def _show(self, found: list[EditorProblem], summary: Text) -> None:
-        self.summary, self.awaits_first_result = summary, False
+        self.summary, self.awaits_first_result, self._found = summary, False, found
         self.workspace.show_problems(found)
         self.summary_changed()
 

@@ -11,10 +11,12 @@ from ...widgets.drawing import set_title
 from ...widgets.row_list import RowList
 from ...widgets.text_viewer import TextViewer
 from ...wording import clean
+from .completing import CompletingTextArea
 from .editor import Editor
 from .marked_tree import MarkedTree
 from .panes import EditorProblem, ProblemList
 from .resource_form import FormPane
+from .verdict import VerdictPane
 
 
 class Workspace(Container):
@@ -27,12 +29,14 @@ class Workspace(Container):
     def __init__(
         self, open_file: Callable[[Path, int | None], None], unzoom: Callable[[], object]
     ) -> None:
-        self.editor, self.graph, self.problems = Editor(), MarkedTree(), ProblemList()
+        self.area, self.verdict = CompletingTextArea(), VerdictPane()
+        self.editor, self.graph, self.problems = Editor(self.area), MarkedTree(), ProblemList()
         self.form, self._note = FormPane(), TextViewer(id="note", classes=None)
         self._note.can_focus = False
-        panes = Horizontal(Vertical(self.form, self.editor), self.graph)
-        super().__init__(panes, self._note, self.problems, id="body")
-        self.area, self._open_file, self._unzoom = self.editor.area, open_file, unzoom
+        beside = Vertical(self.graph, self.verdict, id="beside")
+        panes = Horizontal(Vertical(self.form, self.editor), beside)
+        super().__init__(panes, self.area.explanation, self._note, self.problems, id="body")
+        self._open_file, self._unzoom = open_file, unzoom
 
     def show_form(self, shown: bool) -> None:
         """Show the form and focus it, or hide it. On a short screen it takes the editor's place."""
