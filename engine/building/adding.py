@@ -1,25 +1,28 @@
 """Adds a resource with the properties that it needs, wired to the template and the cloud."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
 
+from ..clouds.kinds import noun_of
 from ..editing.changes import value_at, with_value
 from ..model.constraints import AllowedValues
-from ..model.errors import Refused
+from ..model.errors import Refused, did_you_mean
 from ..model.values import Value
 from ..resources import rules
 from ..resources.placeholders import PLACEHOLDER
 from ..resources.registry import built_in_type
 from ..resources.spec import Example
 from .recipes import ALTERNATIVES, RECIPES, SERVER
-from .template_view import MEMBER_PROPERTY
+from .template_view import MEMBER_PROPERTY, TemplateView
 from .type_index import schema_path
-from .typed_values import parse_path, parse_value, spec_at
-from .views import TemplateEdit, ValuePath
+from .typed_values import is_secret, parse_path, parse_value, spec_at
+from .views import TemplateEdit, ValuePath, dotted
 from .wirer import NewResource, Wirer
 
 # The texts of a starter template that only show a value's form.
 _INVENTED = re.compile(rf"{rules.PLACEHOLDER}|changeme|(192\.0\.2|198\.51\.100)\..*")
+_ID = re.compile(r"[0-9a-f-]{32,36}")
 
 
 def add_resource(
@@ -36,16 +39,43 @@ def add_resource(
     given: Value = {}
     if key := MEMBER_PROPERTY.get(view.types.facts(type_name).implementation):
         given = {key: {"type": view.types.full_name(values.get(f"{key}.type", SERVER))}}
-    for dotted, text in values.items():
+    for typed, text in values.items():
         facts = view.facts_for(type_name, given)
-        if (path := parse_path(facts, dotted)) != (key, "type"):
+        if (path := parse_path(facts, typed)) != (key, "type"):
             value = parse_value(view, facts, path, text)
             given = with_value(given, path, value)
             if value_at(given, path) is not value:
-                raise Refused(f"'{dotted}' skips an item of a list, which counts from 0.")
+                raise Refused(f"'{typed}' skips an item of a list, which counts from 0.")
     if not detail.creatable:
         wirer.notes.append(f"stackview can validate {type_name}, but cannot create it.")
-    return wirer.finish(wirer.add(type_name, given, name))
+    facts, private = view.facts_for(type_name, given), False
+    for path, text in _plain_texts(view, given, ()):
+        if is_secret(facts, path):
+            private = True
+            wirer.notes.append(f"{dotted(path)} is a secret, so only you may now read the file.")
+        elif kind := facts.references.get(schema_path(path)):
+            _note_if_unlisted(wirer, kind, text)
+    return replace(wirer.finish(wirer.add(type_name, given, name)), private=private)
+
+
+def _plain_texts(
+    view: TemplateView, value: Value, path: ValuePath
+) -> Iterator[tuple[ValuePath, str]]:
+    """Yield each text in a value that is not within a function call, with its path."""
+    if isinstance(value, str):
+        yield path, value
+    elif isinstance(value, dict | list) and not view.is_call(value):
+        for key, item in value.items() if isinstance(value, dict) else enumerate(value):
+            yield from _plain_texts(view, item, (*path, key))
+
+
+def _note_if_unlisted(wirer: Wirer, kind: str, name: str) -> None:
+    """Point out a name that the cloud lacks. It is kept: the file may be for another cloud."""
+    listed = [entry.name for entry in wirer.cloud.entries.get(kind, ())]
+    if listed and name not in listed and not _ID.fullmatch(name):
+        own = [other for other in wirer.names() if wirer.facts_of(other).makes == kind]
+        hint = did_you_mean(name, [*own, *listed]) or "."
+        wirer.notes.append(f"The cloud lists no {noun_of(kind)} named '{name}'{hint}")
 
 
 def fill_properties(new: NewResource) -> None:

@@ -23,6 +23,9 @@ from .template_view import Reference, TemplateView
 from .views import Blueprint, TemplateEdit
 from .wirer import Wirer
 
+# The functions whose arguments may be the names of conditions.
+_LOGIC = ("not", "and", "or", "Fn::Not", "Fn::And", "Fn::Or")
+
 
 def list_blueprints(folder: Path) -> list[Blueprint]:
     """List the built-in blueprints, and then those in the user's `folder`."""
@@ -155,14 +158,7 @@ class BlueprintInsertion:
             elif _is_file_reference(key, item):
                 copy[key] = self._subfolder + item
             else:
-                is_logic = is_condition and key in (
-                    "not",
-                    "and",
-                    "or",
-                    "Fn::Not",
-                    "Fn::And",
-                    "Fn::Or",
-                )
+                is_logic = is_condition and key in _LOGIC
                 copy[key] = self._translated(item, is_logic or key == source.key("condition"))
         if (found := source.reference_in(copy)) is None:
             return copy

@@ -1,11 +1,14 @@
 """`TemplateDraft`: the edits that can be made to one version of a template's text."""
 
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
 from ..editing.changes import REMOVE, value_at
+from ..editing.entries import read_data
+from ..language.files import read_text
 from ..model.errors import Refused, join_names
 from ..model.records import is_within, moved_path, parent_path
 from ..model.sketch import Sketch
@@ -20,7 +23,7 @@ from .extracting import Extraction
 from .forms import FormBuilder, field_choices, new_item
 from .template_view import TemplateView
 from .type_index import schema_path
-from .typed_values import parse_value, spec_at
+from .typed_values import is_secret, parse_value, spec_at
 from .views import Blueprint, ResourceForm, TemplateEdit, ValueChoice, ValuePath, dotted
 from .wirer import Wirer
 
@@ -45,6 +48,7 @@ class TemplateDraft:
     _read_stack: Callable[[], Stack | None]
     _read_sketch: Callable[[], Sketch]
     _pending_moves: Sequence[tuple[str, str]]
+    _environments: Sequence[Path]
 
     def resource_at(self, row: int) -> str | None:
         """Return the resource that starts at this row, or else the nearest above it."""
@@ -94,7 +98,8 @@ class TemplateDraft:
             if view.is_call(value_at(view.data, outer)):
                 raise Refused(f"{dotted(outer[1:])} is computed, so it has no parts to change.")
         after = view.changed({view.property_path(name, path): value})
-        return self._done(graph_edits.edit_between(view, after, name))
+        private = isinstance(value, str) and is_secret(view.facts_of(name), path)
+        return self._done(replace(graph_edits.edit_between(view, after, name), private=private))
 
     def set_text(self, name: str, path: ValuePath, text: str) -> TemplateEdit:
         """Set a value from typed text, which is read as the schema's type and checked."""
@@ -130,7 +135,9 @@ class TemplateDraft:
 
     def rename(self, old: str, new: str) -> TemplateEdit:
         """Rename a resource and every reference to it."""
-        return self._with_moves(graph_edits.rename(self._view, old, new), self._moves(old, new))
+        edit, moves = graph_edits.rename(self._view, old, new), self._moves(old, new)
+        self._check_not_deployed(new, moves)
+        return self._with_moves(edit, [old], moves)
 
     def delete(self, names: Collection[str], answers: _Answers = None) -> TemplateEdit:
         """Delete resources. The question `dependents` is whether those that need them go too."""
@@ -150,7 +157,7 @@ class TemplateDraft:
 
     def make_group(self, name: str, count: int) -> TemplateEdit:
         """Turn a resource into a group. If it is deployed, it becomes the first member."""
-        edit = graph_edits.make_group(self._view, name, count, sorted(self._needs.get(name, ())))
+        edit = graph_edits.make_group(self._view, name, count, self._needs)
         # A resource cannot be moved into itself, so it goes by way of a free name.
         aside = self._view.free_name(f"{name}_first")
         moves = self._moves(name, aside)
@@ -158,7 +165,7 @@ class TemplateDraft:
             (at, new)
             for (_, at), (_, new) in zip(moves, self._moves(name, f"{name}/0"), strict=True)
         ]
-        return self._with_moves(edit, moves)
+        return self._with_moves(edit, [name], moves)
 
     def extract(
         self, names: Collection[str], name: str, file_name: str | None = None
@@ -171,7 +178,10 @@ class TemplateDraft:
         if file == self._file or file.exists():
             raise Refused(f"{file} exists already; choose another name.")
         moves = [move for one in sorted(names) for move in self._moves(one, f"{name}/{one}")]
-        return self._with_moves(extraction.edit(file), moves)
+        self._check_not_deployed(name, moves)
+        # What is taken from a file that others may not read stays unreadable to them.
+        private = self._file.exists() and not self._file.stat().st_mode & 0o077
+        return self._with_moves(replace(extraction.edit(file), private=private), names, moves)
 
     def _wirer(self, row: int | None, answers: _Answers) -> Wirer:
         return Wirer(
@@ -195,13 +205,30 @@ class TemplateDraft:
             if path == outer + old or not any(p in self._built for p in _parents(path, outer + old))
         ]
 
-    def _with_moves(self, edit: TemplateEdit, moves: list[tuple[str, str]]) -> TemplateEdit:
+    def _check_not_deployed(self, new_name: str, moves: list[tuple[str, str]]) -> None:
+        if moves and self._is_deployed(new_name):
+            raise Refused(f"The stack still has a resource {new_name}; choose another name.")
+
+    def _stale_environments(self, names: Collection[str]) -> Iterator[str]:
+        """Yield a warning for each environment with an entry for a resource whose path changes."""
+        for file in filter(Path.is_file, self._environments):
+            with suppress(Refused):
+                entries = value_at(read_data(read_text(file)), ["resource_registry", "resources"])
+                for name in sorted(names):
+                    if value_at(entries, [name]):
+                        yield f"{file.name} has an entry for {name}; change that by hand."
+
+    def _with_moves(
+        self, edit: TemplateEdit, names: Collection[str], moves: list[tuple[str, str]]
+    ) -> TemplateEdit:
+        """Finish an edit that gives the resources `names` other paths."""
+        edit = replace(edit, breaks=(*edit.breaks, *self._stale_environments(names)))
         if moves and self._stack and self._stack.in_heat:
             lost = join_names([old for old, _ in moves if old in self._stack.resources])
             warning = (
                 f"Heat cannot record a move, so the next apply deletes {lost} and starts anew."
             )
-            return self._done(replace(edit, breaks=(warning,)))
+            return self._done(replace(edit, breaks=(warning, *edit.breaks)))
         return self._done(replace(edit, moves=tuple(moves)))
 
     @cached_property

@@ -13,7 +13,7 @@ from ..language.file_keys import TEMPLATE_SUFFIXES
 from ..model.errors import Refused, join_names
 from ..model.values import Value
 from .candidates import is_hidden
-from .graph_edits import edit_between
+from .graph_edits import allowed_resources, edit_between
 from .template_view import Reference, TemplateView, reachable
 from .views import TemplateEdit, ValuePath
 
@@ -51,6 +51,9 @@ class Extraction:
                 f"{join_names(between)} would both need {name} and be needed by it; "
                 "extract that too."
             )
+        for (_, policy, *_), allowed in allowed_resources(view):
+            if (policy in inside) != (allowed in inside):
+                raise Refused(f"{policy} must be in one template with {allowed}; extract both.")
         nested = self._nested_changes()
         conditions = self._conditions()
         after = view.changed(self._outer_changes())
@@ -79,10 +82,11 @@ class Extraction:
         """Return the changes that make the extracted resources read parameters."""
         view, changes = self._view, dict[ValuePath, Value]()
         for one in self._inside:
+            if _reads_facade(view.resources[one]):
+                raise Refused(f"{one} reads resource_facade, which differs in a nested template.")
             for path, _ in self._outermost(view.resources[one], ("resources", one)):
-                if (new := self._inner_value(value_at(view.data, path))) != value_at(
-                    view.data, path
-                ):
+                value = value_at(view.data, path)
+                if (new := self._inner_value(value)) != value:
                     changes[path] = new
             needs = view.depends_on(one)
             if (kept := [needed for needed in needs if needed in self._inside]) != needs:
@@ -207,6 +211,12 @@ def _name_for(found: Reference) -> str:
     keys = [key for key in found.rest if isinstance(key, str)][-1:]
     own = keys or ["id"] * (found.target == "resource" and not found.rest)
     return re.sub(r"\W+", "_", "_".join([found.name.removeprefix("OS::"), *own]))
+
+
+def _reads_facade(value: Value) -> bool:
+    if isinstance(value, dict):
+        return [*value] == ["resource_facade"] or any(map(_reads_facade, value.values()))
+    return isinstance(value, list) and any(map(_reads_facade, value))
 
 
 def _texts_in(value: Value) -> Iterator[str]:

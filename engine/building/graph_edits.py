@@ -1,6 +1,8 @@
 """Renames and deletes resources, turns a value into a parameter, and a resource into a group."""
 
+import re
 from collections.abc import Collection, Iterator, Mapping
+from dataclasses import replace
 from itertools import pairwise
 
 from ..editing.changes import REMOVE, first_that_reads_as, value_at, with_value
@@ -46,7 +48,25 @@ def rename(view: TemplateView, old: str, new: str) -> TemplateEdit:
     # A name that `<<` merges in, or that an anchor shares with other values, cannot be replaced.
     if not after or not reads_as(after.text, _renamed(view, old, new)):
         raise Refused(f"'{old}' is shared through a YAML anchor, so rename it in the text.")
-    return edit_between(view, after, new, f"Renamed {old} to {new}, with every reference to it.")
+    after = after.changed({path: new for path, name in allowed_resources(after) if name == old})
+    edit = edit_between(view, after, new, f"Renamed {old} to {new}, with every reference to it.")
+    # Changing a server's script would replace the server, so that is left to the user.
+    in_script = re.compile(rf"(\s-r |--resource[ =]|Resources\.){re.escape(old)}(?![\w-])")
+    breaks = [
+        f"A script in {name} still names {old}; change that by hand."
+        for name, definition in after.resources.items()
+        if in_script.search(str(definition))
+    ]
+    return replace(edit, breaks=tuple(breaks))
+
+
+def allowed_resources(view: TemplateView) -> Iterator[tuple[ValuePath, str]]:
+    """Yield each resource that an access policy names in plain text, with that text's path."""
+    for policy in view.resources:
+        names = view.properties_of(policy).get("AllowedResources")
+        for index, name in enumerate(names) if isinstance(names, list) else ():
+            if isinstance(name, str):
+                yield view.property_path(policy, ("AllowedResources", index)), name
 
 
 def _renamed(view: TemplateView, old: str, new: str) -> Value:
@@ -149,10 +169,12 @@ def _has_call(view: TemplateView, value: Value) -> bool:
     return view.is_call(value) or any(_has_call(view, part) for part in parts)
 
 
-def make_group(view: TemplateView, name: str, count: int, waits: Collection[str]) -> TemplateEdit:
+def make_group(
+    view: TemplateView, name: str, count: int, needs: Mapping[str, set[str]]
+) -> TemplateEdit:
     """Return the edit that turns a resource into a group. References go to its first member.
 
-    `waits` are the resources that it needs, also without saying so, which a group must say.
+    `needs` also has the edges that types imply. A group implies none, so they are written out.
     """
     definition, key = view.require(name), view.key
     if count < 1:
@@ -173,8 +195,10 @@ def make_group(view: TemplateView, name: str, count: int, waits: Collection[str]
     for _, found in view.references(member):
         if count > 1 and not found.rest and view.facts_of(found.name).makes in _UNSHARED:
             notes.append(f"Only one member can use {found.name}; give each its own.")
-    if unsaid := [other for other in waits if other not in view.needs[name]]:
-        changes[key("resources"), name, key("depends_on")] = [*view.depends_on(name), *unsaid]
+    for user in view.resources:
+        implied = needs[user] - view.needs[user]
+        if unsaid := sorted(implied if user == name else implied & {name}):
+            changes[key("resources"), user, key("depends_on")] = [*view.depends_on(user), *unsaid]
     after = view.changed(changes)
     outer = {k: v for k, v in after.require(name).items() if k not in map(key, _MEMBER_KEYS)}
     inner = {"count": count, "resource_def": member}

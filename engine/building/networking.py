@@ -137,4 +137,8 @@ def route_subnet(wirer: Wirer, subnet: Value, asker: str) -> list[str]:
 
 
 def has_gateway(wirer: Wirer, router: str) -> bool:
-    return bool(wirer.properties_of(router).get("external_gateway_info"))
+    """Say whether a router has a gateway, by its own property or by a resource for that."""
+    gateways = (wirer.properties_of(name) for name in wirer.of_type("OS::Neutron::RouterGateway"))
+    return bool(wirer.properties_of(router).get("external_gateway_info")) or any(
+        wirer.resource_in(given.get("router_id")) == router for given in gateways
+    )

@@ -4,7 +4,9 @@
 """
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
+from ipaddress import ip_network
 from itertools import chain, count
 
 from ..editing.changes import value_at
@@ -75,8 +77,14 @@ def _port(new: NewResource) -> None:
 
 def _subnet(new: NewResource) -> None:
     new.link("network", changes_target=True)
+    addresses = [new.get("cidr"), new.get("gateway_ip"), new.get("allocation_pools", 0, "start")]
+    address = next((one for one in addresses if isinstance(one, str)), "")
+    if ":" in address:
+        new.default(ip_version=6)
     if not new.has("cidr", "subnetpool"):
         is_v6 = new.get("ip_version") == 6
+        with suppress(ValueError):
+            new.default(cidr=str(ip_network((address, 64 if is_v6 else 24), strict=False)))
         new.default(cidr=free_range(new.wirer, 64, version=6) if is_v6 else free_range(new.wirer))
 
 
@@ -89,7 +97,10 @@ def _router_interface(new: NewResource) -> None:
 
 def _floating_ip(new: NewResource) -> None:
     new.link("floating_network")
+    is_for_another = new.has("port_id")
     _bind_floating_ip(new, optional=True)
+    if not (is_for_another or new.has("port_id")):
+        new.wirer.notes.append(f"{new.name} is not bound to a port yet.")
 
 
 def _association(new: NewResource) -> None:
@@ -172,8 +183,35 @@ def _security_rule(new: NewResource) -> None:
 
 
 def _attachment(new: NewResource) -> None:
+    mapped = [
+        value_at(entry, ["volume_id"])
+        for key in ("block_device_mapping", "block_device_mapping_v2")
+        for entries in _values_at(new.wirer, SERVER, key)
+        for entry in (entries if isinstance(entries, list) else ())
+    ]
     new.link("instance_uuid")
-    new.link("volume_id", taken=new.taken(("volume_id",)))
+    new.link("volume_id", taken=[*new.taken(("volume_id",)), *mapped])
+
+
+def _server_association(new: NewResource) -> None:
+    wirer = new.wirer
+    new.link("floating_ip", taken=new.taken(("floating_ip",)), new_properties={"port_id": None})
+    if server := wirer.resource_in(new.link("server_id", taken=new.taken(("server_id",)))):
+        new.depends_on += route_outside(wirer, server, new.name)
+
+
+def _gateway(new: NewResource) -> None:
+    """Give a router without a gateway one. A new router is added without its own."""
+    wirer, without = new.wirer, {"external_gateway_info": None}
+    new.link("router_id", where=lambda name: not has_gateway(wirer, name), new_properties=without)
+    new.link("network", external=True)
+
+
+def _router(new: NewResource) -> None:
+    if new.properties.get("external_gateway_info", {}) is None:
+        del new.properties["external_gateway_info"]
+    else:
+        new.link("external_gateway_info", "network")
 
 
 def _listener(new: NewResource) -> None:
@@ -277,6 +315,7 @@ _STRUCTURED = partial(_deployment, config="OS::Heat::StructuredConfig")
 
 RECIPES: dict[str, Callable[[NewResource], object]] = {
     SERVER: _server,
+    "OS::Nova::FloatingIPAssociation": _server_association,
     "OS::Nova::KeyPair": _setting(save_private_key=True),
     "OS::Nova::Flavor": _setting(vcpus=1, ram=2048, disk=20),
     "OS::Cinder::Volume": _setting(size=10),
@@ -284,7 +323,8 @@ RECIPES: dict[str, Callable[[NewResource], object]] = {
     "OS::Neutron::Port": _port,
     "OS::Neutron::Subnet": _subnet,
     "OS::Neutron::SubnetPool": lambda new: new.default(prefixes=[free_range(new.wirer, 16)]),
-    "OS::Neutron::Router": lambda new: new.link("external_gateway_info", "network"),
+    "OS::Neutron::Router": _router,
+    "OS::Neutron::RouterGateway": _gateway,
     "OS::Neutron::RouterInterface": _router_interface,
     FLOATING_IP: _floating_ip,
     _ASSOCIATION: _association,

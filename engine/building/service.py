@@ -61,6 +61,7 @@ class Editing:
             partial(self._deployed, stack),
             lambda: self._stacks.sketch(replace(inputs, template=file, text=view.text), stack),
             tuple(moves),
+            [Path(environment).expanduser() for environment in inputs.environments],
         )
 
     def completer(self, inputs: Inputs, stack: str | None = None) -> Completer:
@@ -107,7 +108,8 @@ class Editing:
                 continue
             try:
                 file.parent.mkdir(parents=True, exist_ok=True)
-                write_atomically(file, text, replace=False, private=bool(holds_secret(text)))
+                private = edit.private or bool(holds_secret(text))
+                write_atomically(file, text, replace=False, private=private)
             except OSError as error:
                 raise Refused(f"{file}: cannot write the file: {error.strerror}") from None
 
@@ -129,7 +131,7 @@ class Editing:
         if exists and not file.stat().st_mode & 0o222:
             raise Refused(f"{file}: the file is read-only")
         self.write_files(edit)
-        private = bool(holds_secret(edit.text)) and not holds_secret(edit.before)
+        private = edit.private or (bool(holds_secret(edit.text)) and not holds_secret(edit.before))
         try:
             data = there.mark + edit.text.encode(there.encoding)
             write_atomically(file, data, replace=exists, private=private, keep_links=True)

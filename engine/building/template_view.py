@@ -1,5 +1,6 @@
 """A template's text, with its resources, parameters and function calls as they are written."""
 
+import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -23,7 +24,8 @@ GROUP = "OS::Heat::ResourceGroup"
 MEMBER_PROPERTY = {GROUP: "resource_def", "OS::Heat::AutoScalingGroup": "resource"}
 # The kinds of function that read a resource or a parameter.
 _READING = ("parameter", "ref", "reference", "attribute")
-_FIRST_LINE = f"{HOT}: 2021-04-16"
+_VERSION = "2021-04-16"
+_EMPTY_LINE = re.compile(r"\ufeff?(---)?\s*(#.*)?")
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,11 +41,13 @@ class TemplateView:
     """Reads one version of a template's text. Raises `Refused` if the text is no template."""
 
     def __init__(self, text: str, types: TypeIndex, file: str = "") -> None:
-        """A text that holds only comments and blank lines is given a first line."""
-        if all(line.lstrip("\ufeff \t")[:1] in ("", "#") for line in text.splitlines()):
+        """A text that holds only comments, blank lines and `---` is given a first line."""
+        if all(_EMPTY_LINE.fullmatch(line) for line in text.splitlines()):
             end = "\r\n" if "\r\n" in text else "\n"
             needs_end = text.lstrip("\ufeff") and not text.endswith(("\n", "\r"))
-            text += (end if needs_end else "") + _FIRST_LINE + end
+            is_json = file.endswith(".json") and not text.lstrip("\ufeff").strip()
+            first = f'{{{end}  "{HOT}": "{_VERSION}"{end}}}' if is_json else f"{HOT}: {_VERSION}"
+            text += (end if needs_end else "") + first + end
         self.text, self.types, self._file = text, types, file
         try:
             self.data = read_data(text)

@@ -4,13 +4,14 @@ import re
 from contextlib import suppress
 
 from ..editing.formatting import flow_text
-from ..language.reader import parse
+from ..language.reader import parse, written_key, written_text
 from ..model.constraints import violations
 from ..model.errors import InvalidInput, Refused, did_you_mean
-from ..model.properties import plain_copy, to_type
+from ..model.properties import to_type
 from ..model.schema import Property
-from ..model.values import Value
-from .template_view import Reference, TemplateView
+from ..model.values import MASK, Value
+from ..resources.placeholders import PLACEHOLDER
+from .template_view import MEMBER_PROPERTY, Reference, TemplateView
 from .type_index import TypeFacts, schema_path
 from .views import ValuePath, dotted
 
@@ -47,7 +48,10 @@ def spec_at(facts: TypeFacts, path: ValuePath) -> Property:
 
 
 def parse_path(facts: TypeFacts, key: str) -> ValuePath:
-    """Return the path that a dotted key means. `networks.port` is short for `networks.0.port`."""
+    """Return the path that a dotted key means. `networks.port` is short for `networks.0.port`.
+
+    A property's old name, such as `network_id`, gives its current one.
+    """
     path: ValuePath = ()
     while key:
         spec, (first, _, rest) = spec_at(facts, path), key.partition(".")
@@ -57,7 +61,9 @@ def parse_path(facts: TypeFacts, key: str) -> ValuePath:
             # A key of the user's choice may hold dots.
             path, key = (*path, key), ""
         else:
-            path, key = (*path, first), rest
+            old = spec_at(facts, (*path, first))
+            successor = (old.translated_to or "").rpartition(".")[2] if old.type != "map" else ""
+            path, key = (*path, successor or first), rest
     spec_at(facts, path)
     return path
 
@@ -69,29 +75,83 @@ def parse_value(view: TemplateView, facts: TypeFacts, path: ValuePath, text: str
     of a parameter refers to that. Any other text for a string stays exactly as it is.
     """
     spec, written = spec_at(facts, path), None
-    if text.lstrip().startswith(("{", "[")):
+    has_brackets = text.lstrip().startswith(("{", "["))
+    if has_brackets:
         with suppress(InvalidInput):
-            written = plain_copy(parse(text, "", []))
-    if view.is_call(written):
-        return written
-    if spec.type == "list" and written is None and not text.lstrip().startswith("["):
-        items = [item.strip() for item in text.split(",") if item.strip()]
-        return [parse_value(view, facts, (*path, n), item) for n, item in enumerate(items)]
-    if schema_path(path) in facts.references and written is None and spec.type != "map":
-        if text in view.resources:
-            return view.call(Reference("resource", text))
-        if text in view.parameters:
-            return view.call(Reference("parameter", text))
-    is_text = spec.type == "string" or written is None
+            written = _as_spelt(parse(text, "", []))
+    if spec.type == "list" and not has_brackets:
+        written = [item.strip() for item in text.split(",") if item.strip()]
+    if written is None or (spec.type == "string" and not view.is_call(written)):
+        written = text
+    if path == (MEMBER_PROPERTY.get(facts.implementation),):
+        facts = view.facts_for(facts.implementation, {path[0]: written})
+    return _checked(view, facts, path, written)
+
+
+def _as_spelt(parsed: Value) -> Value:
+    """Return a copy in which what YAML would misread, such as `1.10` or `no`, stays text."""
+
+    def item(key: str | int) -> Value:
+        value, text = parsed[key], written_text(parsed, key)
+        is_plain = value is None or text is None or text.lower() == flow_text(value)
+        return _as_spelt(value) if is_plain else text
+
+    if isinstance(parsed, dict):
+        return {written_key(parsed, key) or key: item(key) for key in parsed}
+    return [*map(item, range(len(parsed)))] if isinstance(parsed, list) else parsed
+
+
+def _checked(view: TemplateView, facts: TypeFacts, path: ValuePath, value: Value) -> Value:
+    """Return a value and its parts as the schema's types, with references in place of names."""
+    spec, secret = spec_at(facts, path), is_secret(facts, path)
+    if view.is_call(value):
+        _check_targets(view, value)
+        return value
+    if value in (None, PLACEHOLDER):
+        return value
+    if secret and value == MASK:
+        raise Refused(f"'{dotted(path)}' is masked here, so change only the part that you mean.")
+    if isinstance(value, str) and spec.type == "map":
+        value = _as_entry(view, facts, path, value)
+    elif isinstance(value, str) and schema_path(path) in facts.references:
+        if spec.type != "list" and (value in view.resources or value in view.parameters):
+            is_resource = value in view.resources
+            return view.call(Reference("resource" if is_resource else "parameter", value))
+    elif spec.type == "string" and isinstance(value, int | float):
+        value = flow_text(value)
     try:
-        value = to_type(spec.type, text if is_text else written)
+        value = to_type(spec.type, value)
     except ValueError as expected:
         example = ", such as {key: value}" * (spec.type == "map")
         raise Refused(f"'{dotted(path)}' must be {expected}{example}") from None
+    if isinstance(value, dict):
+        value = {key: _checked(view, facts, (*path, key), item) for key, item in value.items()}
+    elif isinstance(value, list):
+        value = [_checked(view, facts, (*path, n), item) for n, item in enumerate(value)]
     if not any(view.references(value)):
-        for broken in violations(spec.constraints, value, secret=is_secret(facts, path)):
+        for broken in violations(spec.constraints, value, secret=secret):
             raise Refused(f"'{dotted(path)}': {broken.message}")
     return value
+
+
+def _check_targets(view: TemplateView, call: Value) -> None:
+    """Raise `Refused` if a call reads a resource or a parameter that the template lacks."""
+    for _, found in view.references(call):
+        known = view.resources if found.target == "resource" else view.parameters
+        if found.name not in known and not found.name.startswith(("OS::", "AWS::")):
+            hint = did_you_mean(found.name, known)
+            raise Refused(f"The template has no {found.target} '{found.name}'{hint}")
+
+
+def _as_entry(view: TemplateView, facts: TypeFacts, path: ValuePath, name: str) -> Value:
+    """Return the map that a bare name stands for, as in `networks=net`, or else the name."""
+    kind = view.facts_of(name).makes if name in view.resources else "network"
+    for key, spec in (spec_at(facts, path).properties or {}).items():
+        inner = (*path, key)
+        fits = kind and facts.references.get(schema_path(inner)) == kind
+        if fits and facts.is_offered(inner, spec) and not name.lstrip().startswith(("{", "[")):
+            return {key: name}
+    return name
 
 
 def as_typed(value: Value) -> str:

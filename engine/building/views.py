@@ -85,6 +85,8 @@ class TemplateEdit:
     moves: tuple[tuple[str, str], ...] = ()
     # The new files that the text refers to, for `Editing.write_files`.
     files: Mapping[Path, str] = field(default_factory=dict, repr=False)
+    # Whether what is written must be readable by its owner only, since it may hold a secret.
+    private: bool = False
 
     def replacement(self) -> tuple[str, _Position, _Position]:
         """Return the edit for an editor: a text, and the rows and columns between which it goes."""

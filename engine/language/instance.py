@@ -58,6 +58,10 @@ class ResourceDefinition:
     def properties(self) -> Value:
         return self._evaluate("properties")
 
+    def written_properties(self) -> Value:
+        """Return the properties with their function calls not evaluated."""
+        return self._fields["properties"].tree if "properties" in self._fields else {}
+
     def known_properties(self) -> dict[str, Value]:
         """Return the properties that can be evaluated, leaving out those that fail."""
         expression = self._fields.get("properties")

@@ -25,6 +25,7 @@ from ..resources.implicit_edges import has_null_reference
 from ..resources.placeholders import PLACEHOLDER, placeholders_in
 from ..resources.references import values_at
 from ..resources.registry import TypeRegistry, rules_of
+from ..resources.rules import PLACEHOLDER as BARE_PLACEHOLDER
 from ..resources.rules import RuleInput, apply_rules
 from .scopes import Node, ResourceScope
 
@@ -90,11 +91,23 @@ class ResourceChecker:
         return ResourceInputs(properties, node.metadata, self._policy)
 
     def _placeholder_errors(self, given: Value) -> list[Problem]:
-        message = f"a value is needed in place of {PLACEHOLDER}"
+        """Return an error for each placeholder.
+
+        The bare word counts only where it is written, since a parameter may really have that value.
+        Only a validation of the top template looks for it, so that a stack that was made with it
+        can still be updated and rolled back.
+        """
+        written = None
+        if self._validating and not self._nested and isinstance(self._spec, ResourceDefinition):
+            written = self._spec.written_properties()
         return [
-            self._spec.locate(keys, under=part).problem(message)
-            for part, value in (("properties", given), ("metadata", self._node.metadata))
-            for keys in placeholders_in(value)
+            self._spec.locate(keys, under=part).problem(f"a value is needed in place of {text}")
+            for part, value, text in (
+                ("properties", given, PLACEHOLDER),
+                ("metadata", self._node.metadata, PLACEHOLDER),
+                ("properties", written, BARE_PLACEHOLDER),
+            )
+            for keys in placeholders_in(value, bare=text == BARE_PLACEHOLDER)
         ]
 
     def _read_policy(self) -> None:

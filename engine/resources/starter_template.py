@@ -147,7 +147,9 @@ def starter_template(
         properties["LaunchConfigurationName"] = {"Ref" if cfn else "get_resource": "Launch"}
         launch = "AWS::AutoScaling::LaunchConfiguration"
         [needed] = declared_in("STARTERS", launch)
-        resources = {"Launch": {word("type"): launch, word("properties"): needed}} | resources
+        parameters |= {key: _parameter(Property("string"), needed[key], cfn) for key in needed}
+        given = {key: {"Ref" if cfn else "get_param": key} for key in needed}
+        resources = {"Launch": {word("type"): launch, word("properties"): given}} | resources
     elif final_type == "AWS::CloudFormation::Stack":
         blank = {"Fn::Equals" if cfn else "equals": [dict(properties["TemplateURL"]), ""]}
         sections[word("conditions")] = {"Named": {"Fn::Not": [blank]} if cfn else {"not": blank}}

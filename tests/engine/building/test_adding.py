@@ -165,3 +165,66 @@ def test_a_blueprint_of_the_users_own_brings_its_files_and_conditions(build, ben
     assert build.properties("v_2") == {"value": {"if": ["on_2", {"get_file": "mine-1/motd"}, "on"]}}
     assert (bench.folder / "motd").read_text() == "another text"
     build.apply()
+
+
+def test_the_bare_word_is_a_placeholder_unless_a_parameter_gives_it(build):
+    build.add("net", values={"name": "change-me"})
+    [error] = build.errors()
+    assert (error.line, error.message) == (7, "a value is needed in place of change-me")
+    build.make_parameter("net", ("name",))
+    assert build.errors() == []
+
+
+@pytest.mark.parametrize(
+    ("name", "start"), [("a.yaml", "---\n"), ("a.yaml", "\ufeff# c\r\n--- # d"), ("a.json", "")]
+)
+def test_a_file_without_content_is_started(build, bench, name, start):
+    build.file = bench.folder / name
+    build.file.write_bytes(start.encode())
+    build.add("subnet")
+    assert build.file.read_bytes().startswith(start.encode() or b"{\n")
+    assert build.errors() == []
+
+
+def test_the_parts_of_a_typed_list_or_map_follow_the_schema_too(build):
+    build.add("net")
+    build.add("subnet", values={"network_id": "net", "gateway_ip": "192.168.5.1"})
+    assert build.properties("subnet") == {
+        "network": ref("net"),
+        "gateway_ip": "192.168.5.1",
+        "cidr": "192.168.5.0/24",
+    }
+    build.add("port", values={"fixed_ips": "[{subnet: subnet}]"})
+    assert build.properties("port")["fixed_ips"] == [{"subnet": ref("subnet")}]
+    values = {"metadata": "{v: 1.10, no: 010, n: 2, b: true}", "tags": "[1.10, no, 3]"}
+    values |= {"networks": "port,private", "flavor": "m1.larg", "admin_pass": "hunter22"}
+    notes = build.add("server", values=values).notes
+    given = build.properties("server")
+    assert given["metadata"] == {"v": "1.10", "no": "010", "n": 2, "b": True}
+    assert given["tags"] == ["1.10", "no", "3"]
+    assert given["networks"] == [{"port": ref("port")}, {"network": "private"}]
+    assert "The cloud lists no flavor named 'm1.larg'; did you mean 'm1.large'?" in notes
+    assert build.file.stat().st_mode & 0o077 == 0
+    build.extract(["server"], "web")
+    assert build.file.with_name("web.yaml").stat().st_mode & 0o077 == 0
+    member = "{type: OS::Cinder::Volume, properties: {size: 3}}"
+    build.add("resource_group", values={"resource_def": member})
+    assert build.errors() == []
+    for values, message in [
+        ({"networks": "[{netwrok: net}]"}, "did you mean 'network'"),
+        ({"name": "{get_resource: nett}"}, "no resource 'nett'; did you mean 'net'"),
+        ({"admin_pass": "******"}, "is masked"),
+    ]:
+        with pytest.raises(Refused, match=message):
+            build.add("server", values=values)
+
+
+def test_boot_volumes_ipv6_and_retired_types_apply_at_the_first_try(build):
+    build.add("subnet", "six", values={"cidr": "fd00:1::/64"})
+    build.add("subnet")
+    build.add("Neutron::RouterGateway")
+    build.add("volume", "boot", values={"image": "cirros"})
+    build.add("server", values={"block_device_mapping_v2.volume_id": "boot"})
+    assert build.add("volume_attachment").added == ("volume", "volume_attachment")
+    assert "router_2" not in build.add("Nova::FloatingIPAssociation").added
+    build.apply()

@@ -125,3 +125,37 @@ def test_moves_that_are_not_recorded_yet_are_followed(build, bench):
     editing.record_moves("shop", moves)
     build.file.write_text(text)
     assert build.apply().resources["d/c/0"].id == id
+
+
+def test_a_group_keeps_the_edges_that_were_implied(build):
+    build.add("subnet")
+    build.add("port", values={"fixed_ips.ip_address": "10.0.1.9"})
+    build.make_group("subnet", 1)
+    assert ("port", "subnet") in build.bench.engine.graph(Inputs(build.file)).edges
+
+
+def test_names_in_plain_text_are_followed_or_pointed_out(build, bench):
+    build.add("server", "web", values={"user_data": "cfn-init -s shop -r web"})
+    build.add("Heat::AccessPolicy", "policy", values={"AllowedResources": "web"})
+    build.add("Heat::Value", values={"value": "{resource_facade: metadata}"})
+    hooks = bench.write("e.yaml", "resource_registry: {resources: {web: {hooks: pre-update}}}")
+    draft = bench.engine.editing.open(Inputs(build.file, [hooks]))
+    edit = draft.rename("web", "app")
+    assert "AllowedResources:\n        - app\n" in edit.text
+    assert edit.breaks == (
+        "A script in app still names web; change that by hand.",
+        "e.yaml has an entry for web; change that by hand.",
+    )
+    with pytest.raises(Refused, match="policy must be in one template with web"):
+        draft.extract(["web"], "app")
+    with pytest.raises(Refused, match="reads resource_facade"):
+        draft.extract(["value"], "app")
+
+
+def test_a_name_that_is_still_deployed_is_not_reused_by_a_move(build):
+    build.add("net", "a")
+    build.add("net", "b")
+    build.apply()
+    build.delete(["b"])
+    with pytest.raises(Refused, match="still has a resource b"):
+        build.draft.rename("a", "b")
