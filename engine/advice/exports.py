@@ -60,7 +60,7 @@ def moves_as_csv(moves: Sequence[Move], batches: Sequence[Batch] = ()) -> str:
 def moves_as_script(moves: Sequence[Move], batches: Sequence[Batch] = ()) -> str:
     """Return a POSIX shell script that makes the moves one by one. Every name in it is quoted.
 
-    If the moves are in `batches`, it waits for the operator after each batch.
+    If the moves are in `batches`, it waits for the operator between them.
     """
     numbers, lines = _batch_numbers(batches), defaultdict[int, list[str]](list)
     for step, move in enumerate(moves, 1):
@@ -68,7 +68,8 @@ def moves_as_script(moves: Sequence[Move], batches: Sequence[Batch] = ()) -> str
     for number, batch in enumerate(batches, 1):
         hosts = f"Batch {number} of {len(batches)} can be maintained: {', '.join(batch.hosts)}"
         back = "Press enter once these hosts can take guests again."
-        lines[number] += ("", _print(hosts), _print(back), "read -r _")
+        lines[number] += ("", _print(hosts))
+        lines[number] += (_print(back), "read -r _") if number < len(batches) else ()
     return _SCRIPT_START + "".join(f"{line}\n" for at in sorted(lines) for line in lines[at])
 
 

@@ -89,9 +89,7 @@ class Resilience:
         totals = Counter(place.kind for place in self.places)
         safe = Counter(place.kind for place in self.places if place.verdict == "fits")
         parts = ", ".join(f"{safe[kind]:,} of {counted(n, kind)}" for kind, n in totals.items())
-        return (
-            f"{parts} can each be lost, with every guest restarted" if parts else "there is no host"
-        )
+        return f"safe to lose, one at a time: {parts}" if parts else "there is no host"
 
 
 def check_resilience(

@@ -65,7 +65,7 @@ def test_consolidate_and_resilience(run):
     places = run("capacity resilience --json", 1)["places"]
     stuck = {place["name"]: [guest["name"] for guest in place["stuck"]] for place in places}
     assert stuck == {"cn1": ["big"], "cn2": [], "cn3": [], "rack-1": ["big"]}
-    assert "2 of 3 hosts, 0 of 1 aggregate can each be lost" in run("capacity resilience", 1)
+    assert "one at a time: 2 of 3 hosts, 0 of 1 aggregate" in run("capacity resilience", 1)
     assert "fits: " in run("capacity resilience cn2")
 
 

@@ -59,7 +59,7 @@ class CapacityPage(Page):
     CapacityPage.-narrow.-short.-asking.-planning #left { display: block; }
     CapacityPage.-narrow.-short.-asking.-planning #answer { height: 12; }
     CapacityPage.-narrow.-short.-asking.-planning #answer.-zoomed { height: 1fr; }
-    CapacityPage.-narrow.-short.-planning #answer Input { margin-bottom: 0; }
+    CapacityPage.-narrow.-short.-planning #answer Input { margin: 0 1; }
     CapacityPage.-narrow.-short.-planning #note { border-top: none; max-height: 2; }
     CapacityPage.-narrow.-short #answer.-brief #note { display: none; }
     CapacityPage.-narrow.-short #answer.-brief #text { display: none; }

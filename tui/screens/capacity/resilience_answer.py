@@ -59,7 +59,7 @@ def _rows(place: Outage) -> Iterator[AnswerRow]:
     yield AnswerRow(key, cells, "; ".join(notes), tone, place.hosts[0])
     for guest in place.stuck[:_MOST_GUESTS_LISTED]:
         owner = (guest.stack, guest.resource) if guest.stack else None
-        cells = (f"  {guest.name}", "", f"on {guest.host}")
+        cells = (f"  {guest.name}", "", f"no place; it is on {guest.host}")
         yield AnswerRow(f"{key}\0{guest.consumer}", cells, guest.reason, "", guest.host, owner)
     if more := len(place.stuck[_MOST_GUESTS_LISTED:]):
         note = "`stackview capacity resilience --json` lists them all."
