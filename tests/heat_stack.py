@@ -9,10 +9,10 @@ from real_support import admin_client
 class HeatStack:
     """A stack that the real Heat owns."""
 
-    def __init__(self, clouds_file, template, **more):
+    def __init__(self, clouds_file, template):
         self._heat = admin_client(clouds_file, "orchestration")
         body = {"stack_name": f"h{uuid.uuid4().hex[:8]}", "template": template, "timeout_mins": 3}
-        answer = self._heat.post("/stacks", json=body | more, raise_exc=False)
+        answer = self._heat.post("/stacks", json=body, raise_exc=False)
         assert answer.ok, answer.json()["error"]["message"]
         self._url = f"/stacks/{body['stack_name']}/{answer.json()['stack']['id']}"
 

@@ -127,7 +127,9 @@ async def test_moves_and_new_files_follow_saving_and_undo(bench):
         assert bench.ids("shop") == ids
         await keys(screen, "<ctrl+s>")
         await recorded("two")
-        await keys(screen, "uu<ctrl+s>")
+        await keys(screen, "*<enter><ctrl+s><ctrl+s>")
+        await recorded("two/0")
+        await keys(screen, "uuu<ctrl+s>")
         await recorded("disk")
         assert file.read_text() == SITE
 

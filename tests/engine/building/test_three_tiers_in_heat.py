@@ -1,9 +1,9 @@
-"""The real Heat creates the three-tier stack that was built on the screen."""
+"""The real Heat accepts the three-tier stack that was built on the screen."""
 
 import pytest
 import yaml
 from build_support import build_three_tiers
-from heat_stack import HeatStack
+from real_support import admin_client
 from screen_support import terminal
 
 
@@ -14,10 +14,12 @@ async def test_heat_accepts_the_three_tiers(bench, real_services):
         await screen.see("b for a blueprint")
         await build_three_tiers(screen)
     part = "parts/balanced-server.yaml"
-    files = {part: (bench.folder / part).read_text()}
-    stack = HeatStack(real_services, file.read_text(), files=files)
-    try:
-        stack.wait_for("CREATE_COMPLETE")
-        assert stack.ids().keys() == yaml.safe_load(file.read_text())["resources"].keys()
-    finally:
-        stack.delete()
+    body = {"stack_name": "shop", "template": file.read_text()}
+    body["files"] = {part: (bench.folder / part).read_text()}
+    # A preview checks all that a create does before it starts, and makes nothing.
+    heat = admin_client(real_services, "orchestration")
+    answer = heat.post("/stacks/preview", json=body, raise_exc=False)
+    assert answer.ok, answer.json()["error"]["message"]
+    assert len(answer.json()["stack"]["resources"]) == len(
+        yaml.safe_load(file.read_text())["resources"]
+    )

@@ -146,12 +146,12 @@ class Drafts:
     def _ask(
         self, request: EditRequest, answers: Answers, question: EditQuestion, edit: TemplateEdit
     ) -> None:
-        shown = edit.breaks[:6]
+        shown = edit.breaks[:5]
 
         def chosen(choice: ValueChoice) -> None:
             self.edit(request, {**answers, question.key: choice.id}, shown)
 
-        lines = [question.prompt[:1].upper() + question.prompt[1:]]
+        lines = [question.prompt]
         lines += [f"! {line}" for line in shown]
         lines += [f"and {len(edit.breaks) - len(shown)} more"] * (shown != edit.breaks)
         options = list(map(choice_option, question.choices))

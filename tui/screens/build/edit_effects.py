@@ -16,7 +16,7 @@ Move = tuple[str, str]
 
 
 @dataclass(eq=False)
-class _Step:
+class _EffectStep:
     """One step of the undo history that has effects. Without an `edit`, the file was read again."""
 
     change: Edit
@@ -25,7 +25,7 @@ class _Step:
     stack: str = ""
     file: Path | None = None
     # The steps that the text had when it was last saved, if the file was read again.
-    restores: "list[_Step]" = field(default_factory=list)
+    restores: "list[_EffectStep]" = field(default_factory=list)
     is_undone: bool = False
 
 
@@ -41,23 +41,25 @@ class EditEffects:
 
     def clear(self) -> None:
         """Forget all steps, because another file was opened."""
-        self._steps: list[_Step] = []
-        self._saved: list[_Step] = []
-        self._recorded: list[_Step] = []
-        self._written: list[_Step] = []
+        self._steps: list[_EffectStep] = []
+        self._saved: list[_EffectStep] = []
+        self._recorded: list[_EffectStep] = []
+        self._written: list[_EffectStep] = []
 
     def add(self, edit: TemplateEdit, stack: str | None, file: Path) -> None:
         """Tie an edit, whose files are written already, to the latest step of the undo history."""
         if edit.files or edit.moves:
-            self._steps.append(_Step(self._history.undo_stack[-1][0], edit, stack or "", file))
+            self._steps.append(
+                _EffectStep(self._history.undo_stack[-1][0], edit, stack or "", file)
+            )
             self._written.append(self._steps[-1])
 
     def add_reload(self) -> None:
         """Note that the latest step of the undo history brought back the saved text."""
         if self._steps:
-            self._steps.append(_Step(self._history.undo_stack[-1][0], restores=self._saved))
+            self._steps.append(_EffectStep(self._history.undo_stack[-1][0], restores=self._saved))
 
-    def _in_force(self) -> list[_Step]:
+    def _in_force(self) -> list[_EffectStep]:
         """List the steps that the text has now."""
         if not self._steps:
             return []
@@ -65,7 +67,7 @@ class EditEffects:
             {id(batch[0]) for batch in batches}
             for batches in (self._history.undo_stack, self._history.redo_stack)
         )
-        found: list[_Step] = []
+        found: list[_EffectStep] = []
         for step in self._steps:
             # A step that the history has dropped stays as it was.
             if id(step.change) in done or id(step.change) in undone:
@@ -106,7 +108,11 @@ class EditEffects:
         return partial(self._finish_save, self._steps, self._in_force(), path)
 
     def _finish_save(
-        self, steps: list[_Step], saved: list[_Step], path: Path | None, then: Callable[[], object]
+        self,
+        steps: list[_EffectStep],
+        saved: list[_EffectStep],
+        path: Path | None,
+        then: Callable[[], object],
     ) -> None:
         stacks = {step.stack for step in steps if path in (None, step.file)}
         if steps is not self._steps:
@@ -116,7 +122,9 @@ class EditEffects:
             self.sync_files()
         self._record([s for s in stacks if _moves_between(self._recorded, saved, s)], saved, then)
 
-    def _record(self, stacks: list[str], saved: list[_Step], then: Callable[[], object]) -> None:
+    def _record(
+        self, stacks: list[str], saved: list[_EffectStep], then: Callable[[], object]
+    ) -> None:
         if not stacks:
             then()
             return
@@ -136,7 +144,7 @@ class EditEffects:
         self._jobs.ask_first(record, recorded, failed)
 
 
-def _moves_between(before: list[_Step], after: list[_Step], stack: str) -> list[Move]:
+def _moves_between(before: list[_EffectStep], after: list[_EffectStep], stack: str) -> list[Move]:
     """List the moves that take back the steps which only `before` has, and then make the new."""
     old, new = (
         [move for step in steps if step.edit and step.stack == stack for move in step.edit.moves]

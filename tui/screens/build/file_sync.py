@@ -164,10 +164,11 @@ class FileSync:
             return
 
         # A copy's moves are not recorded, since the stack still goes with the original.
-        record_moves = self.effects.begin_save(path)
+        record_moves, has_moves = self.effects.begin_save(path), self.effects.pending_moves()
 
         def recorded() -> None:
-            self._changed()
+            if has_moves:
+                self._changed()
             if then:
                 self.confirm_leaving(then)  # More may have been typed meanwhile.
 
@@ -177,6 +178,7 @@ class FileSync:
                 if self.text == text:
                     self._area.replace_text(new.text)
                 self._set_file(new)
+                self._changed()
             self._app.show_toast(f"Saved {render.short_file(str(path))}")
             record_moves(recorded)
 
@@ -193,7 +195,8 @@ class FileSync:
         save = files.write_sample if is_sample(file.path) else files.write
         self._saving = True
         work = partial(save, file, text, path, overwrite=overwrite)
-        if then:
+        # Keys wait for what follows the save, or a second save could record the same moves again.
+        if then or has_moves:
             self._jobs.ask_first(work, written, failed)
         else:
             self._jobs.ask(work, written, failed=failed)

@@ -76,7 +76,7 @@ class ValuePick(RankedPick[ValueChoice | str]):
         options += [Option(o.value, o.label, o.note) for o in map(choice_option, choices)]
         super().__init__(title, options, clean(text)[:200], "bad" if error else "accent")
         self._is_free, self._is_secret = is_free, field.secret
-        self._present = clean(on_one_line(present))
+        self._present = "\t".join(map(clean, on_one_line(present).split("\t")))
         # What the input starts with. While it holds that, the value stays as it is.
         self._initial = self._present if is_free else ""
         self._input = MultilineField(
