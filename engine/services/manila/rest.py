@@ -1,13 +1,14 @@
 """The quirks of Manila's API, and its quotas."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from typing import Any
 
 from ...clouds import CloudObject, Fields
 from ...clouds.openstack.api import path_segment
 from ...clouds.openstack.api_settings import ApiSettings
 from ...clouds.openstack.driver import RestDriver
-from ...clouds.openstack.errors import suppress_status
+from ...clouds.openstack.errors import sanitize_message, suppress_status
 from ...clouds.openstack.quotas import limits_reader
 from ...model.errors import CloudError
 from .share_networks import SECURITY_SERVICE, SERVICES, SHARE_NETWORK
@@ -15,6 +16,8 @@ from .shares import SHARE, SHARE_TYPE
 
 # The attributes that templates read have the form of this version, which is the one Heat uses.
 _VERSION = (2, 13)
+# The first version that says why a share has failed.
+_MESSAGES = (2, 37)
 ApiSettings(
     "Manila", "shared-file-system", "v2", project_path="/{}", newest=_VERSION, oldest=_VERSION
 )
@@ -39,8 +42,19 @@ class ShareDriver(RestDriver, kind=SHARE):
         listing = self.api.call("POST", f"{self.url(id)}/action", {"access_list": None})
         return list(listing["access_list"])
 
+    def _fault(self, id: str) -> CloudObject:
+        """Return Manila's last message about a share as the field `fault`, if it has one."""
+        with suppress(CloudError):
+            query = {"resource_id": id}
+            listed = self.api.call("GET", "/messages", query=query, exactly=_MESSAGES)["messages"]
+            if last := max(listed, key=lambda message: message["created_at"], default=None):
+                return {"fault": {"message": sanitize_message(last["user_message"])}}
+        return {}
+
     def read(self, id: str) -> CloudObject | None:
         item = super().read(id)
+        if item and self.kind.status.is_failed(item):
+            return item | self._fault(id)
         if not item or item["status"] != "available":
             return item
         with suppress_status(404):

@@ -86,7 +86,7 @@ FAMILIES = {
         "type": case(
             "Manila::ShareType",
             {"name": "other", "driver_handles_share_servers": False, "is_public": True},
-            {"extra_specs": {"tier": 1}},
+            {"extra_specs": {"site:tier": 1}},
         ),
         "share": case(
             "Manila::Share",

@@ -1,5 +1,6 @@
 """Shares, beyond the life cycle that all types share."""
 
+import pytest
 from bench import attr, change_of, hot, ref, resource
 
 WEB = {"access_type": "ip", "access_to": "10.0.0.0/24"}
@@ -44,3 +45,14 @@ def test_a_share_on_a_network_keeps_its_data_and_the_rules_of_others(world):
 
 def test_a_share_network_needs_a_type_that_handles_servers(world):
     world.force(world.preview(shares(handles_servers=False)), "only if its type has")
+
+
+@pytest.mark.peer
+@pytest.mark.timeout(1200)
+def test_a_share_that_no_back_end_takes_says_why(real):
+    wishes = {"driver_handles_share_servers": False, "extra_specs": {"tier": "none"}}
+    resources = {
+        "type": resource("Manila::ShareType", name="unmet", **wishes),
+        "share": resource("Manila::Share", share_protocol="NFS", size=1, share_type=ref("type")),
+    }
+    assert "No storage could be allocated" in real.run(real.preview(hot(resources))).failure.reason

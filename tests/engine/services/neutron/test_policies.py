@@ -4,6 +4,8 @@ import pytest
 from bench import actions, hot, ref, resource, server
 from checked_apply import apply_and_check
 
+UNDER_A_SERVER = "while a server's port has that policy"
+
 
 def guaranteed(kbps):
     return hot(
@@ -18,11 +20,22 @@ def guaranteed(kbps):
     )
 
 
-def test_a_guarantee_outlasts_its_server_and_cannot_change_under_it(world):
-    world.apply(guaranteed(100))
-    failure = world.force(world.preview(guaranteed(200)), "while a server's port has that policy")
-    assert failure.resource == "floor"
-    assert world.engine.preview_delete("s").fit.verdict == "fits"
+def test_a_guarantee_outlasts_its_server(local):
+    local.apply(guaranteed(100))
+    assert UNDER_A_SERVER in local.preview(guaranteed(200)).fit.reasons[0]
+    assert local.engine.preview_delete("s").fit.verdict == "fits"
+
+
+def test_a_guarantee_cannot_change_while_a_server_has_its_port(world):
+    # The real hosts offer no bandwidth, so the port only claims to be a server's.
+    def template(kbps):
+        resources = guaranteed(kbps)["resources"]
+        resources["port"]["properties"]["device_owner"] = "compute:nova"
+        return hot({name: given for name, given in resources.items() if name != "web"})
+
+    world.apply(template(100))
+    failure = world.force(world.preview(template(200)), UNDER_A_SERVER)
+    assert failure.resource == "floor" and (not world.is_real or "HTTP 501" in failure.reason)
 
 
 def test_a_policy_makes_a_network_external(world):
