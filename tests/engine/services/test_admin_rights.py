@@ -55,8 +55,8 @@ def test_a_member_is_told_what_needs_an_admin(as_member):
 
 @pytest.mark.peer
 @pytest.mark.timeout(1200)
-@pytest.mark.parametrize("name", FOR_ADMINS)
-def test_the_real_services_forbid_it_and_the_stack_can_be_deleted(member, name):
-    needed = {"net": FOR_ANYBODY["net"]} if name == "everybody" else {}
-    failure = member.run(member.preview(hot(needed | {name: FOR_ADMINS[name]}))).failure
-    assert "HTTP 403" in failure.reason
+def test_the_real_services_forbid_it_and_the_stack_can_be_deleted(member):
+    for name, given in FOR_ADMINS.items():
+        needed = {"net": FOR_ANYBODY["net"]} if name == "everybody" else {}
+        failure = member.run(member.preview(hot(needed | {name: given}), name=name)).failure
+        assert failure.resource == name and "HTTP 403" in failure.reason
