@@ -109,6 +109,7 @@ async def test_the_form_changes_values_lists_and_maps_and_says_what_that_does(be
         "security_groups": ["default"],
     }
     assert file.read_text().startswith("# Keep this comment.\n")
+    assert file.stat().st_mode & 0o777 == 0o600  # It was given a password.
 
 
 async def test_moves_and_new_files_follow_saving_and_undo(bench):

@@ -173,6 +173,7 @@ class Drafts:
         area = self.workspace.area
         if edit.text != edit.before:
             area.replace_as_one_edit(*edit.replacement())
+            self.sync.was_given_secret |= edit.private
             self.sync.effects.add(edit, stack, self.sync.file.path)
         area.go_to(edit.row)
         notes = [*edit.notes, *(f"Wrote {file.name}." for file in edit.files)]

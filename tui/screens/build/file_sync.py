@@ -47,6 +47,8 @@ class FileSync:
         self._app, self._jobs, self._area, self._changed = jobs.app, jobs, area, changed
         self.enabled = self._saving = False
         self.effects = EditEffects(jobs, area.history)
+        # Whether an edit has put a secret in the text, so that the file must be saved as private.
+        self.was_given_secret = False
         # The disk version that the user was last asked about, so that it is asked about only once.
         self._asked_about: TextFile | None = None
         self._set_file(_NO_FILE)
@@ -67,6 +69,7 @@ class FileSync:
         self._set_file(file)
         self._area.load(file.text)
         self.effects.clear()
+        self.was_given_secret = False
 
     @property
     def is_open(self) -> bool:
@@ -194,7 +197,7 @@ class FileSync:
 
         save = files.write_sample if is_sample(file.path) else files.write
         self._saving = True
-        work = partial(save, file, text, path, overwrite=overwrite)
+        work = partial(save, file, text, path, overwrite=overwrite, private=self.was_given_secret)
         # Keys wait for what follows the save, or a second save could record the same moves again.
         if then or has_moves:
             self._jobs.ask_first(work, written, failed)

@@ -94,11 +94,13 @@ def fingerprint(path: Path) -> object:
     return found.st_ino, found.st_size, found.st_mtime_ns, found.st_ctime_ns
 
 
-def write(file: TextFile, text: str, path: Path, *, overwrite: bool = False) -> TextFile:
+def write(
+    file: TextFile, text: str, path: Path, *, overwrite: bool = False, private: bool = False
+) -> TextFile:
     """Save `text` to `path` atomically, in the format of `file`, and return the saved file.
 
     Unless `overwrite` is set, raise ChangedOnDisk if `path` holds anything but what `file` last
-    saw. Raise Refused if it cannot be written.
+    saw. Raise Refused if it cannot be written. `private` gives it mode 0600 whatever it holds.
     """
     if is_sample(path):
         raise Refused(f"{path}: the samples belong to the program; save it somewhere else")
@@ -120,9 +122,9 @@ def write(file: TextFile, text: str, path: Path, *, overwrite: bool = False) -> 
     like = None if file.needs_name or not file.path.exists() else file.path
     if same and there is not None:
         # The mode of a file that held a secret already is its owner's choice.
-        private = bool(holds_secret(text)) and not holds_secret(file.text)
+        private |= bool(holds_secret(text)) and not holds_secret(file.text)
     else:
-        private = holds_secret(text) is not False
+        private |= holds_secret(text) is not False
     try:
         if there is not None and not (os.access(path, os.W_OK) and path.stat().st_mode & 0o222):
             raise Refused(f"{path}: the file is read-only; save it under another name")
@@ -132,7 +134,9 @@ def write(file: TextFile, text: str, path: Path, *, overwrite: bool = False) -> 
     return TextFile(path, text, data)
 
 
-def write_sample(file: TextFile, text: str, path: Path, *, overwrite: bool = False) -> TextFile:
+def write_sample(
+    file: TextFile, text: str, path: Path, *, overwrite: bool = False, private: bool = False
+) -> TextFile:
     """Save a sample as `write` does, and copy the samples that it refers to beside it.
 
     References with `../` are shortened, so that nothing is written above the new folder.
@@ -147,7 +151,9 @@ def write_sample(file: TextFile, text: str, path: Path, *, overwrite: bool = Fal
         copies[path.parent / name] = source
         return name
 
-    written = write(file, re.sub(r"[\w./-]+\.yaml\b", moved, text), path, overwrite=overwrite)
+    written = write(
+        file, re.sub(r"[\w./-]+\.yaml\b", moved, text), path, overwrite=overwrite, private=private
+    )
     for copy, source in copies.items():
         # Where this fails, the missing file shows as a problem at its line.
         with suppress(OSError, Refused):
