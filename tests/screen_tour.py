@@ -147,7 +147,7 @@ async def walk(screen):
     await screen.see("Heat map")
     yield "map"
     await screen.press("1", "e")
-    await screen.see("shop.yaml", "heat_template_version")
+    await screen.see("shop.yaml", "heat_template_version", "To update shop")
     yield "build"
     await screen.press("4")
     await screen.see("OS::")
