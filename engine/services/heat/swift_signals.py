@@ -102,13 +102,15 @@ class SwiftSignal(WaitCondition):
 
 def _new_signals(cloud: Cloud, container: str, fetched: set[str]) -> dict[str, CloudObject]:
     """Read the signals in a container that are not `fetched` yet, by the time of their writing."""
-    listed = {entry["name"] for entry in cloud.search(OBJECT, container=container)}
-    found = {}
-    # The latest is read even if it is not listed yet. An earlier one's name ends with its time.
-    for name in {_NAME, *listed}:
-        archived = name.partition("/")[2]
-        if archived not in fetched and (item := cloud.read(OBJECT, f"{container}/{name}")):
-            found[archived or item["timestamp"]] = item
+    # The latest is read before the listing, so that none of those before it is left for later.
+    latest = cloud.read(OBJECT, f"{container}/{_NAME}")
+    found = {latest["timestamp"]: latest} if latest else {}
+    for entry in cloud.search(OBJECT, container=container):
+        # An earlier one's name ends with its time.
+        written = entry["name"].partition("/")[2]
+        is_new = written and written not in fetched
+        if is_new and (item := cloud.read(OBJECT, f"{container}/{entry['name']}")):
+            found[written] = item
     return found
 
 
