@@ -1,5 +1,6 @@
 """Builds a deployment's entry in its server's document, in the form that heat-agents read."""
 
+import json
 from collections.abc import Callable
 from datetime import UTC, datetime
 
@@ -7,6 +8,14 @@ from ...model.values import Value, reveal
 from ...resources.contract import Properties
 from ...resources.step import Peer, Step
 from .software_configs import COMPONENT
+
+_EMPTY: Properties = {
+    "String": "",
+    "Number": 0,
+    "Boolean": False,
+    "Json": {},
+    "CommaDelimitedList": [],
+}
 
 
 def build_entry(step: Step, config: Peer | None, action: str, id: str, url: Value) -> Properties:
@@ -55,12 +64,32 @@ def _without_nulls(entry: Properties) -> Properties:
     return {key: value for key, value in entry.items() if value is not None}
 
 
+def _default_value(entry: Properties) -> Value:
+    """Return an input's default as Heat converts it, or else the empty value of its type.
+
+    It is never null, which a script would get as the word `None`.
+    """
+    kind, default = entry["type"], entry.get("default")
+    if default is None:
+        return _EMPTY[kind]
+    if kind == "String":
+        return str(default) if isinstance(default, int) else default
+    if kind == "Json" or not (default and isinstance(default, str)):
+        return default
+    if kind == "CommaDelimitedList":
+        return default.split(",")
+    try:
+        return json.loads(default.lower())
+    except (ValueError, RecursionError):
+        return default
+
+
 def _inputs(step: Step, declared: list[Properties], action: str, url: Value) -> list[Properties]:
     """Return the declared inputs, then the others that have a value, and then the standard ones."""
     given = step.properties.get("input_values") or {}
     inputs = [
         _without_nulls(entry | {"replace_on_change": entry["replace_on_change"] or None})
-        | {"value": given.get(entry["name"], entry.get("default"))}
+        | {"value": given.get(entry["name"], _default_value(entry))}
         for entry in declared
     ]
     names = {entry["name"] for entry in declared}

@@ -25,7 +25,7 @@ def deployment(text="v1", **more):
 
 
 def stack(vm=None, **resources):
-    inputs, outputs = [{"name": "port", "default": "80"}], [{"name": "result"}]
+    inputs, outputs = [{"name": "port", "default": 80}, {"name": "unset"}], [{"name": "result"}]
     config = resource("Heat::SoftwareConfig", group="script", inputs=inputs, outputs=outputs)
     return hot({"vm": vm or polling(), "config": config, **resources}, parameters=PASSWORD)
 
@@ -89,6 +89,7 @@ def test_parallel_deployments_share_a_document_in_the_order_of_their_names(serve
     assert [entry["name"] for entry in entries] == sorted(names.values())
     assert quiet["config"] == {"a": ["CREATE"]} and "deploy_signal_id" not in inputs_of(quiet)
     wanted = {"port": "80", "password": "hunter2-secret", "deploy_server_id": served.ids()["vm"]}
+    wanted["unset"] = ""
     assert wanted.items() <= inputs_of(entries[0]).items()
     address = inputs_of(entries[0])["deploy_signal_id"]
     assert call("GET", guest.url[:-1])[0] == call("PUT", address[:-1], {})[0] == 403
