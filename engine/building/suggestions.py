@@ -55,7 +55,7 @@ class Suggestion:
     is_text: bool = True
 
 
-class _Place(NamedTuple):
+class _PropertyPlace(NamedTuple):
     """A path within the properties of a resource or of a group's member."""
 
     type: str
@@ -161,16 +161,16 @@ class TemplateWords:
 
     # Properties
 
-    def _place(self, path: ValuePath) -> _Place | None:
+    def _place(self, path: ValuePath) -> _PropertyPlace | None:
         if self._section(path) != "resources" or path[2:3] != (self._key("properties"),):
             return None
-        place = _Place(self._type_of("resources", str(path[1])), path[3:])
+        place = _PropertyPlace(self._type_of("resources", str(path[1])), path[3:])
         while place.below[:2] == (self._member_key(place), "properties"):
             member = path[: len(path) - len(place.below) + 1]
-            place = _Place(self.text.scalar(*member, "type"), place.below[2:])
+            place = _PropertyPlace(self.text.scalar(*member, "type"), place.below[2:])
         return place
 
-    def _member_key(self, place: _Place) -> str | None:
+    def _member_key(self, place: _PropertyPlace) -> str | None:
         return MEMBER_PROPERTY.get(self.types.facts(place.type).implementation)
 
     def _is_type(self, path: ValuePath) -> bool:
@@ -179,7 +179,7 @@ class TemplateWords:
             return place.below == (self._member_key(place), "type")
         return self._section(path) == "resources" and path[2:] == (self._key("type"),)
 
-    def _spec(self, place: _Place) -> Property | None:
+    def _spec(self, place: _PropertyPlace) -> Property | None:
         spec: Property | None = Property("map", properties=self.types.facts(place.type).properties)
         for key in place.below:
             if spec:
@@ -249,7 +249,7 @@ class TemplateWords:
             return map(Suggestion, types.split())
         return map(Suggestion, self._names("conditions") if key == self._key("condition") else ())
 
-    def _property_values(self, place: _Place, kind: str) -> Iterator[Suggestion]:
+    def _property_values(self, place: _PropertyPlace, kind: str) -> Iterator[Suggestion]:
         spec = self._spec(place)
         if spec and spec.type == "list":
             return

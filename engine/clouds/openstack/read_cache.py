@@ -14,7 +14,7 @@ _RENEWALS_AT_ONCE = 8
 
 
 @dataclass
-class _Answer:
+class _CachedAnswer:
     ask: Callable[[], object]
     # What was returned, or the refusal that was raised, such as a 404.
     value: Any
@@ -26,7 +26,7 @@ class ReadCache:
     """The answers of one cloud. Only `renew` asks again for one that is known."""
 
     def __init__(self) -> None:
-        self._answers: dict[Hashable, _Answer] = {}
+        self._answers: dict[Hashable, _CachedAnswer] = {}
         # Why the cloud could not be read. Until a renewal succeeds, nothing new is asked.
         self.failure: str | None = None
         # Counts the questions that got no answer for that reason.
@@ -50,15 +50,15 @@ class ReadCache:
             raise answer.value.with_traceback(None)
         return cast(_Result, answer.value)
 
-    def _ask(self, ask: Callable[[], object]) -> _Answer | None:
+    def _ask(self, ask: Callable[[], object]) -> _CachedAnswer | None:
         began = time.time()
         try:
-            return _Answer(ask, ask(), began)
+            return _CachedAnswer(ask, ask(), began)
         except CloudError as error:
             if isinstance(error, ApiError) and (error.transient or not error.reached):
                 self.failure = str(error)
                 return None
-            return _Answer(ask, error, began)
+            return _CachedAnswer(ask, error, began)
 
     def renew(self) -> None:
         """Ask again for the answers that were used since the last renewal, and drop the others.
