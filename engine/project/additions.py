@@ -116,13 +116,15 @@ class AdditionRules:
         if not has_unknown(given.get("networks")):
             added = self._added_ports(own, server)
             yield from (f"attached {self._named(port)}" for port in added)
-            is_plain = not any(
-                "port_extra_properties" in e for e in map_entries(given.get("networks"))
-            )
+            entries = [*map_entries(given.get("networks"))]
+            is_plain = not any("port_extra_properties" in entry for entry in entries)
+            # A port that the server was given is set up by whoever made it.
+            borrowed = [entry["port"] for entry in entries if entry.get("port")]
             for port in self._inventory.users_of(server.fields["id"], "port"):
                 if port.key not in self._ownership.direct and port not in added:
                     yield from self._floating_ips(port)
-                    if is_plain and port.key in self._ownership.wholes:
+                    is_own = port.key in self._ownership.wholes and not _is_among(port, borrowed)
+                    if is_plain and is_own:
                         yield from self._port_security(own, port)
         if not has_unknown([given.get(name) for name in _MAPPINGS]):
             named = mentioned_in([given.get(name) for name in _MAPPINGS]).split("\n")
@@ -172,8 +174,10 @@ class AdditionRules:
         for group in filter(None, groups):
             if not _is_among(group, wanted):
                 yield f"added {self._named(group)} to port {port.id}"
-        # A group that is not listed may be the one that is wanted.
-        for name in wanted if all(groups) else ():
+        # A group that is not listed may be the one that is wanted. A port whose security was
+        # switched on by an update has never had the default group.
+        is_known = all(groups) and "port_security_enabled" not in own.properties
+        for name in wanted if is_known else ():
             if not any(_is_among(group, [name]) for group in filter(None, groups)):
                 known = self._inventory.get(name, "security_group")
                 group_words = self._named(known) if known else f"security group '{name}'"
