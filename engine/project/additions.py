@@ -1,6 +1,7 @@
 """Finds what was added to a stack's objects, other than by a stack or by the cloud itself."""
 
 from collections.abc import Callable, Collection, Iterator
+from functools import cached_property
 
 from ..clouds import Fields
 from ..clouds.kinds import noun_of
@@ -54,6 +55,11 @@ class AdditionRules:
         """`cloud_rules` gives the rules that this cloud puts into every new security group."""
         self._snapshot, self._claims, self._cloud_rules = snapshot, claims, cloud_rules
         self._inventory, self._ownership = snapshot.inventory, snapshot.ownership
+
+    @cached_property
+    def _has_groups(self) -> bool:
+        """Say whether the project has any security group. Not every cloud gives ports one."""
+        return any(item.kind == "security_group" for item in self._inventory.items)
 
     def find(self, resource_type: ResourceType, own: Existing, item: InventoryItem) -> list[str]:
         """Return, in words, what was added to `item`, the object of the resource `own`."""
@@ -167,16 +173,16 @@ class AdditionRules:
 
     def _security_groups(self, own: Existing, port: InventoryItem) -> Iterator[str]:
         wanted = own.properties.get("security_groups") or ["default"]
-        # A cloud without security groups has no such field.
-        if has_unknown(wanted) or "security_groups" not in port.fields:
+        if has_unknown(wanted):
             return
-        groups = [*map(self._inventory.get, port.fields["security_groups"] or ())]
+        groups = [*map(self._inventory.get, port.fields.get("security_groups") or ())]
         for group in filter(None, groups):
             if not _is_among(group, wanted):
                 yield f"added {self._named(group)} to port {port.id}"
         # A group that is not listed may be the one that is wanted. A port whose security was
         # switched on by an update has never had the default group.
         is_known = all(groups) and "port_security_enabled" not in own.properties
+        is_known = is_known and self._has_groups
         for name in wanted if is_known else ():
             if not any(_is_among(group, [name]) for group in filter(None, groups)):
                 known = self._inventory.get(name, "security_group")
