@@ -7,7 +7,7 @@ from ..placement.guest_settings import GuestSettings
 
 _MOVABLE_STATUSES = ("", "ACTIVE", "PAUSED", "SHUTOFF")
 # Live migration of a vGPU needs recent versions of libvirt, QEMU and the driver.
-_DEVICE_CLASSES = ("PGPU", "VGPU", "FPGA", "CUSTOM_PCI_")
+_DEVICE_CLASSES = ("PGPU", "VGPU", "FPGA", "PCI_DEVICE", "SRIOV_NET_VF", "CUSTOM_PCI_")
 
 
 def why_immovable(info: ConsumerInfo) -> str:

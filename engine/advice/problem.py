@@ -1,7 +1,7 @@
 """A goal on a fleet, in the terms that the searches share: who may move, and to which hosts."""
 
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence, Set
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import islice
@@ -69,6 +69,8 @@ class Holding:
     shape: Shape
     amounts: Amounts
     memory: int
+    guessed: bool
+    """Whether their needs are not known, and were taken from what they hold."""
 
 
 class MovableGuest(NamedTuple):
@@ -194,6 +196,11 @@ class MoveProblem:
             ]
         return self._residents[host]
 
+    def leave_in_place(self, guests: Set[MovableGuest]) -> None:
+        """Take some guests out of their hosts' `residents`."""
+        for host in {guest.host for guest in guests}:
+            self._residents[host] = [each for each in self.residents(host) if each not in guests]
+
     def must_gather(self, kind: Kind) -> bool:
         """Say whether a guest is in an affinity group that has yet to choose its host."""
         group = kind.group
@@ -225,6 +232,9 @@ class MoveProblem:
             alone = self.members[info.group].total() == 1 and info.group not in self._joined
             if tree.has_nova_record or not alone:
                 return False
+        if self.goal.keep_zones and info.guest and info.guest.zone not in (None, tree.zone):
+            # Nova would move it only to the zone that it asked for.
+            return False
         is_here = self.fleet.allocations[info.id].keys() <= {p.name for p in tree.pool}
         return is_here and info.id not in self.goal.keep and not why_immovable(info)
 
@@ -249,14 +259,19 @@ class MoveProblem:
         if (holding := self._holdings.get(key)) is None:
             guest = guest_to_move(fleet, info)
             request = guest.request(fleet)
-            self.has_guessed |= info.guest is None and bool(request.unknown)
+            guessed = info.guest is None and bool(request.unknown)
             if why := why_immovable(info):
                 request = replace(request, unknown=(*request.unknown, f"{why}, so it cannot move"))
             guest = replace(guest, shape=request, zone=tree.zone if goal.keep_zones else guest.zone)
             kept = frozenset(name for name in aggregates if not name.startswith(ZONE_PREFIX))
             memory = sum(amounts.get(MEMORY, 0) for amounts in allocation.values())
             held = held_amounts(fleet, tree, info.id)
-            holding = self._holdings[key] = Holding(self._shape(guest, kept, group), held, memory)
+            shape = self._shape(guest, kept, group)
+            holding = self._holdings[key] = Holding(shape, held, memory, guessed)
+        if holding.guessed:
+            # On a host that stays in use, the guess matters only if there is another to go to.
+            others = len(holding.shape.hosts) - (host in holding.shape.hosts)
+            self.has_guessed |= bool(others) or host in goal.empty
         return MovableGuest(info.id, host, Kind(holding.shape, group, False), holding)
 
     def _shape(

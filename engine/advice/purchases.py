@@ -1,18 +1,19 @@
 """Counting how many more hosts of each kind would make room for some new servers."""
 
-from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import chain
 from math import ceil
 
 from ..capacity.view import FleetView
-from ..placement import CellUsage, Fleet, Provider, describe_amounts
+from ..placement import Fleet, Scheduler
 from ..placement.layout import HostTree
-from ..placement.names import CELL_CLASSES, DISABLED_TRAIT, DISK, ZONE_PREFIX, page_size_of
+from ..placement.names import MEMORY, PCPU, VCPU, ZONE_PREFIX
 from .control import SearchControl, SearchStopped
-from .demands import amount_in, free_amounts, hardware
+from .demands import amount_in, free_amounts
 from .goal import Goal, NewServer
 from .greedy import largest_first
+from .host_kinds import describe_hardware, hosts_by_kind, unused_copy
 from .moves import HostsToAdd, MovePlan
 from .problem import Kind, MoveProblem
 from .replay import Replay
@@ -33,52 +34,24 @@ def hosts_to_add(view: FleetView, goal: Goal, control: SearchControl) -> tuple[H
                 break
     left = {kind: servers[run.booted[kind] :] for kind, servers in problem.new.items()}
     left = {kind: servers for kind, servers in left.items() if servers}
-    kinds, found = _hosts_by_kind(view.fleet), []
+    kinds, found = hosts_by_kind(view.fleet), []
     for number, alike in enumerate(kinds if left else ()):
         if control.cancelled:
             break
         # Hosts of one kind may differ in aggregates, by which Nova's filters go.
-        examples = {tree.root.aggregates: tree for tree in reversed(alike)}.values()
-        tried = (_Purchase(view, goal, tree, len(alike), left) for tree in reversed(examples))
+        examples: dict[frozenset[str], HostTree] = {}
+        for tree in alike:
+            examples.setdefault(tree.root.aggregates, tree)
+        tried = (_Purchase(view, goal, tree, len(alike), left) for tree in examples.values())
         purchase = first = next(tried)
         if first.answer.count is None:
             purchase = next((each for each in tried if each.answer.count), first)
         with control.share(1 / (len(kinds) - number)):
+            if purchase.answer.count is None:
+                purchase = purchase.for_the_others(problem.new, control)
             purchase.lower(control)
         found.append(purchase.answer)
     return tuple(sorted(found, key=lambda each: (each.count is None, each.count or 0)))
-
-
-def _hosts_by_kind(fleet: Fleet) -> list[list[HostTree]]:
-    """Group the hosts by their hardware, whatever is taken of it and whether they are enabled."""
-    exact: dict[Hashable, list[HostTree]] = defaultdict(list)
-    for tree in fleet.layout.hosts.values():
-        exact[hardware(tree)].append(tree)
-    kinds: dict[Hashable, list[HostTree]] = defaultdict(list)
-    for trees in exact.values():
-        blank = Fleet(_unused_copy(trees[0], "new", frozenset()))
-        kinds[hardware(blank.layout.hosts["new"])] += trees
-    return list(kinds.values())
-
-
-def _unused_copy(tree: HostTree, name: str, aggregates: frozenset[str]) -> Iterator[Provider]:
-    """Yield the providers of a new host like this one, whose root is in `aggregates`."""
-    names = {member.name: f"{name}/{member.name}" for member in tree.members[1:]}
-    names[tree.root.name] = name
-    for member in tree.members:
-        facts = member.host
-        if facts and facts.devices:
-            facts = replace(facts, devices=tuple(replace(pool, used=0) for pool in facts.devices))
-        yield replace(
-            member,
-            name=names[member.name],
-            parent=member.parent and names[member.parent],
-            root=name,
-            traits=member.traits - {DISABLED_TRAIT},
-            aggregates=member.aggregates if member.parent else aggregates,
-            cell=member.cell and replace(member.cell, used=CellUsage()),
-            host=facts,
-        )
 
 
 class _Purchase:
@@ -93,19 +66,15 @@ class _Purchase:
         left: dict[Kind, list[NewServer]],
     ) -> None:
         self._view, self._goal, self._example = view, goal, example
-        self.answer = HostsToAdd(example.root.name, _describe(example), in_fleet, None)
+        self.answer = HostsToAdd(example.root.name, describe_hardware(example), in_fleet, None)
         self._hosts: list[frozenset[str]] = []
         """The aggregates of each host to add."""
         most, runs_out, doubts = 0, None, dict[str, None]()
         for kind, servers in left.items():
             aggregates = self._aggregates_for(servers[0])
             run, problem = self._fill_one(aggregates, servers)
-            whole = kind.group and kind.group.policy == "affinity"
-            anchored = whole and kind.shape.guest.only_hosts is not None
-            if anchored or len(run.boots) < (len(servers) if whole else 1):
-                note = f"such a host cannot take {servers[0].name}"
-                note += " with its affinity group" * bool(whole)
-                limit = None if anchored else _first_to_run_out(problem, run)
+            if not _can_take(kind, len(servers), run):
+                note, limit = _why_not(kind, servers[0], problem, run)
                 self.answer = replace(self.answer, runs_out=limit, note=note)
                 return
             count = ceil(len(servers) / len(run.boots))
@@ -116,6 +85,29 @@ class _Purchase:
         note = f"unknown: {'; '.join(doubts)}" if doubts else ""
         count = len(self._hosts)
         self.answer = replace(self.answer, count=count, runs_out=runs_out, optimal=False, note=note)
+
+    def for_the_others(
+        self, new: dict[Kind, list[NewServer]], control: SearchControl
+    ) -> "_Purchase":
+        """Return the purchase if the fleet takes the servers that such a host cannot, or else this.
+
+        The first packing may have given the room that only those can use to others.
+        """
+        able = {
+            kind: servers
+            for kind, servers in new.items()
+            if _can_take(
+                kind, len(servers), self._fill_one(self._aggregates_for(servers[0]), servers)[0]
+            )
+        }
+        if not able:
+            return self
+        rest = tuple(server for kind in new if kind not in able for server in new[kind])
+        goal = replace(self._goal, new=rest, others_may_move=False)
+        if (plan := find_moves(self._view, goal, control, any_plan=True)).works:
+            return _Purchase(self._view, self._goal, self._example, self.answer.in_fleet, able)
+        self.answer = replace(self.answer, optimal=plan.optimal)
+        return self
 
     def _aggregates_for(self, server: NewServer) -> frozenset[str]:
         names = set(self._example.root.aggregates)
@@ -132,7 +124,7 @@ class _Purchase:
         shared = (
             replace(p, parent=None, root=p.name) for p in example.pool[len(example.members) :]
         )
-        alone = Fleet([*_unused_copy(example, "\0new", aggregates), *shared], config=fleet.config)
+        alone = Fleet([*unused_copy(example, "\0new", aggregates), *shared], config=fleet.config)
         view = FleetView(alone, "", policy=self._view.policy)
         # The request is that of the whole fleet, in which disks may count though it has none.
         guest = replace(servers[0].guest, shape=servers[0].guest.request(fleet))
@@ -177,7 +169,7 @@ class _Purchase:
         control.check()
         old = self._view.fleet
         copies = (
-            _unused_copy(self._example, f"\0{n}", a) for n, a in enumerate(self._hosts[:count])
+            unused_copy(self._example, f"\0{n}", a) for n, a in enumerate(self._hosts[:count])
         )
         providers = [*old.providers.values(), *(provider for copy in copies for provider in copy)]
         view = replace(self._view, fleet=Fleet(providers, old.allocations, old.claims, old.config))
@@ -186,6 +178,48 @@ class _Purchase:
                 view, replace(self._goal, others_may_move=moves), control, any_plan=True
             )
         raise SearchStopped
+
+
+def _can_take(kind: Kind, count: int, run: Replay) -> bool:
+    """Say whether new hosts are of use to `count` servers, given the `run` that fills one."""
+    if kind.group and kind.group.policy == "affinity":
+        return kind.shape.guest.only_hosts is None and len(run.boots) == count
+    return bool(run.boots)
+
+
+def _why_not(
+    kind: Kind, server: NewServer, problem: MoveProblem, run: Replay
+) -> tuple[str, str | None]:
+    """Return why a new host cannot take a server, and what it has too little of, if anything."""
+    note = f"such a host cannot take {server.guest.flavor.name}"
+    if kind.group and kind.group.policy == "affinity":
+        anchored = kind.shape.guest.only_hosts is not None
+        limit = None if anchored else _first_to_run_out(problem, run)
+        return f"{note} with the affinity group of {server.name}", limit
+    (own,) = problem.new
+    if not (miss := Scheduler(run.fleet).closest_rejection(own.shape.guest)):
+        return note, None
+    lacking = chain((part.resource_class for part in miss.shortfalls), _too_small(own, run.fleet))
+    return f"{note}: {miss.reason}", next(lacking, None)
+
+
+def _too_small(kind: Kind, fleet: Fleet) -> Iterator[str]:
+    """Yield what a fleet's only host, or every cell of it, has too little of for one guest."""
+    request, (tree,) = kind.shape.fitter.request, fleet.layout.hosts.values()
+    cells = [state.cell for state in fleet.cells(tree.root.name)]
+    for part in request.topology.cells if request.topology and cells else ():
+        if all(part.pinned + part.emulator > cell.dedicated.bit_count() for cell in cells):
+            yield PCPU
+        if all(part.shared > cell.shared.bit_count() for cell in cells):
+            yield VCPU
+        if all(part.memory > cell.memory for cell in cells):
+            yield MEMORY
+    for wanted in request.devices:
+        if wanted.count > sum(p.count for p in tree.facts.devices or () if wanted.matches(p)):
+            yield "PCI devices"
+    if not cells:
+        stocked = {cls for provider in tree.pool for cls in provider.inventories}
+        yield from (cls for cls in request.totals if cls not in stocked)
 
 
 def _first_to_run_out(problem: MoveProblem, run: Replay) -> str | None:
@@ -200,15 +234,3 @@ def _first_to_run_out(problem: MoveProblem, run: Replay) -> str | None:
         if demand and all(demand)
     ]
     return max(per_choice)[1] if per_choice else None
-
-
-def _describe(tree: HostTree) -> str:
-    """Describe a host's hardware, such as `32 PCPU, 128 GiB, 2 cells, 4 PCI devices`."""
-    totals: Counter[str] = Counter()
-    for member in tree.members:
-        totals.update({cls: inventory.total for cls, inventory in member.inventories.items()})
-    classes = dict.fromkeys((*CELL_CLASSES, DISK, *totals))
-    sizes = describe_amounts({c: totals[c] for c in classes if totals[c] and not page_size_of(c)})
-    devices = sum(pool.count for pool in tree.facts.devices or ())
-    counts = ((len(tree.cells), "cell"), (devices, "PCI device"))
-    return ", ".join([sizes, *(f"{n} {noun}{'s' * (n > 1)}" for n, noun in counts if n)])

@@ -8,11 +8,12 @@ from ..capacity.view import FleetView
 from ..model.errors import NotFound, Refused, did_you_mean
 from ..model.plan import Plan
 from ..placement import NoHost, Scheduler
-from ..placement.names import ZONE_PREFIX
 from ..placement.trial import MAX_TRIAL_COUNT
 from .control import SearchControl
+from .evacuator import unlisted_guests
 from .goal import Goal, NewServer
 from .moves import MovePlan
+from .places import host_sets
 from .preview_needs import PreviewNeeds
 from .purchases import hosts_to_add
 from .search import find_moves
@@ -63,8 +64,10 @@ def plan_room(
     notes = (*found.notes, *_quota_notes(view, goal))
     if found.verdict != "no-fit":
         return replace(found, notes=notes)
-    if moves and not leave_aggregates and _aggregates(view):
+    if moves and not leave_aggregates and _has_aggregates(view):
         notes += ("no guest was allowed to leave an aggregate that its host is in",)
+    if moves and any(unlisted_guests(view.fleet, view.fleet.layout.hosts)):
+        notes += ("guests that the fleet does not list hold cells or devices, and were not moved",)
     refusals = (Scheduler(view.fleet, view.policy).place(guest) for guest in dict.fromkeys(guests))
     misses = (refusal.summary for refusal in refusals if isinstance(refusal, NoHost))
     return replace(found, reasons=(*found.reasons, *misses), notes=notes)
@@ -109,19 +112,19 @@ def _plan(view: FleetView, goal: Goal, control: SearchControl) -> MovePlan:
 
 
 def _zone_or_aggregate(view: FleetView, name: str | None) -> tuple[str | None, str | None]:
-    """Return a name as a zone, or else as an aggregate."""
-    zones = view.zones()
-    if name is None or (name := name.removeprefix(ZONE_PREFIX)) in zones:
-        return name, None
-    if name not in (known := _aggregates(view)):
-        hint = did_you_mean(name, [*zones, *sorted(known)])
-        raise NotFound(f"no host is in a zone or an aggregate named '{name}'{hint}")
-    return None, name
+    """Return a name as a zone, or else as an aggregate, unless its prefix says which it is."""
+    if name is None:
+        return None, None
+    places = [place for place in reversed(host_sets(view.fleet)) if place.kind != "host"]
+    for place in places:
+        if name in (place.name, f"{place.kind}:{place.name}"):
+            return (place.name, None) if place.kind == "zone" else (None, place.name)
+    hint = did_you_mean(name, [place.name for place in places])
+    raise NotFound(f"no host is in a zone or an aggregate named '{name}'{hint}")
 
 
-def _aggregates(view: FleetView) -> set[str]:
-    names = {name for tree in view.fleet.layout.hosts.values() for name in tree.root.aggregates}
-    return {name for name in names if not name.startswith(ZONE_PREFIX)}
+def _has_aggregates(view: FleetView) -> bool:
+    return any(place.kind == "aggregate" for place in host_sets(view.fleet))
 
 
 def _quota_notes(view: FleetView, goal: Goal) -> Iterator[str]:

@@ -23,6 +23,7 @@ from .control import SearchControl, SearchStopped
 from .goal import Goal
 from .greedy import greedy_plan, nearest_misses
 from .host_states import HostStates
+from .mobility import locked_in_guests
 from .moves import MovePlan, PlanVerdict
 from .ordering import Ordering
 from .problem import Cost, MovableGuest, MoveProblem
@@ -119,6 +120,8 @@ class _MoveSearch:
             self._note(greedy_plan(problem, control))
         yield "checking the totals"
         self.impossible = _lack_of_room(problem)
+        yield "finding the guests that can move"
+        problem.leave_in_place(locked_in_guests(problem, control))
         if len(problem.hosts) > _FEW_HOSTS:
             yield from self._search_parts()
         yield "solving for all hosts"

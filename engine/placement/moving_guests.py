@@ -1,6 +1,6 @@
 """Working out what a consumer that is already on a host needs of the host that it moves to."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import replace
 
 from .cells import HostClaim
@@ -13,6 +13,7 @@ from .guests import Guest
 from .names import CELL_CLASSES, DISK, MEMORY, PCPU, VCPU, page_size_of
 from .providers import Allocation
 from .requests import HostRequest
+from .search import RequestGroup
 from .topology import GuestCell, GuestTopology
 
 _NEEDS_UNKNOWN = "its flavor, image and ports are not known"
@@ -46,7 +47,8 @@ def _guest_from_allocation(fleet: Fleet, info: ConsumerInfo, doubt: str = "") ->
     other, it is only a part.
     """
     tree = fleet.layout.hosts.get(fleet.location(info.id)[0] or "")
-    amounts, cells, totals, anywhere = [], [], Counter[str](), Counter[str]()
+    amounts, cells, totals = [], [], Counter[str]()
+    parts: dict[str, list[int]] = defaultdict(list)
     for provider, held in fleet.allocations[info.id].items():
         totals.update(held)
         rest = dict(held)
@@ -57,7 +59,17 @@ def _guest_from_allocation(fleet: Fleet, info: ConsumerInfo, doubt: str = "") ->
             amounts.append(tuple(local.items()))
             shared, pinned, memory = (local.get(cls, 0) for cls in CELL_CLASSES)
             cells.append(GuestCell(shared, pinned, memory, pages))
-        anywhere.update(rest)
+        for cls, amount in rest.items():
+            parts[cls].append(amount)
+    # Devices on several providers, such as two GPUs, need not come from a single one elsewhere.
+    apart = [
+        cls
+        for cls, each in parts.items()
+        if len(each) > 1 and cls not in (*CELL_CLASSES, DISK) and not page_size_of(cls)
+    ]
+    devices = ((cls, amount) for cls in apart for amount in parts[cls])
+    groups = tuple(RequestGroup(str(n), (device,)) for n, device in enumerate(devices, 1))
+    anywhere = tuple((cls, sum(each)) for cls, each in parts.items() if cls not in apart)
     topology = None
     # Amounts on cells are kept apart in any case. Without pins or pages, they may be those of a
     # guest that floats, to which no rule about cells applies.
@@ -65,7 +77,7 @@ def _guest_from_allocation(fleet: Fleet, info: ConsumerInfo, doubt: str = "") ->
         topology = GuestTopology(tuple(cells), _cpu_policy(cells))
     declared = info.kind in (DECLARED, GONE) and not (tree and tree.has_nova_record)
     unknown = (doubt or _NEEDS_UNKNOWN,) if doubt or not declared else ()
-    shape = HostRequest(tuple(amounts), tuple(anywhere.items()), topology=topology, unknown=unknown)
+    shape = HostRequest(tuple(amounts), anywhere, groups, topology=topology, unknown=unknown)
     flavor = Flavor(info.name, totals[VCPU] + totals[PCPU], totals[MEMORY], totals[DISK])
     return Guest(flavor, tree.zone if tree else None, shape=shape, unknown=unknown)
 

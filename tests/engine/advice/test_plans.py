@@ -10,7 +10,7 @@ from placement_support import GIB
 from stackview.engine import Refused, SearchControl, plan_room, plan_room_for
 from stackview.engine.advice.goal import Goal
 from stackview.engine.advice.search import find_moves
-from stackview.engine.placement import Flavor
+from stackview.engine.placement import Flavor, Guest
 
 FLOATING = {f"f{n}": Flavor(f"f{n}", n, n * GIB, 0) for n in range(1, 11)}
 PINS = {f"p{n}": Flavor(f"p{n}", n, n * GIB, 0, PINNED) for n in range(1, 9)}
@@ -40,6 +40,12 @@ def test_guests_that_could_only_swap_places_do_not_fit():
     assert (plan.verdict, plan.optimal) == ("no-fit", True)
 
 
+def test_nor_do_they_on_a_large_fleet():
+    hosts = [flat(f"h{n}", 7 if n % 2 else 5) for n in range(16)]
+    view = fleet(hosts, **{f"h{n}": "f5" if n % 2 else "f4" for n in range(16)})
+    assert plan_room(view, [(1, "f3")]).verdict == "no-fit"
+
+
 def test_a_guest_leaves_and_comes_back_to_change_its_cell():
     view = fleet([numa_host("a", 4, 16), numa_host("b", 3, 16)], a="p2 p2")
     view = replace(view, fleet=view.fleet.with_config(replace(view.fleet.config, pack_cells=True)))
@@ -58,6 +64,30 @@ def test_moves_keep_zones_and_aggregates():
     assert (plan.verdict, [each.count for each in plan.add_hosts]) == ("no-fit", [1, 1])
     plan = plan_room(view, [(1, "f4")], within="ssd", leave_aggregates=True)
     assert routes(plan) == [("f2-0", "a", "b")]
+
+    view = fleet([flat("a", 4, aggregates=["zone:x"]), flat("b", 4, aggregates=["x"])])
+    places = [plan_room(view, [(1, "f4")], within=name) for name in ("x", "zone:x", "aggregate:x")]
+    assert [plan.boots[0].after.host for plan in places] == ["a", "a", "b"]
+
+
+def test_a_guest_outside_the_zone_that_it_asked_for_stays():
+    view = fleet(
+        [flat("a", 4), flat("b", 4), flat("c", 1, aggregates=["zone:far"])], a="f2", b="f1"
+    )
+    view = changed(view, "f1-1", guest=Guest(FLOATING["f1"], "far"))
+    assert routes(plan_room(view, [(1, "f4")])) == [("f2-0", "a", "b")]
+
+
+@pytest.mark.parametrize("cls", ["PGPU", "PCI_DEVICE"])
+def test_a_declared_guest_takes_its_devices_from_several_providers(cls):
+    def host(name):
+        return flat(name, 4, children=[{"name": name + n, "inventories": {cls: 1}} for n in "01"])
+
+    view = fleet([host("a"), host("b")], b="f2")
+    view.fleet.claim({"two": {"a": {"VCPU": 2}, "a0": {cls: 1}, "a1": {cls: 1}}})
+    (move,) = plan_room(view, [(1, "f4")], keep=["f2-0"]).moves
+    assert move.after.allocation == {"b": {"VCPU": 2}, "b0": {cls: 1}, "b1": {cls: 1}}
+    assert move.cold == "it has a PCI device"
 
 
 def test_who_may_move_and_who_moves_cold():
@@ -105,6 +135,10 @@ def test_what_is_not_known_is_never_counted_on():
         "no-fit",
     ]
 
+    far = flat("z", 4, aggregates=["zone:far"])
+    alone = changed(fleet([flat("a", 4), far], a="f3", z="f3"), "f3-0", guest=None, kind="server")
+    assert plan_room(alone, [(1, "f2")]).verdict == "no-fit"
+
     no_cells = {"name": "a", "inventories": {"PCPU": 8, "MEMORY_MB": 8 * GIB}}
     plan = plan_room(fleet([no_cells]), [(1, "p4")])
     assert (plan.verdict, "cells are unknown" in plan.summary) == ("unknown", True)
@@ -142,11 +176,27 @@ def test_hosts_to_add_of_each_kind():
     assert counts([(5, "f6")], moves=False) == {
         "wide": (3, None, "MEMORY_MB"),
         "a": (5, None, "MEMORY_MB"),
-        "small": (None, None, None),
+        "small": (None, None, "VCPU"),
     }
     assert counts([(5, "f6")])["wide"] == (3, 2, "MEMORY_MB")
     assert counts([(2, "f7"), (2, "f5")], moves=False)["wide"][0] == 2
     assert counts([(6, "f1")], anti_affinity=True)["small"] == (2, None, "hosts, by anti-affinity")
+
+
+def test_hosts_of_one_model_are_one_kind_though_their_memory_differs_a_little():
+    sizes = {"a": 257_400, "b": 257_361, "c": 257_388, "d": 250_000}
+    hosts = [{"name": n, "inventories": {"VCPU": 4, "MEMORY_MB": mib}} for n, mib in sizes.items()]
+    rows = plan_room(fleet(hosts), [(6, "f4")]).add_hosts
+    assert [(row.like, row.in_fleet, row.count) for row in rows] == [("b", 3, 2), ("d", 1, 2)]
+
+
+def test_a_plain_host_is_of_use_if_it_leaves_the_special_one_to_those_that_need_it():
+    view = fleet([numa_host("a", 4, 16, gpus=1), numa_host("b", 4, 16)])
+    rows = plan_room(view, [(4, "p4"), (1, "gpu")], moves=False).add_hosts
+    assert [(row.like, row.count, row.optimal) for row in rows] == [("a", 1, True), ("b", 1, True)]
+    rows = plan_room(view, [(4, "p4"), (2, "gpu")], moves=False).add_hosts
+    assert (rows[1].like, rows[1].count, rows[1].optimal) == ("b", None, True)
+    assert ("cannot take gpu: it has no" in rows[1].note, rows[1].runs_out) == (True, "PCI devices")
 
 
 def test_a_large_fleet_is_solved_and_a_stopped_search_keeps_its_best():
