@@ -1,15 +1,16 @@
 """Working out where the servers and volumes of some hosts could go if those hosts were emptied."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from ..capacity.view import FleetView
+from ..model.errors import join_names
 from ..placement import Allocation, HostClaim
 from .control import SearchControl
 from .emptying import empty_hosts, hides_requested_zones, without_zone
 from .evacuator import MoveRules, StuckGuest, doubts_of, server_moves
 from .moves import Move, MovePlan
-from .places import named_hosts
+from .places import host_sets, named_hosts
 from .room import kept_consumers
 
 
@@ -77,7 +78,10 @@ def plan_drain(
     hosts, rules = named_hosts(view.fleet, places), MoveRules(kept_consumers(view, list(keep)))
     if hides_requested_zones(view):
         view = _leaving_their_zones(view, frozenset(hosts))
-    plan, partial = empty_hosts(view, hosts, rules, control or SearchControl(), explain=True)
+    control = control or SearchControl()
+    plan, partial = empty_hosts(view, hosts, rules, control, explain=True)
+    if plan.works:
+        plan = _staying_near(view, hosts, rules, plan, control)
     if partial:
         doubts = doubts_of(partial.moves) if plan.verdict == "unknown" else ()
         reasons = tuple(dict.fromkeys((*doubts, *plan.reasons)))
@@ -98,6 +102,33 @@ def plan_drain(
         plan.notes,
         plan,
     )
+
+
+def _staying_near(
+    view: FleetView, hosts: Sequence[str], rules: MoveRules, plan: MovePlan, control: SearchControl
+) -> MovePlan:
+    """Return a plan as short as this one in which guests keep their zones and aggregates.
+
+    If none is found, return this one with a note of what they leave.
+    """
+    drained = frozenset(hosts)
+    places = [place for place in host_sets(view.fleet) if place.kind != "host"]
+    routes = {(move.source, move.target) for move in server_moves(plan.moves)}
+    left = []
+    for place in places:
+        inside = frozenset(place.hosts)
+        if any(source in inside and target not in inside for source, target in routes):
+            left.append(place)
+    avoidable = [place for place in left if not drained.issuperset(place.hosts)]
+    if not avoidable:
+        return plan
+    with control.share(0.2):
+        if avoidable == left:
+            near, _ = empty_hosts(view, hosts, replace(rules, nearby=True), control)
+            if near.works and (len(near.moves), near.memory) <= (len(plan.moves), plan.memory):
+                return replace(plan, moves=near.moves)
+    note = f"some guests leave the {join_names([place.label for place in avoidable], 8)}"
+    return replace(plan, notes=(*plan.notes, note))
 
 
 def _leaving_their_zones(view: FleetView, drained: frozenset[str]) -> FleetView:

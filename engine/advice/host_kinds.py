@@ -38,7 +38,7 @@ def hosts_by_kind(fleet: Fleet) -> list[list[HostTree]]:
 
 def _sizes(tree: HostTree) -> list[int]:
     """Return the amounts that `_without_sizes` leaves out."""
-    sizes = []
+    sizes: list[int] = []
     for member in tree.members:
         sizes += (member.inventories[c].total for c in (MEMORY, DISK) if c in member.inventories)
         sizes += [member.cell.memory] if member.cell else []

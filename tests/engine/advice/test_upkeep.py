@@ -38,6 +38,15 @@ def verdicts(view, *places):
     return {p.label: p.verdict for p in check_resilience(view, SearchControl(), places).places}
 
 
+def test_a_drain_keeps_aggregates_and_zones_where_it_can_and_else_says_so():
+    hosts = [flat("a", 8, "ssd"), flat("b", 4, "ssd"), flat("c", 32), flat("d", 64, "zone:far")]
+    near = plan_drain(view_of(hosts, vm=("a", 4)), ["a"])
+    assert (near.moves[0].target, near.optimal, near.notes) == ("b", True, ())
+    far = plan_drain(view_of(hosts[:3], vm=("a", 6)), ["a"])
+    assert (far.verdict, far.notes) == ("fits", ("some guests leave the aggregate ssd",))
+    assert plan_drain(view_of(hosts[:3], vm=("a", 6)), ["ssd"]).notes == ()
+
+
 def test_only_a_guest_that_asked_for_its_zone_is_lost_with_it():
     hosts = [flat("a", 8, "zone:east"), flat("b", 8, "zone:west")]
     assert verdicts(view_of(hosts, vm=("a", 4)), "east") == {"zone east": "fits"}
