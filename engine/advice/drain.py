@@ -42,7 +42,7 @@ class DrainMove:
 
 @dataclass(frozen=True, slots=True)
 class DrainResult:
-    """The moves that would empty some hosts.
+    """The moves that would empty some hosts, in the order in which to make them.
 
     `verdict` is `fits`, `no-fit` for the `reasons` given, or `unknown` for those in `unknown`.
     `optimal` and `bound` are as in a `MovePlan`. `plan` has the moves that found a place.
@@ -94,7 +94,7 @@ def plan_drain(
     return DrainResult(
         hosts,
         "fits" if plan.works else plan.verdict,
-        tuple(sorted(numbered, key=lambda move: (move.source, move.name))),
+        tuple(numbered),
         plan.reasons if plan.verdict == "unknown" else (),
         plan.reasons if plan.verdict == "no-fit" else (),
         plan.optimal,

@@ -97,7 +97,7 @@ def _print_drain(view: FleetView, result: "DrainResult", as_json: bool) -> None:
         return
     print_source(view)
     rows = []
-    for move in sorted(result.moves, key=lambda move: move.step):
+    for move in result.moves:
         note = move.reason or "flavor unknown: same zone and cells" * move.shape_assumed
         note = f"unknown: {'; '.join(move.unknown)}" if move.target and move.unknown else note
         notes = filter(

@@ -47,6 +47,11 @@ def test_a_drain_keeps_aggregates_and_zones_where_it_can_and_else_says_so():
     assert plan_drain(view_of(hosts[:3], vm=("a", 6)), ["ssd"]).notes == ()
 
 
+def test_a_drain_lists_its_moves_in_an_order_that_works():
+    view = view_of([flat(name, 8) for name in "abc"], x=("a", 5), y=("b", 4), z=("c", 4))
+    assert [move.makes_room for move in plan_drain(view, ["a"]).moves] == [True, False]
+
+
 def test_only_a_guest_that_asked_for_its_zone_is_lost_with_it():
     hosts = [flat("a", 8, "zone:east"), flat("b", 8, "zone:west")]
     assert verdicts(view_of(hosts, vm=("a", 4)), "east") == {"zone east": "fits"}
