@@ -176,3 +176,26 @@ async def test_a_new_file_with_declining_connecting_and_deleting(bench):
         await screen.see("2 resources")
         assert not file.exists()
         assert (await saved(screen, file))["resources"].keys() == {"net", "subnet"}
+
+
+async def test_the_form_follows_jumps_and_the_disk_and_new_files_follow_what_is_saved(bench):
+    file = bench.write("site.yaml", SITE.replace("flavor:", "flavour:"))
+    async with terminal(bench.engine, (80, 24), file=file) as screen:
+        await screen.see("did you mean")
+        await keys(screen, "m]")
+        await screen.see("box · ")
+        file.write_text(SITE.replace("m1.small", "m1.large"))
+        await screen.see(row("flavor", "m1.large"), within="#form")
+
+        await keys(screen, "<escape>Xkept<enter><ctrl+s>")
+        await screen.until(lambda: "kept.yaml" in file.read_text())
+        await keys(screen, "u:w copy.yaml<enter>")
+        await screen.see("─ copy.yaml ─", "✔ valid")
+        await keys(screen, "Xdropped<enter>")
+        await screen.see("type: dropped.yaml")
+        await keys(screen, ":open site.yaml<enter>")
+        await screen.see("Discard them")
+        await screen.press("down", "enter")
+        await screen.see("─ site.yaml ─")
+    assert (bench.folder / "kept.yaml").exists()  # site.yaml names it, though its copy does not.
+    assert not (bench.folder / "dropped.yaml").exists()

@@ -28,10 +28,11 @@ if TYPE_CHECKING:
     from ...app import Stackview
 
 _MOST_ROWS, _MOST_COLUMNS = 8, 64
+_ROOM_FOR_ONE_LINE = 120
 
 
 class ExplanationLine(Widget):
-    """One line on the property at the cursor, or on the selected completion."""
+    """A line or two on the property at the cursor, or on the selected completion."""
 
     def __init__(self) -> None:
         super().__init__(id="at-cursor")
@@ -44,7 +45,11 @@ class ExplanationLine(Widget):
             self.refresh()
 
     def render_line(self, y: int) -> Strip:
-        return to_strip(self, self._line, self.size.width)
+        line, width = self._line, self.size.width
+        if self.size.height > 1:
+            first = line.wrap(self.app.console, max(width, 1))[0]
+            line = Text(" ") + line[len(first) :] if y else first
+        return to_strip(self, line, width)
 
 
 class CompletingTextArea(YamlTextArea):
@@ -85,12 +90,14 @@ class CompletingTextArea(YamlTextArea):
 
     def on_focus(self) -> None:
         """Read the cloud's names, and the files that the text refers to, when typing starts."""
+        self.explanation.styles.height = 2 if self.app.size.width < _ROOM_FOR_ONE_LINE else 1
         if self._source:
             self._completer = None
             read = partial(self._jobs.app.engine.editing.cloud_choices, self._source[1])
             self._jobs.ask(read, failed=log_crash, queue="names")
 
     def on_blur(self) -> None:
+        self.explanation.styles.height = 1
         self._moved()
 
     def on_resize(self) -> None:

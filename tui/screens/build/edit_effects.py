@@ -43,6 +43,9 @@ class EditEffects:
         """Forget all steps, because another file was opened."""
         self._steps: list[_EffectStep] = []
         self._saved: list[_EffectStep] = []
+        # Where the text was last saved, and the steps that it had when saved under earlier names.
+        self._saved_to: Path | None = None
+        self._saved_elsewhere: list[_EffectStep] = []
         self._recorded: list[_EffectStep] = []
         self._written: list[_EffectStep] = []
 
@@ -81,7 +84,14 @@ class EditEffects:
 
         A file stays for as long as the saved text names it, and for good if it has been changed.
         """
-        wanted = list(dict.fromkeys([*self._saved, *self._in_force()]))
+        self._keep_files(self._in_force(), lambda: None)
+
+    def discard_files(self, then: Callable[[], object]) -> None:
+        """Remove the files that only unsaved edits name, and call `then`."""
+        self._keep_files([], then)
+
+    def _keep_files(self, steps: list[_EffectStep], then: Callable[[], object]) -> None:
+        wanted = list(dict.fromkeys([*self._saved_elsewhere, *self._saved, *steps]))
         removed = [s.edit for s in self._written if s not in wanted and s.edit and s.edit.files]
         added = [s.edit for s in wanted if s not in self._written and s.edit and s.edit.files]
         self._written, engine = wanted, self._jobs.app.engine
@@ -93,7 +103,9 @@ class EditEffects:
                 engine.editing.write_files(edit)
 
         if removed or added:
-            self._jobs.ask_first(work, lambda _: None)
+            self._jobs.ask_first(work, lambda _: then())
+        else:
+            then()
 
     def pending_moves(self) -> dict[str, list[Move]]:
         """Return, by stack, the moves that would bring its records in line with the text."""
@@ -116,11 +128,15 @@ class EditEffects:
     ) -> None:
         stacks = {step.stack for step in steps if path in (None, step.file)}
         if steps is not self._steps:
-            stacks = set()
-        else:
-            self._saved = saved
-            self.sync_files()
-        self._record([s for s in stacks if _moves_between(self._recorded, saved, s)], saved, then)
+            then()
+            return
+        if path and path != self._saved_to:
+            self._saved_elsewhere += self._saved
+            self._saved_to = path
+        self._saved = saved
+        moved = [stack for stack in stacks if _moves_between(self._recorded, saved, stack)]
+        self.sync_files()
+        self._record(moved, saved, then)
 
     def _record(
         self, stacks: list[str], saved: list[_EffectStep], then: Callable[[], object]

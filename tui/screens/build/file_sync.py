@@ -99,7 +99,7 @@ class FileSync:
 
         def discard() -> None:
             self._discarded = self.text
-            then()
+            self.effects.discard_files(then)
 
         if self.is_edited and self.text != self._discarded:
             options: list[Option[_Callback]] = [

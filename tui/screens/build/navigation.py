@@ -22,8 +22,14 @@ class Navigation:
     )
 
     def __init__(
-        self, area: YamlTextArea, problems: ProblemList, show_error: Callable[[str], None]
+        self,
+        area: YamlTextArea,
+        problems: ProblemList,
+        show_error: Callable[[str], None],
+        jumped: Callable[[], None],
     ) -> None:
+        """`jumped` is called after the cursor has gone to a problem or a line."""
+        self._jumped = jumped
         self._area, self._problems, self._show_error = area, problems, show_error
         self.enabled = False
         # The search as the editor's border shows it. It is empty while there is no search.
@@ -55,7 +61,9 @@ class Navigation:
     def action_next_problem(self, forward: bool = True) -> None:
         rows = {one.row for one in self._problems.found if one.here}
         self._jump(map(self._area.text_start, rows), forward)
-        if not rows:
+        if rows:
+            self._jumped()
+        else:
             self._problems.screen.set_focus(self._problems)
 
     def action_previous_problem(self) -> None:
@@ -75,5 +83,6 @@ class Navigation:
     def action_line(self, typed: str) -> None:
         if typed.isascii() and typed.isdigit() and len(typed) < 10:
             self._area.go_to(int(typed) - 1)
+            self._jumped()
         else:
             self._show_error("A line is named by its number.")

@@ -65,9 +65,10 @@ class BuildPage(Page):
         self._previews = PreviewActions(self.jobs, context, self._sync)
         typed = self._previews.typed_values
         self._check = LiveCheck(self.jobs, context, self._sync, panes, typed, self._checked)
-        self._navigation = Navigation(self.area, panes.problems, self.shell.show_error)
         drafts = Drafts(self.jobs, context, self._sync, panes, self._edited)
         self._form = FormActions(drafts, panes, partial(self.set_filter, ""))
+        jumped = self._form.follow_text
+        self._navigation = Navigation(self.area, panes.problems, self.shell.show_error, jumped)
         self._catalog = CatalogActions(drafts, self._form)
         self._graph_edits = GraphActions(drafts, panes, self._form)
         self.delegates = (
@@ -76,7 +77,7 @@ class BuildPage(Page):
         )
         # The text after the last edit that was not typed, and whether the graph has yet to show it.
         self._built_text, self._graph_is_behind = "", False
-        self._searches_form = False
+        self._searches_form, self._checked_text = False, ""
         # Counts the requests to open a file, so that a slow read cannot replace a later one.
         self._open_requests = 0
 
@@ -117,11 +118,12 @@ class BuildPage(Page):
         self._check.run()
 
     def _checked(self) -> None:
-        panes = self._workspace
+        panes, is_changed = self._workspace, self._checked_text != self._sync.text
+        self._checked_text = self._sync.text
         if self._graph_is_behind:
             self._graph_is_behind = False
             panes.follow_cursor(in_graph_too=True)
-        elif not panes.form.rows.has_focus:
+        elif is_changed or not panes.form.rows.has_focus:
             self._form.follow_text()
         self._show_titles()
 

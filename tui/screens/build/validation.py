@@ -103,7 +103,7 @@ class LiveCheck:
             self._verdict.withdraw(_NOT_VALID)
         elif context.is_nested or context.trail:
             self._verdict.withdraw("A nested file has none of its own.")
-        elif stack in self.sync.effects.pending_moves():
+        elif stack in self.sync.effects.pending_moves() and not self.jobs.app.engine.read_only:
             self._verdict.withdraw("Save first, to record the move.")
         else:
             self._verdict.start(inputs, stack, self._pause_seconds)

@@ -30,7 +30,10 @@ class VerdictPane(TextViewer):
 
     def __init__(self) -> None:
         super().__init__(id="forecast")
-        self.can_focus = False
+
+    def allow_focus(self) -> bool:
+        """Take the focus only if there is more to read than the pane shows."""
+        return self.max_scroll_y > 0
 
     def show_note(self, note: str) -> None:
         self.show([Text(note, "muted")])
