@@ -328,7 +328,7 @@ class Wiring:
     def forecaster(self) -> Forecaster:
         from .building.forecast import Forecaster
 
-        return Forecaster(self.store, self.backends, self.clouds, self.local)
+        return Forecaster(self.store, self.backends, self.clouds, self.local, self.home / "answers")
 
     def autoscaler(self, tell: Callable[[str], None]) -> Autoscaler:
         from .backends.autoscaler import Autoscaler

@@ -3,14 +3,18 @@
 import re
 import time
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import count
-from typing import TYPE_CHECKING, cast
+from pathlib import Path
+from typing import TYPE_CHECKING, NoReturn, cast
 
 from ..backends.directory import BackendDirectory
 from ..backends.stored import TemplateBackend
 from ..clouds import Cloud
 from ..clouds.directory import CloudDirectory
+from ..clouds.openstack.answer_file import AnswerFile
+from ..clouds.openstack.errors import ApiError
 from ..clouds.openstack.read_cache import ReadCache
 from ..language.context import Undecided
 from ..model.cloud_binding import LOCAL, CloudBinding
@@ -18,7 +22,7 @@ from ..model.errors import CloudError, InvalidInput, Problem, Refused
 from ..model.inputs import Inputs
 from ..model.interruption import NoLongerWanted, only_while, stop_if_unwanted
 from ..model.plan import Change, Plan, QuotaUse, Verdict
-from ..model.values import Unknown, Value
+from ..model.values import Scrubber, Secret, Unknown, Value
 from ..planning.stack_tree import open_sources
 from ..store import Store
 
@@ -50,6 +54,10 @@ class Forecast:
     is_due: bool = False
 
 
+def _no_fleet(*_: object) -> NoReturn:
+    raise CloudError("the cloud cannot be reached")
+
+
 @dataclass
 class _CachedClouds:
     """Stands in for the `CloudDirectory` of one stack, and gives a real cloud a cache."""
@@ -59,6 +67,10 @@ class _CachedClouds:
     # The stack's id and revision, and the state's change token, when the cloud was read.
     revision: object
     token: object
+    # Where the answers are kept on disk, and what must not be written there.
+    folder: Path
+    secrets: Scrubber = field(default_factory=Scrubber)
+    file: AnswerFile | None = None
     cache: ReadCache = field(default_factory=ReadCache)
     tried_at: float = field(default_factory=time.monotonic)
     opened: dict[str, Cloud] = field(default_factory=dict)
@@ -69,21 +81,55 @@ class _CachedClouds:
         """Sign in to a stack's cloud, or else to the current one. A failure is only noted."""
         try:
             if not self.unopened:
+                if bound_to and bound_to != LOCAL:
+                    self.file = AnswerFile.named(self.folder, bound_to)
+                elif not (bound_to or self.clouds.is_local):
+                    entry = self.clouds.named_connection().configured_as
+                    self.file = AnswerFile.named(self.folder, *entry)
                 self.get(bound_to or self.clouds.current_binding())
         except Refused as error:
             self.unopened, self.tried_at = str(error), time.monotonic()
+            # Saved answers are no substitute for a cloud that refuses us, or is now another one.
+            cause = error.__context__
+            if isinstance(cause, ApiError) and (cause.transient or not cause.reached):
+                with suppress(Refused):
+                    self._open_saved(bound_to)
+
+    def _open_saved(self, bound_to: str | None) -> None:
+        from ..clouds.openstack.cloud import OpenStackCloud
+
+        if saved := self.file and self.file.load():
+            binding, answers = saved
+            connection = self.clouds.connection(binding.name, binding.region if bound_to else None)
+            self.cache = ReadCache(answers, self.unopened)
+            cloud = OpenStackCloud(connection, binding, _no_fleet)
+            self.opened[bound_to or str(binding)] = cloud.with_cache(self.cache)
+
+    def save(self, store: Store) -> None:
+        """Write the new answers to disk, but none that holds some stack's secret."""
+        if self.file and self.opened and not self.unopened and (new := self.cache.take_unsaved()):
+            texts = store.secret_texts() | store.secret_ids() | store.ids_with_secret_names()
+            self.secrets.learn([Secret(text) for text in texts])
+            self.file.save(next(iter(self.opened)), new, self.secrets)
+
+    @property
+    def unknown_because(self) -> str | None:
+        """Why nothing is known of the cloud, not even from an earlier run."""
+        return None if self.opened else self.unopened
 
     def is_due(self, token: object) -> bool:
         """Say whether it is time to ask a real cloud again. `token` is the state's change token."""
-        is_urgent = self.opened and (self.cache.failure or token != self.token)
+        is_urgent = (
+            self.opened and not self.unopened and (self.cache.failure or token != self.token)
+        )
         patience = _RETRY_SECONDS if is_urgent else _RENEW_SECONDS
         return bool(self.opened or self.unopened) and time.monotonic() - self.tried_at >= patience
 
     def current_binding(self) -> str:
-        return LOCAL if self.unopened else self.clouds.current_binding()
+        return next(iter(self.opened), LOCAL) if self.unopened else self.clouds.current_binding()
 
     def get(self, bound_to: str, rehearse: bool = False) -> Cloud:
-        if self.unopened:
+        if self.unknown_because:
             return self.local.for_rehearsal()
         if rehearse or CloudBinding.parse(bound_to).name == LOCAL:
             return self.clouds.get(bound_to, rehearse)
@@ -94,11 +140,20 @@ class _CachedClouds:
 
 
 class Forecaster:
-    """Makes forecasts. It writes nothing, and asks a real cloud only what it has not asked yet."""
+    """Makes forecasts. It changes nothing, and asks a real cloud only what it has not asked yet.
+
+    The answers that hold no payload are kept in `folder`, for a start without the cloud.
+    """
 
     def __init__(
-        self, store: Store, backends: BackendDirectory, clouds: CloudDirectory, local: Cloud
+        self,
+        store: Store,
+        backends: BackendDirectory,
+        clouds: CloudDirectory,
+        local: Cloud,
+        folder: Path,
     ) -> None:
+        self._folder = folder
         self._store, self._backends, self._clouds, self._local = store, backends, clouds, local
         self._cached: dict[str | None, _CachedClouds] = {}
 
@@ -116,12 +171,14 @@ class Forecaster:
         revision, token = row and (row.id, row.latest.number), self._store.change_token()
         cached = self._cached.get(stack)
         if cached is None or cached.revision != revision:
-            cached = self._cached[stack] = _CachedClouds(self._clouds, self._local, revision, token)
+            cached = self._cached[stack] = _CachedClouds(
+                self._clouds, self._local, revision, token, self._folder
+            )
         cached.open(row.cloud if row else None)
         is_due = cached.is_due(token)
-        if cached.unopened and row:
-            return Forecast(doubts=(cached.unopened,), is_due=is_due)
-        inputs = replace(inputs, rehearse=inputs.rehearse or bool(cached.unopened))
+        if (unknown := cached.unknown_because) and row:
+            return Forecast(doubts=(unknown,), is_due=is_due)
+        inputs = replace(inputs, rehearse=inputs.rehearse or bool(unknown))
         names = (f"new-{number}" for number in count(1))
         name = stack or next(free for free in names if not self._store.find(free))
         backend, misses = self._backends.template_backend(name, row), cached.cache.misses
@@ -134,9 +191,10 @@ class Forecaster:
             found = Forecast(obstacles=tuple(error.problems), is_refused=True)
         except (Refused, CloudError) as error:
             found = Forecast(doubts=(str(error),))
-        if cached.unopened:
+        cached.save(self._store)
+        if unknown:
             # A rehearsal on the local cloud tells what a new stack would make, and no more.
-            return Forecast(changes=found.changes, doubts=(cached.unopened,), is_due=is_due)
+            return Forecast(changes=found.changes, doubts=(unknown,), is_due=is_due)
         age, offline = cached.cache.age_seconds, cached.cache.failure
         if cached.cache.misses != misses:
             # What looks like an obstacle may be no more than the missing answer.
@@ -163,6 +221,8 @@ class Forecaster:
         declared = sources.root().parameters
         given = {key: value for key, value in inputs.parameters.items() if key in declared}
         known = {**sources.environment.parameter_defaults, **sources.root_parameters(), **given}
+        hidden = {key: one.default for key, one in declared.items() if one.hidden}
+        cached.secrets.learn([Secret(known.get(key, default)) for key, default in hidden.items()])
         unset: dict[str, Value] = {
             key: Unknown(key)
             for key, parameter in declared.items()

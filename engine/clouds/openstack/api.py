@@ -1,6 +1,7 @@
 """HTTP calls to one service, with its microversion, paging and retries."""
 
 import random
+import re
 import threading
 import time
 from collections.abc import Callable, Iterator, Mapping
@@ -29,6 +30,20 @@ _PATIENCE_WHEN_UNREACHED = 8
 _PATIENCE_WHEN_LIMITED = 600
 _DOWN_SECONDS = 5
 _OFFSET_PAGE_SIZE = 1000
+# By service: the paths whose answers may be kept on disk. They tell what the cloud offers and
+# allows, and what the project has. `answer_file` leaves out the payloads in them.
+_STORABLE_PATHS = {
+    "compute": "flavors|limits|servers/detail"
+    "|os-(quota-sets|availability-zone|keypairs|server-groups)",
+    "image": "images",
+    "network": "extensions|quotas|networks|subnets|subnetpools|security-groups|qos"
+    "|network-ip-availabilities|availability_zones|floatingips|ports|routers|segments|trunks"
+    "|vpn/vpnservices",
+    "block-storage": "types|limits|(volumes|snapshots)/detail|os-(quota-sets|availability-zone)",
+    "load-balancer": "lbaas/(quotas|flavors|providers|availabilityzones|loadbalancers|listeners"
+    "|pools|healthmonitors)",
+    "dns": "quotas",
+}
 REQUEST_IDS = ("x-openstack-request-id", "x-compute-request-id", "x-trans-id")
 _LIST_FIELDS = {
     *("allocation_pools", "allowed_address_pairs", "allowed_cidrs", "attachments"),
@@ -64,13 +79,14 @@ class Api:
         """Return the SDK's client and the negotiated microversion. A failure is not cached."""
         with self._lock:
             if self._opened is None:
-                self._opened = self.connection.cached(self._type, self._connect)
+                proxy, version, self._offered = self.connection.cached(self._type, self._connect)
+                self._opened = proxy, version
             return self._opened
 
-    def _connect(self) -> tuple[Any, Version | None]:
+    def _connect(self) -> tuple[Any, Version | None, Version]:
         with self.connection.translating_errors(self._type):
             proxy = self.connection.proxy(self._type)
-            return proxy, self._negotiate(proxy)
+            return proxy, self._negotiate(proxy), self._offered
 
     def _negotiate(self, proxy: Any) -> Version | None:
         title, newest, oldest = self.service.title, self.service.newest, self.service.oldest
@@ -133,7 +149,9 @@ class Api:
         send = partial(self._send, proxy, method, path, body, query, headers, wanted)
         if method not in ("GET", "HEAD"):
             return send()
-        return self.connection.cached((self._type, method, path, query, headers, wanted), send)
+        paths, question = _STORABLE_PATHS.get(self._type), (method, path, query, headers, wanted)
+        storable = bool(paths and re.match(rf"/({paths})(/|$)", path))
+        return self.connection.cached((self._type, *question), send, storable)
 
     def _send(
         self,

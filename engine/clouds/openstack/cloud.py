@@ -65,10 +65,10 @@ class OpenStackCloud:
             if cloud.is_remote:
                 return self.read_fleet(cloud, servers)
             # The fleet is cached whole, since some of it may come from Nova's database.
-            return cache.get(frozenset(servers), lambda: self.read_fleet(self, servers)).copy()
+            return cache.get(sorted(servers), lambda: self.read_fleet(self, servers), True).copy()
 
         binding = CloudBinding.parse(self.name)
-        return OpenStackCloud(self.connection.with_cache(cache), binding, read_fleet)
+        return OpenStackCloud(self.connection.with_cache(cache, binding), binding, read_fleet)
 
     def for_rehearsal(self) -> NoReturn:
         raise Refused(f"--rehearse is for the local cloud, not for '{self.connection.name}'")

@@ -89,15 +89,30 @@ class CloudConnection:
             if not other.closed.is_set():
                 other.close()
 
-    def with_cache(self, cache: ReadCache) -> "CloudConnection":
-        """Return a twin that shares this one's sign-in, and answers reads from a cache."""
+    def with_cache(
+        self, cache: ReadCache, binding: CloudBinding | None = None
+    ) -> "CloudConnection":
+        """Return a twin that shares this one's sign-in, and answers reads from a cache.
+
+        A `binding` stands in for the sign-in, for a cache that holds an earlier run's answers.
+        """
         twin = copy.copy(self)
+        twin._binding = binding or self._binding
         twin.cache, twin._apis, twin.remote_connections = cache, {}, {}
         return twin
 
-    def cached(self, question: object, ask: Callable[[], _Result]) -> _Result:
+    def cached(
+        self, question: object, ask: Callable[[], _Result], storable: bool = True
+    ) -> _Result:
         """Return the result of `ask`, or the cache's answer to the question if there is a cache."""
-        return self.cache.get((id(self), repr(question)), ask) if self.cache else ask()
+        if not self.cache:
+            return ask()
+        return self.cache.get((self._binding or id(self), question), ask, storable)
+
+    @property
+    def configured_as(self) -> tuple[str, ...]:
+        """Return the entry's name, address, project and region, without calling the cloud."""
+        return self.name, address_of(self._sign_in_url), self._project, self._configured_region
 
     def signed_in(self) -> "CloudConnection":
         """Sign in, and return the connection. If that fails, it is closed."""
@@ -192,7 +207,10 @@ class CloudConnection:
     @property
     def is_admin(self) -> bool:
         """Say whether the user has a role to which Neutron shows every project's objects."""
-        access = self.api("identity").retry(lambda: self.cached("token", self._access))
+        return self.api("identity").retry(lambda: self.cached("admin", self._has_admin_role))
+
+    def _has_admin_role(self) -> bool:
+        access = self._access()
         roles = {name.lower() for name in access.role_names} if access else set()
         return not roles.isdisjoint(("admin", "advsvc", "service"))
 

@@ -1,7 +1,8 @@
 """Remembers a real cloud's answers, so that a plan can be made again without asking for them."""
 
+import hashlib
 import time
-from collections.abc import Callable, Hashable
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Any, TypeVar, cast
@@ -11,6 +12,8 @@ from .errors import ApiError
 
 _Result = TypeVar("_Result")
 _RENEWALS_AT_ONCE = 8
+# By the digest of its question: when an answer was read, and the answer.
+DatedAnswers = dict[str, tuple[float, object]]
 
 
 @dataclass
@@ -25,10 +28,13 @@ class _CachedAnswer:
 class ReadCache:
     """The answers of one cloud. Only `renew` asks again for one that is known."""
 
-    def __init__(self) -> None:
-        self._answers: dict[Hashable, _CachedAnswer] = {}
+    def __init__(self, saved: DatedAnswers | None = None, failure: str | None = None) -> None:
+        """`saved` are answers from an earlier run, for a cloud that `failure` keeps from us."""
+        self._answers: dict[str, _CachedAnswer] = {}
+        self._saved, self._storable = saved or {}, set[str]()
+        self._taken: dict[str, float] = {}
         # Why the cloud could not be read. Until a renewal succeeds, nothing new is asked.
-        self.failure: str | None = None
+        self.failure = failure
         # Counts the questions that got no answer for that reason.
         self.misses = 0
 
@@ -38,9 +44,26 @@ class ReadCache:
         oldest = min((answer.read_at for answer in [*self._answers.values()]), default=None)
         return None if oldest is None else time.time() - oldest
 
-    def get(self, key: Hashable, ask: Callable[[], _Result]) -> _Result:
-        """Return the answer for a key, calling `ask` if it is not known. Raises `CloudError`."""
-        answers = self._answers
+    def take_unsaved(self) -> DatedAnswers:
+        """Return the answers that may be stored, and that no earlier call has returned."""
+        found: DatedAnswers = {
+            key: (one.read_at, one.value)
+            for key, one in [*self._answers.items()]
+            if key in self._storable and self._taken.get(key) != one.read_at
+        }
+        self._taken |= {key: read_at for key, (read_at, _) in found.items()}
+        return found
+
+    def get(self, question: object, ask: Callable[[], _Result], storable: bool) -> _Result:
+        """Return a question's answer, calling `ask` if it is not known. Raises `CloudError`.
+
+        Only a `storable` answer may be written to disk.
+        """
+        answers, key = self._answers, hashlib.sha256(repr(question).encode()).hexdigest()
+        if storable:
+            self._storable.add(key)
+        if key not in answers and key in self._saved:
+            answers[key] = _CachedAnswer(ask, self._saved[key][1], self._saved[key][0])
         answer = answers.get(key) or (None if self.failure else self._ask(ask))
         if answer is None:
             self.misses += 1

@@ -107,6 +107,17 @@ def test_a_real_cloud_is_read_once_and_then_may_go_away(mocked, monkeypatch):
     found, _ = forecast(engine, hot({"web": server()}))
     assert found.verdict == "unknown" and not found.obstacles
 
+    # A start without the cloud has what was read before, with its age.
+    with Engine(engine.home, cloud="mock") as restarted:
+        found, _ = forecast(restarted, two)
+        assert found.verdict == "no-fit" and found.offline
+        assert found.read_at == pytest.approx(renewed.read_at, abs=0.5)
+        assert forecast(restarted, hot({"c": NET}))[0].verdict == "fits"
+        found, _ = forecast(restarted, hot({"web": server()}))
+        assert found.verdict == "unknown" and not found.obstacles
+    (saved,) = (engine.home / "answers").iterdir()
+    assert saved.stat().st_mode & 0o777 == 0o600
+
     with Engine(mocked.folder / "other", cloud="mock") as cold:
         with pytest.raises(Refused):
             cold.binding_for(None)
@@ -118,3 +129,17 @@ def test_a_real_cloud_is_read_once_and_then_may_go_away(mocked, monkeypatch):
         mock.faults.clear()
         cold.forecaster.renew()
         assert forecast(cold, two)[0].verdict == "no-fit"
+
+
+def test_saved_answers_hold_no_payload_or_secret(mocked):
+    mocked.mock.add(
+        "flavor", name="small", vcpus=1, ram=2048, disk=20, extra_specs={}, description="my-notes"
+    )
+    mocked.mock.add("network", name="hush-hush")
+    web = server(flavor="small", image="plain", networks=[{"network": {"get_param": "net"}}])
+    hidden = {"net": {"type": "string", "hidden": True}}
+    forecast(mocked.engine, hot({"web": web}, parameters=hidden), net="hush-hush")
+    (saved,) = (mocked.engine.home / "answers").iterdir()
+    text = saved.read_text()
+    assert "small" in text and "GET /network/v2.0/networks" in mocked.mock.calls
+    assert "hush-hush" not in text and "my-notes" not in text

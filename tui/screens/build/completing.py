@@ -85,7 +85,7 @@ class CompletingTextArea(YamlTextArea):
         source = (inputs, stack) if inputs else None
         if source != self._source:
             self._source, self._completer = source, None
-            self.explanation.display = bool(source)
+            self.explanation.styles.display = None if source else "none"  # The form may hide it.
             self._moved()
 
     def on_focus(self) -> None:

@@ -35,6 +35,9 @@ class VerdictPane(TextViewer):
         """Take the focus only if there is more to read than the pane shows."""
         return self.max_scroll_y > 0
 
+    def on_blur(self) -> None:
+        self.scroll_home(animate=False)  # The verdict itself is the first line.
+
     def show_note(self, note: str) -> None:
         self.show([Text(note, "muted")])
         set_title(self, "Verdict")
@@ -88,7 +91,7 @@ def _lines(forecast: Forecast, width: int) -> Iterator[Text]:
     ]
     # No-break spaces keep each quota on one line.
     listed = ", ".join(part.replace(" ", "\xa0") for part in parts)
-    for row in wrap(f"quota: {listed}", width) if parts else ():
+    for row in wrap(f"quota: {listed}", max(width - 1, 1), break_long_words=False) if parts else ():
         yield Text(row.replace("\xa0", " "), "muted")
 
 
