@@ -143,3 +143,16 @@ def test_saved_answers_hold_no_payload_or_secret(mocked):
     text = saved.read_text()
     assert "small" in text and "GET /network/v2.0/networks" in mocked.mock.calls
     assert "hush-hush" not in text and "my-notes" not in text
+
+
+def test_a_deployed_stack_has_a_verdict_after_a_start_without_its_cloud(mocked):
+    quota = {"limit": 5, "used": 1, "reserved": 0}
+    mocked.mock.canned["/network/v2.0/quotas/p1/details"] = {"quota": {"network": quota}}
+    mocked.apply(hot({"a": NET}))
+    template = hot({"a": NET, "b": NET})
+    assert forecast(mocked.engine, template, "s")[0].verdict == "fits"
+    mocked.mock.fail(".", None, times=10**6)
+    with Engine(mocked.engine.home, cloud="mock") as restarted:
+        found, _ = forecast(restarted, template, "s")
+    assert (found.verdict, actions(found)) == ("fits", {"a": "keep", "b": "create"})
+    assert found.offline and found.read_at
