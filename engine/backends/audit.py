@@ -2,18 +2,21 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 from ..model.audit_views import StackComparison
 from ..model.errors import Problem, Refused
 from ..model.plan import Plan
 from ..model.storable import to_storable_text
 from ..model.values import Scrubber, Value
-from ..resources.registry import TypeRegistry
 from ..store import Store
 from ..store.operation_messages import append_message
 from ..store.writer import current_operator
 from .contract import StackVersion
 from .directory import BackendDirectory
+
+if TYPE_CHECKING:
+    from ..resources.registry import TypeRegistry
 
 LONGEST_MESSAGE = 2000
 _NOT_FOR_HEAT = "Heat keeps no history of its stacks, so the message is not recorded"
@@ -25,7 +28,7 @@ class Audit:
 
     backends: BackendDirectory
     store: Store
-    types: Callable[[], TypeRegistry]
+    types: Callable[[], "TypeRegistry"]
     require_writable: Callable[[str], None]
     warn: Callable[[str], None]
 

@@ -31,6 +31,11 @@ class Definition:
     # For each file that was found through those: from the key that its name gives, to its real key.
     found_at: dict[str, str] = field(default_factory=dict)
 
+    @property
+    def is_complete(self) -> bool:
+        """Say whether `files` has every file that the other fields name."""
+        return {self.template, *self.environments, *self.stripped} <= self.files.keys()
+
     def real_key(self, key: str) -> str:
         """Return the key in `files` of the file whose name resolves to `key`."""
         return self.found_at.get(key, key)

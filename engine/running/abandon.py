@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -114,11 +115,11 @@ class AdoptFile:
         from pydantic import TypeAdapter, ValidationError
 
         if self._extension.get("definition"):
-            try:
-                return TypeAdapter(Definition).validate_python(self._extension["definition"])
-            except ValidationError:
-                keys = [_EXTENSION_KEY, "definition"]
-                raise self._error(keys, "the definition is damaged") from None
+            with suppress(ValidationError):
+                held = TypeAdapter(Definition).validate_python(self._extension["definition"])
+                if held.is_complete:
+                    return held
+            raise self._error([_EXTENSION_KEY, "definition"], "the definition is damaged")
         template, files = self._document.get("template"), self._document.get("files") or {}
         if not template or not isinstance(files, dict):
             return None

@@ -98,8 +98,8 @@ def test_two_services_can_have_kinds_of_one_name(bench):
 
 def test_what_a_spec_does_not_support_is_left_to_heat_in_a_stack_of_heats():
     ours = registry.TypeRegistry()
-    assert "X-Account-Meta" in ours.get("OS::Swift::Container").unsupported
-    assert not HeatTypes(ours).get("OS::Swift::Container").unsupported
+    assert "LoginProfile" in ours.get("AWS::IAM::User").unsupported
+    assert not HeatTypes(ours).get("AWS::IAM::User").unsupported
 
 
 def test_readiness_is_per_kind():
