@@ -3,7 +3,6 @@
 from ..placement import Fleet
 from ..placement.consumers import GONE, ConsumerInfo
 from ..placement.devices import ALIAS_SPEC
-from ..placement.guest_settings import GuestSettings
 
 _MOVABLE_STATUSES = ("", "ACTIVE", "PAUSED", "SHUTOFF")
 # Live migration of a vGPU needs recent versions of libvirt, QEMU and the driver.
@@ -30,7 +29,7 @@ def cold_reason(fleet: Fleet, info: ConsumerInfo, target: str) -> str:
         return "it has a PCI device"
     if "MEM_ENCRYPTION_CONTEXT" in classes:
         return "its memory is encrypted"
-    if info.guest and GuestSettings(info.guest.flavor, info.guest.image).agreed("hw:tpm_version"):
+    if has_virtual_tpm(info):
         return "it has a virtual TPM"
     hosts = (fleet.location(info.id)[0] or target, target)
     old, new = (fleet.layout.trees[host].facts.capabilities or {} for host in hosts)
@@ -38,6 +37,13 @@ def cold_reason(fleet: Fleet, info: ConsumerInfo, target: str) -> str:
     if all(map(str.isdecimal, versions)) and int(versions[0]) > int(versions[1]):
         return "the new host's hypervisor is older"
     return ""
+
+
+def has_virtual_tpm(info: ConsumerInfo) -> bool:
+    """Say whether a consumer has a virtual TPM, whose state is kept on its host."""
+    if (guest := info.guest) is None:
+        return False
+    return bool(guest.flavor.extra_specs.get("hw:tpm_version") or guest.image.get("hw_tpm_version"))
 
 
 def _has_fixed_device(fleet: Fleet, info: ConsumerInfo) -> bool:

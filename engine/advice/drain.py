@@ -4,14 +4,14 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from ..capacity.view import FleetView
-from ..model.errors import join_names
 from ..placement import Allocation, HostClaim
 from .control import SearchControl
 from .emptying import empty_hosts, hides_requested_zones, without_zone
 from .evacuator import MoveRules, StuckGuest, doubts_of, server_moves
 from .moves import Move, MovePlan
-from .places import host_sets, named_hosts
+from .places import HostSet, named_hosts
 from .room import kept_consumers
+from .staying_near import held_to_zones, leaving_notes, places_left
 
 
 @dataclass(frozen=True, slots=True)
@@ -109,26 +109,25 @@ def _staying_near(
 ) -> MovePlan:
     """Return a plan as short as this one in which guests keep their zones and aggregates.
 
-    If none is found, return this one with a note of what they leave.
+    Failing that, they keep only their zones, or else the plan stays. A note says what they leave.
     """
     drained = frozenset(hosts)
-    places = [place for place in host_sets(view.fleet) if place.kind != "host"]
-    routes = {(move.source, move.target) for move in server_moves(plan.moves)}
-    left = []
-    for place in places:
-        inside = frozenset(place.hosts)
-        if any(source in inside and target not in inside for source, target in routes):
-            left.append(place)
-    avoidable = [place for place in left if not drained.issuperset(place.hosts)]
-    if not avoidable:
-        return plan
-    with control.share(0.2):
-        if avoidable == left:
-            near, _ = empty_hosts(view, hosts, replace(rules, nearby=True), control)
+
+    def avoidable(places: Iterable[HostSet]) -> list[HostSet]:
+        return [place for place in places if not drained.issuperset(place.hosts)]
+
+    left, stricter = places_left(view.fleet, plan.moves), []
+    if left and avoidable(left) == left:
+        stricter.append((view, replace(rules, nearby=True)))
+    if any(place.kind == "zone" for place in avoidable(left)):
+        stricter.append((held_to_zones(view, drained), rules))
+    for held_view, held_rules in stricter:
+        with control.share(0.2):
+            near, _ = empty_hosts(held_view, hosts, held_rules, control)
             if near.works and (len(near.moves), near.memory) <= (len(plan.moves), plan.memory):
-                return replace(plan, moves=near.moves)
-    note = f"some guests leave the {join_names([place.label for place in avoidable], 8)}"
-    return replace(plan, notes=(*plan.notes, note))
+                plan, left = replace(plan, moves=near.moves), places_left(view.fleet, near.moves)
+                break
+    return replace(plan, notes=(*plan.notes, *leaving_notes(avoidable(left))))
 
 
 def _leaving_their_zones(view: FleetView, drained: frozenset[str]) -> FleetView:

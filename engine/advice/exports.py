@@ -10,6 +10,7 @@ from .moves import Batch, Move
 _COLUMNS = ("step", "consumer", "name", "from", "to", "cells", "memory_mb", "cold", "unknown")
 # 2.56 is the first microversion in which a cold migration takes a host.
 _MIGRATE = "openstack server migrate --os-compute-api-version 2.56 --wait"
+_PARTIAL = "These moves do not empty every host: some guests found no place."
 _SCRIPT_START = """\
 #!/bin/sh
 # Migrations that stackview planned. Run this as an admin, with OS_CLOUD set.
@@ -57,25 +58,42 @@ def moves_as_csv(moves: Sequence[Move], batches: Sequence[Batch] = ()) -> str:
     return csv_text((*_COLUMNS, "batch") if batches else _COLUMNS, rows)
 
 
-def moves_as_script(moves: Sequence[Move], batches: Sequence[Batch] = ()) -> str:
+def moves_as_script(
+    moves: Sequence[Move], batches: Sequence[Batch] = (), *, partial: bool = False
+) -> str:
     """Return a POSIX shell script that makes the moves one by one. Every name in it is quoted.
 
-    If the moves are in `batches`, it waits for the operator between them.
+    If the moves are in `batches`, it waits for the operator between them. If they are `partial`,
+    and so leave some guests where they are, it ends by saying so, with the status 1.
     """
     numbers, lines = _batch_numbers(batches), defaultdict[int, list[str]](list)
+    listed = set(map(id, moves))
     for step, move in enumerate(moves, 1):
         lines[numbers.get(id(move), 0)] += _commands(move, step, len(moves))
     for number, batch in enumerate(batches, 1):
         hosts = f"Batch {number} of {len(batches)} can be maintained: {', '.join(batch.hosts)}"
-        back = "Press enter once these hosts can take guests again."
         lines[number] += ("", _print(hosts))
-        lines[number] += (_print(back), "read -r _") if number < len(batches) else ()
+        if volumes := sum(id(move) not in listed for move in batch.moves):
+            lines[number].append(_print(f"But first move their volumes: {volumes} in all."))
+        lines[number] += _wait_for_operator(number) if number < len(batches) else ()
+    if partial:
+        lines[len(batches)] += ("", f"{_print(_PARTIAL)} >&2", "exit 1")
     return _SCRIPT_START + "".join(f"{line}\n" for at in sorted(lines) for line in lines[at])
 
 
 def _batch_numbers(batches: Sequence[Batch]) -> dict[int, int]:
     """Return each move's batch by the move's `id`, as two batches may have equal moves."""
     return {id(move): number for number, batch in enumerate(batches, 1) for move in batch.moves}
+
+
+def _wait_for_operator(batch: int) -> Iterator[str]:
+    """Yield commands that wait for a batch's own words, so that no key pressed earlier counts."""
+    words = f"done {batch}"
+    yield "answer="
+    yield f'until [ "$answer" = {quote(words)} ]; do'
+    yield "    " + _print(f'Type "{words}" once these hosts can take guests again.')
+    yield "    read -r answer"
+    yield "done"
 
 
 def _print(text: str) -> str:

@@ -43,9 +43,11 @@ def concentrated_pools(
             around[host].append(place)
     found = []
     for stack, name, kind, servers in _pools(view, owned):
+        if len(servers) < 2:
+            continue
         hosts = {view.fleet.location(server.id)[0] or "" for server in servers}
         holding = [p for p in around[min(hosts)] if all(p in around[host] for host in hosts)]
-        if len(servers) > 1 and holding:
+        if holding:
             narrowest = [place for place in holding if place.kind == "host"] or holding
             labels, where = (s.label for s in servers), (place.label for place in narrowest)
             found.append(ConcentratedPool(stack, name, kind, tuple(sorted(labels)), tuple(where)))

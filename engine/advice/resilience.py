@@ -12,6 +12,7 @@ from ..placement.counting import HostCounts, count_fitting
 from ..placement.names import MEMORY
 from ..placement.provider_fit import total_free
 from ..placement.search import SearchCutShort
+from .cold import has_virtual_tpm
 from .control import SearchControl, SearchStopped
 from .emptying import (
     OTHER_POLICY,
@@ -36,6 +37,8 @@ from .pools import ConcentratedPool, concentrated_pools
 from .room import kept_consumers
 
 _ZONE_UNKNOWN = "it is not known which guests asked for their zone, and only those must stay in it"
+_NO_EVACUATION = "it has a virtual TPM, and Nova evacuates no such server"
+_OTHER_POOLS = "load balancers' pools are checked only in stackview's own stacks, and not in Heat's"
 # How many stuck guests of a place are tried alone, and how many kinds of guests are ever counted.
 _MOST_TRIED_ALONE, _MOST_COUNTED = 8, 64
 
@@ -112,7 +115,9 @@ def check_resilience(
                 notes.append(f"the {place.label} has every host, so it is left out")
             else:
                 chosen.append(place)
-    rules = MoveRules(kept_consumers(view, list(keep)), restart=True)
+    notes += [_OTHER_POOLS] * bool(view.coverage.read_at)
+    bound_to_host = (id for id, info in view.consumers.items() if has_virtual_tpm(info))
+    rules = MoveRules(kept_consumers(view, list(keep)).union(bound_to_host), restart=True)
     # Nova evacuates a server in more states than it migrates one in.
     guests = {id: replace(c, status="") if c.status else c for id, c in view.consumers.items()}
     outages = _Outages(replace(view, consumers=guests), rules, control).check(chosen)
@@ -239,4 +244,5 @@ def _kind(guest: Guest) -> object:
 
 def _lost(stuck: StuckGuest) -> LostGuest:
     info = stuck.evacuee.info
-    return LostGuest(info.id, info.label, info.stack, info.resource, stuck.source, stuck.reason)
+    reason = _NO_EVACUATION if has_virtual_tpm(info) else stuck.reason
+    return LostGuest(info.id, info.label, info.stack, info.resource, stuck.source, reason)

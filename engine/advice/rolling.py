@@ -26,10 +26,12 @@ from .places import named_hosts
 from .program import Program
 from .room import kept_consumers
 from .room_bound import RoomBound
+from .staying_near import held_to_zones, leaving_notes, places_left
 
 # With more hosts or variables than this, there are too many batches to rule out one by one.
 _FEW_HOSTS, _MOST_VARIABLES = 40, 20_000
 _FAILURES_THAT_END_A_BATCH = 100
+_MOST_HOSTS_PLANNED_AGAIN = 200
 
 
 @dataclass(frozen=True, slots=True)
@@ -100,7 +102,11 @@ def plan_rolling(
     verdict = "no-fit" if search.impossible else "unknown" if doubts else "fits"
     unknown = doubts if verdict == "unknown" else ()
     plan = RollingPlan(hosts, verdict, tuple(search.batches), search.bound, left_out, unknown, ())
-    return plan if plan.optimal else replace(plan, notes=stop_notes(control))
+    notes = () if plan.optimal else stop_notes(control)
+    if verdict == "fits" and len(hosts) <= _MOST_HOSTS_PLANNED_AGAIN:
+        plan = replace(plan, batches=tuple(search.staying_near()))
+    leaving = leaving_notes(places_left(view.fleet, _moves_in(plan.batches)))
+    return replace(plan, notes=(*notes, *leaving))
 
 
 def _moves_in(batches: Iterable[Batch]) -> list[Move]:
@@ -134,18 +140,39 @@ class _Batcher:
         if len(self._hosts) <= _FEW_HOSTS and room.size * len(self.batches) <= _MOST_VARIABLES:
             self._solve(room)
 
-    def _fill_batches(self) -> bool:
-        """Make one batch after another as large as it gets. Say whether all hosts are in one."""
+    def staying_near(self) -> list[Batch]:
+        """Return as few batches in which guests keep their zones and aggregates.
+
+        Failing that, they keep only their zones, or else the batches stay as they are.
+        """
+        view, rules = self._view, self._rules
+        left = places_left(view.fleet, _moves_in(self.batches))
+        stricter = [(view, replace(rules, nearby=True))] if left else []
+        if any(place.kind == "zone" for place in left):
+            stricter.append((held_to_zones(view), rules))
+        for held_view, held_rules in stricter:
+            near = _Batcher(held_view, self._hosts, held_rules, self._most, self._control)
+            with self._control.share(0.2):
+                if near._fill_batches(len(self.batches)) and not doubts_of(_moves_in(near.batches)):
+                    return near.batches
+        return self.batches
+
+    def _fill_batches(self, limit: int | None = None) -> bool:
+        """Make one batch after another as large as it gets. Say whether all hosts are in one.
+
+        With a `limit`, it makes no more batches than that, and does not ask the solver.
+        """
         view, left = self._view, list(self._hosts)
-        while left:
+        while left and len(self.batches) != limit:
             done = len(self._hosts) - len(left)
             self._control.task = f"{done:,} of {len(self._hosts):,} hosts are in a batch"
-            if not (batch := self._grow(view, left) or self._single(view, left)):
+            batch = self._grow(view, left) or (None if limit else self._single(view, left))
+            if not batch:
                 return False
             self.batches.append(batch)
             view, taken = view_after(view, batch.moves), set(batch.hosts)
             left = [host for host in left if host not in taken]
-        return True
+        return not left
 
     def _grow(self, view: FleetView, left: Sequence[str]) -> Batch | None:
         """Return a batch of the hosts that can be emptied one after another, the fullest first."""

@@ -2,14 +2,17 @@
 
 import re
 import threading
+from dataclasses import replace
+from functools import partial
 
 import pytest
 from bench import hot, server
-from placement_support import TIGHT_CLOUD
+from placement_support import TIGHT_CLOUD, fleet_of
 from screen_support import terminal
 
 from stackview.engine import plan_consolidation
 from stackview.tui.screens.capacity import plan_answers
+from stackview.tui.screens.capacity.searches import LongQuestion
 from stackview.tui.screens.preview import PreviewPage
 
 
@@ -50,6 +53,21 @@ async def test_a_plan_is_drawn_stepped_through_and_saved(tight):
         await screen.see(row("cn1", "✖ 1 could not be"), row("cn2", "✔ all"))
         await screen.press("W")
         await screen.see("3 hosts in 3 batches", "batch 1")
+        await screen.command("drain cn1 cn3")
+        await screen.see("✖ nowhere")
+        await screen.press("M")
+        await screen.see("do not empty every host")
+
+
+def test_a_plan_is_out_of_date_once_a_host_is_disabled(tight):
+    view = tight.engine.capacity.view()
+    search = LongQuestion(partial(plan_answers.consolidate, ()))
+    search.prepare(view, lambda: None)
+    search(view)
+    assert search.status(view) is None
+    down = [host | {"traits": ["COMPUTE_STATUS_DISABLED"]} for host in TIGHT_CLOUD["providers"]]
+    now = replace(view, fleet=fleet_of(*down, **TIGHT_CLOUD["allocations"]))
+    assert "The hosts have changed" in search.status(now).plain
 
 
 async def test_a_search_shows_progress_lets_keys_through_and_stops(tight, monkeypatch):

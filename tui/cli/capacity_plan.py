@@ -135,12 +135,14 @@ def save_moves(
     csv_file: Path | None,
     script_file: Path | None,
     batches: Sequence[Batch] = (),
+    partial: bool = False,
 ) -> None:
     """Write the moves to the files that are given, even if there are none."""
-    for file, as_text in ((csv_file, moves_as_csv), (script_file, moves_as_script)):
+    script = moves_as_script(moves, batches, partial=partial) if script_file else ""
+    for file, text in ((csv_file, moves_as_csv(moves, batches)), (script_file, script)):
         try:
             if file:
-                write_atomically(file, as_text(moves, batches), replace=True)
+                write_atomically(file, text, replace=True)
         except OSError as error:
             raise Refused(f"cannot write {file}: {error.strerror}") from None
 
@@ -198,8 +200,8 @@ def move_plan_json(found: MovePlan, details: bool) -> dict[str, Any]:
     return answer | {"servers": servers} | more
 
 
-def print_moves(moves: Sequence[Move]) -> None:
-    """Print the moves as a table, in their order."""
+def print_moves(moves: Sequence[Move], first: int = 1) -> None:
+    """Print the moves as a table, in their order, with step numbers from `first`."""
     rows = (
         (
             step,
@@ -209,7 +211,7 @@ def print_moves(moves: Sequence[Move]) -> None:
             describe_amount("MEMORY_MB", move.memory),
             f"cold: {move.cold}" if move.cold else "live",
         )
-        for step, move in enumerate(moves, 1)
+        for step, move in enumerate(moves, first)
     )
     print_table(("STEP", "MOVE", "FROM", "TO", "MEMORY", "HOW"), rows)
 

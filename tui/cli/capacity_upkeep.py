@@ -81,7 +81,7 @@ def drain(
         verdict, moves, batches = result.verdict, result.plan.moves, ()
     if not complete and any(files.values()):
         warn(["the saved moves do not empty every host"])
-    _save(moves, files, batches)
+    _save(moves, files, batches, partial=not complete)
     _exit(control, verdict == "fits")
 
 
@@ -122,10 +122,12 @@ def _print_rolling(view: FleetView, plan: "RollingPlan", as_json: bool) -> None:
         print_json(own | {"batches": batches, "optimal": plan.optimal})
         return
     print_source(view)
+    step = 1
     for number, batch in enumerate(plan.batches, 1):
         print_line(f"Batch {number}: {', '.join(batch.hosts)}", bold=True)
         if batch.moves:
-            print_moves(batch.moves)
+            print_moves(batch.moves, step)
+        step += len(batch.moves)
         print_line()
     if plan.left_out:
         print_table(("IN NO BATCH", "WHY"), plan.left_out.items())
@@ -234,7 +236,10 @@ def _moves_json(moves: Iterable[Move]) -> list[dict[str, Any]]:
 
 
 def _save(
-    moves: Sequence[Move], files: dict[str, Path | None], batches: Sequence[Batch] = ()
+    moves: Sequence[Move],
+    files: dict[str, Path | None],
+    batches: Sequence[Batch] = (),
+    partial: bool = False,
 ) -> None:
     """Save the moves of servers to the files of `--csv` and `--script`."""
     from stackview.engine import server_moves
@@ -242,7 +247,7 @@ def _save(
     servers = server_moves(moves)
     if len(servers) < len(moves) and any(files.values()):
         warn([f"the saved moves leave out {count(len(moves) - len(servers), 'volume')}"])
-    save_moves(servers, files["csv_file"], files["script_file"], batches)
+    save_moves(servers, files["csv_file"], files["script_file"], batches, partial)
 
 
 def _exit(control: SearchControl, succeeded: bool) -> None:

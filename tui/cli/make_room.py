@@ -59,6 +59,9 @@ def print_preview(engine: "Engine", plan: Plan, as_json: bool, room: RoomOptions
             print_line("To see what to move or add so that it fits, preview it with --make-room.")
         elif room and plan.fit.verdict != "fits":
             warn(["no server is known to lack a host, so no moves were looked for"])
+        if room:
+            # An earlier plan's script must not be left to be run in this one's place.
+            save_moves((), room.csv_file, room.script_file)
         return
     from stackview.engine import plan_room_for
 

@@ -15,6 +15,7 @@ from stackview.engine import (
     plan_rolling,
 )
 from stackview.engine.capacity.coverage import Coverage
+from stackview.engine.capacity.stack_pools import StackPools
 from stackview.engine.placement import Guest
 from stackview.engine.placement.consumers import ConsumerInfo
 
@@ -45,6 +46,47 @@ def test_a_drain_keeps_aggregates_and_zones_where_it_can_and_else_says_so():
     far = plan_drain(view_of(hosts[:3], vm=("a", 6)), ["a"])
     assert (far.verdict, far.notes) == ("fits", ("some guests leave the aggregate ssd",))
     assert plan_drain(view_of(hosts[:3], vm=("a", 6)), ["ssd"]).notes == ()
+
+
+def test_the_guests_of_a_drained_aggregate_stay_in_their_zone_if_it_has_room():
+    hosts = [flat("a", 8, "rack", "zone:east"), flat("b", 8, "zone:east"), flat("c", 64)]
+    drain = plan_drain(view_of(hosts, vm=("a", 4)), ["rack"])
+    assert (drain.moves[0].target, drain.optimal, drain.notes) == ("b", True, ())
+
+
+def test_batches_keep_zones_and_aggregates_where_they_can_and_else_say_so():
+    def rolling(*hosts):
+        plan = plan_rolling(view_of(hosts, x=("a", 4), y=("c", 4)), (), SearchControl())
+        assert (plan.verdict, len(plan.batches), plan.optimal) == ("fits", 2, True)
+        return {frozenset((move.source, move.target)) for move in plan.plan.moves}, plan.notes
+
+    east, west = [flat(n, 8, "zone:east") for n in "ab"], [flat(n, 64, "zone:west") for n in "cd"]
+    within = {frozenset("ab"), frozenset("cd")}
+    assert rolling(*east, *west) == (within, ())
+    alone = flat("a", 8, "zone:east", "ssd")
+    assert rolling(alone, east[1], *west) == (within, ("some guests leave the aggregate ssd",))
+    assert "zone east" in rolling(east[0], *west)[1][0]
+
+
+def test_a_guest_with_a_virtual_tpm_is_lost_with_its_host():
+    hosts = [
+        flat(name, 8) | {"traits": ["COMPUTE_SECURITY_TPM_2_0", "COMPUTE_SECURITY_TPM_TIS"]}
+        for name in "ab"
+    ]
+    view = view_of(hosts, vm=("a", 4))
+    secure = Guest(replace(flavor(1, 4), extra_specs={"hw:tpm_version": "2.0"}))
+    view = replace(view, consumers={"vm": replace(view.consumers["vm"], guest=secure)})
+    assert plan_drain(view, ["a"]).moves[0].cold == "it has a virtual TPM"
+    (lost,) = check_resilience(view, SearchControl(), ["a"]).places
+    assert (lost.verdict, "virtual TPM" in lost.stuck[0].reason) == ("no-fit", True)
+
+
+def test_pools_that_are_not_read_get_a_note_and_one_on_no_host_is_left_out():
+    view = view_of([flat("a", 8), flat("b", 8)], vm=("a", 4))
+    real = replace(view, coverage=Coverage(read_at={"a": {"usage": datetime.now(UTC)}}))
+    shelved = StackPools({("shop", "pool"): ["gone", "too"]})
+    found = check_resilience(real, SearchControl(), ["a"], pools=shelved)
+    assert (found.concentrated, "not in Heat's" in found.notes[0]) == ((), True)
 
 
 def test_a_drain_lists_its_moves_in_an_order_that_works():

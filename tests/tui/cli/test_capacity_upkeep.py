@@ -28,6 +28,16 @@ def run(tmp_path, monkeypatch):
     return run
 
 
+def run_script(name, typed=""):
+    """Run a script with a stand-in for the client. Return its status and how many it migrated."""
+    client = 'openstack() { [ "$2" != migrate ] || echo migrated; }\n'
+    script = client + Path(name).read_text().replace("\narrived ", "\n: ")
+    ended = subprocess.run(
+        ["sh", "-c", script], input=typed, capture_output=True, text=True, check=False
+    )
+    return ended.returncode, ended.stdout.count("migrated")
+
+
 def test_a_drain_of_an_aggregate_moves_a_third_guest_unless_that_is_kept(run):
     drain = run("capacity drain rack-1 --json --csv moves.csv")
     steps = [(m["step"], m["name"], m["target"], m["makes_room"]) for m in drain["moves"]]
@@ -44,16 +54,18 @@ def test_a_rolling_script_waits_between_its_batches(run):
     plan = run("capacity drain --rolling --json --script roll.sh")
     assert (plan["verdict"], len(plan["batches"]), plan["optimal"]) == ("fits", 3, True)
     assert "3 hosts in 3 batches" in run("capacity drain --rolling")
-    # A function stands in for the client. With no answer from the operator, the script must stop.
-    client = 'openstack() { [ "$2" != migrate ] || echo migrated; }\n'
-    script = Path("roll.sh").read_text().replace("\narrived ", "\n: ")
-    ended = subprocess.run(
-        ["sh", "-c", client + script], input="", capture_output=True, text=True, check=False
-    )
-    assert (ended.returncode, ended.stdout.count("migrated")) == (
-        1,
-        len(plan["batches"][0]["moves"]),
-    )
+    # An enter that was pressed while guests moved must not start the next batch.
+    sizes = [len(batch["moves"]) for batch in plan["batches"]]
+    assert run_script("roll.sh", "") == run_script("roll.sh", "\n\n") == (1, sizes[0])
+    assert run_script("roll.sh", "done 1\ndone 1\n") == (1, sum(sizes[:2]))
+    assert run_script("roll.sh", "done 1\n\ndone 2\n") == (0, sum(sizes))
+
+
+def test_a_script_that_does_not_empty_its_hosts_fails(run):
+    run("capacity drain cn1 cn2 --script part.sh", 1)
+    assert run_script("part.sh")[0] == 1
+    run("capacity drain cn1 --script whole.sh")
+    assert run_script("whole.sh") == (0, 2)
 
 
 def test_consolidate_and_resilience(run):
@@ -77,3 +89,6 @@ def test_a_preview_that_does_not_fit_says_how_to_make_room(run):
     assert "server migrate" in Path("room.sh").read_text()
     room = run("preview s -t t.json --make-room --json")["room"]
     assert (room["verdict"], len(room["moves"])) == ("after-moves", 1)
+    Path("t.json").write_text(json.dumps(hot({"db": server(flavor="tiny")})))
+    run("preview s -t t.json --make-room --script room.sh --yes")
+    assert run_script("room.sh") == (0, 0)

@@ -60,6 +60,8 @@ class Answer:
     # The plan that the rows step through, and its batches if it has any.
     plan: MovePlan | None = None
     batches: Sequence[Batch] = ()
+    # Whether the plan leaves some guests on hosts that were to be emptied.
+    is_partial: bool = False
 
     def shortened(self, names: HostNames) -> "Answer":
         """Return the answer without the domain that all hosts share."""

@@ -32,14 +32,17 @@ def export(page: Page, display: FleetDisplay, name: str) -> None:
     _save(page, name, "capacity", text, forms)
 
 
-def save_moves(page: Page, moves: Sequence[Move], batches: Sequence[Batch], name: str) -> None:
+def save_moves(
+    page: Page, moves: Sequence[Move], batches: Sequence[Batch], name: str, is_partial: bool
+) -> None:
     """Save the moves of servers to the file `name`, as CSV or as a shell script."""
     servers = server_moves(moves)
     text = "End the name in .csv for a table of the moves, or in .sh for a script that makes them."
     text += " Volumes are left out." * (len(servers) < len(moves))
+    text += " These moves do not empty every host." * is_partial
     forms = {
         ".csv": partial(moves_as_csv, servers, batches),
-        ".sh": partial(moves_as_script, servers, batches),
+        ".sh": partial(moves_as_script, servers, batches, partial=is_partial),
     }
     _save(page, name, "moves", text, forms)
 

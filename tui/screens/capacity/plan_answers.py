@@ -195,7 +195,8 @@ def _plan_answer(
     if steps:
         after, note = span(len(steps), len(steps), "afterwards"), "The fleet after the last step."
         rows.append(AnswerRow("after", ("", "afterwards", "", ""), note, "accent", span=after))
-    return Answer(title, lines, _HEADING, rows, "goes to it", plan=plan, batches=batches)
+    table = Answer(title, lines, _HEADING, rows, "goes to it")
+    return replace(table, plan=plan, batches=batches, is_partial=bool(failures))
 
 
 def _with_batches(

@@ -210,6 +210,13 @@ class Questions:
         self._fleet.show_span(row.span if row else None)
         if row and row.span and row.provider:
             self._fleet.tree.select(row.provider)
+        elif row and row.span and row.span.plan.moves:
+            self._page.call_after_refresh(self._bring_into_sight, row.span.plan.moves[0].source)
+
+    def _bring_into_sight(self, host: str) -> None:
+        """Select a host of the plan that is drawn, if it is not among the rows that are seen."""
+        if self._fleet.span and host not in self._fleet.tree.visible_names:
+            self._fleet.tree.select(host)
 
     def follow_selected_row(self) -> None:
         """Go to the resource, flavor or provider of the row that is selected in the answer."""

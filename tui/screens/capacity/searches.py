@@ -82,4 +82,11 @@ class LongQuestion:
             return Text.assemble((f"◐ {self._progress}", "busy"), stop) if self._progress else None
         if self._view and self._view.fleet.allocations != now.fleet.allocations:
             return Text("! The allocations have changed since this was worked out.", "warn")
+        if self._view and _host_traits(self._view) != _host_traits(now):
+            return Text("! The hosts have changed since this was worked out.", "warn")
         return None
+
+
+def _host_traits(view: FleetView) -> dict[str, frozenset[str]]:
+    """Return the traits of each host, which also say whether it is disabled or down."""
+    return {host: tree.root.traits for host, tree in view.fleet.layout.hosts.items()}

@@ -189,5 +189,5 @@ class PlanKeys:
         return bool(self._pane.answer.plan and self._pane.answer.plan.moves)
 
     def action_save(self, name: str) -> None:
-        if plan := self._pane.answer.plan:
-            save_moves(self._page, plan.moves, self._pane.answer.batches, name)
+        if (answer := self._pane.answer).plan:
+            save_moves(self._page, answer.plan.moves, answer.batches, name, answer.is_partial)
