@@ -146,10 +146,11 @@ def _from_snapshot(snapshot: ProjectSnapshot, earlier: CloudChoices) -> CloudCho
     """Return a snapshot's choices. A kind that could not be read keeps its `earlier` ones."""
     inventory, entries = snapshot.inventory, dict[str, list[CloudEntry]]()
     uses = Counter((item.kind, item.name) for item in inventory.items)
+    shown = {item.key: snapshot.shown(item) for item in inventory.items}
     names = {
         item.key: item.name if item.name and uses[item.kind, item.name] == 1 else item.id
         for item in inventory.items
-        if item.kind not in _UNLISTED and MASK not in (item.id, item.name)
+        if item.kind not in _UNLISTED and MASK not in (shown[item.key].id, shown[item.key].name)
     }
     routed = set(_routed_networks(snapshot))
     for item in inventory.items:
@@ -161,6 +162,7 @@ def _from_snapshot(snapshot: ProjectSnapshot, earlier: CloudChoices) -> CloudCho
                 "routed": network in routed,
                 "owned": snapshot.ownership.owner_of(item),
             }
+            item = replace(item, addresses=shown[item.key].addresses)
             entry = _entry(item, names[item.key], [name for name, has in traits.items() if has])
             entry = replace(entry, network=names.get(("network", network), ""))
             entries.setdefault(item.kind, []).append(entry)

@@ -25,6 +25,7 @@ from ..model.plan import Change, Plan, QuotaUse, Verdict
 from ..model.values import Scrubber, Secret, Unknown, Value
 from ..planning.stack_tree import open_sources
 from ..store import Store
+from ..store.heat_secrets import HeatSecrets
 
 if TYPE_CHECKING:
     from ..clouds.openstack.cloud import OpenStackCloud
@@ -109,8 +110,10 @@ class _CachedClouds:
         """Write the new answers to disk, but none that holds some stack's secret."""
         if self.file and self.opened and not self.unopened and (new := self.cache.take_unsaved()):
             texts = store.secret_texts() | store.secret_ids() | store.ids_with_secret_names()
+            in_heat = HeatSecrets(store.database, binding := next(iter(self.opened)))
+            texts.update(*(in_heat.load(id).values for id in in_heat.stacks()))
             self.secrets.learn([Secret(text) for text in texts])
-            self.file.save(next(iter(self.opened)), new, self.secrets)
+            self.file.save(binding, new, self.secrets)
 
     @property
     def unknown_because(self) -> str | None:

@@ -54,19 +54,22 @@ class AnswerFile:
         return None
 
     def save(self, binding: str, answers: DatedAnswers, secrets: Scrubber) -> None:
-        """Add answers to the file, but none that holds one of the secrets."""
+        """Add answers to the file, and drop each, old or new, that holds one of the secrets."""
         saved = self._read()
         kept = saved["answers"] if saved["binding"] == binding else {}
         for key, (read_at, value) in answers.items():
             kept.pop(key, None)
             with suppress(ValueError):
-                entry = [read_at, *_encode(value)]
-                if secrets.scrub(text := json.dumps(entry[2], ensure_ascii=False)) == text:
-                    kept[key] = entry
+                kept[key] = [read_at, *_encode(value)]
+        texts = {key: json.dumps(entry[2:], ensure_ascii=False) for key, entry in kept.items()}
+        kept = {key: kept[key] for key, text in texts.items() if secrets.scrub(text) == text}
         text = json.dumps({"format": _FORMAT, "binding": binding, "answers": kept})
         with suppress(OSError):
             self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             write_atomically(self.path, text, replace=True, private=True)
+            for other in self.path.parent.glob("*.json"):
+                if other.stat().st_mtime < time.time() - _KEEP_SECONDS and other != self.path:
+                    other.unlink()
 
 
 @cache

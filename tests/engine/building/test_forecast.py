@@ -1,5 +1,6 @@
 """The verdict on a text that is being edited."""
 
+import os
 from itertools import chain, repeat
 
 import pytest
@@ -8,6 +9,7 @@ from bench import hot, resource, server
 
 from stackview.engine import Engine, Forecast, Inputs, Refused
 from stackview.engine.building import forecast as forecasting
+from stackview.engine.store.heat_secrets import RememberedSecrets
 
 NET, DISK = resource("Neutron::Net"), resource("Cinder::Volume", size=3)
 
@@ -156,3 +158,19 @@ def test_a_deployed_stack_has_a_verdict_after_a_start_without_its_cloud(mocked):
         found, _ = forecast(restarted, template, "s")
     assert (found.verdict, actions(found)) == ("fits", {"a": "keep", "b": "create"})
     assert found.offline and found.read_at
+
+
+def test_saved_answers_lose_what_became_secret_and_expire(mocked):
+    mocked.mock.add("flavor", name="small", vcpus=1, ram=2048, disk=20, extra_specs={})
+    mocked.mock.add("network", name="hush-hush")
+    web = server(flavor="small", image="plain", networks=[{"network": "hush-hush"}])
+    forecast(mocked.engine, hot({"web": web}))
+    (saved,) = (mocked.engine.home / "answers").iterdir()
+    assert "hush-hush" in saved.read_text()
+    (stale := saved.with_name("stale.json")).write_text("{}")
+    os.utime(stale, (0, 0))
+    sent = RememberedSecrets(values=frozenset(["hush-hush"]))
+    mocked.engine._wiring.heat.secrets.add("an-id", "in-heat", sent)
+    with Engine(mocked.engine.home, cloud="mock") as restarted:
+        forecast(restarted, hot({"a": NET}))
+    assert "hush-hush" not in saved.read_text() and not stale.exists()
