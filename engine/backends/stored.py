@@ -141,7 +141,8 @@ class StoredBackend(StackBackend[Source]):
         stack = self._stack
         if stack.reduced:
             return None
-        held = [[r.properties, r.attempted, r.attributes] for r in self.store.records(stack)]
+        records = self.store.records(stack)
+        held = [[r.properties, r.attempted, r.attributes, r.data] for r in records]
         applied = any(operation.definition for operation in self._history.operations)
         given = self._secrets_in(self._history.as_given()) if applied else None
         return [stack.contents.get("parameters"), held, _as_secret(given)]

@@ -242,6 +242,9 @@ def test_a_deployed_server_tells_its_operator_where_to_poll(served, start):
     guest.answer(*guest.new_entries())
     assert ended(operation) == "CREATE_COMPLETE"
     assert served.engine.show("s").outputs["agent"]["request"] == {"metadata_url": "******"}
+    # A guest's error may quote the address without its host. Its console is masked as a message is.
+    url = served.engine.show("s", reveal=True).outputs["agent"]["request"]["metadata_url"]
+    assert served.engine.audit.checked_message("s", f"/{url.rpartition('/')[2]}") == "/******"
 
 
 def test_a_deployment_in_a_nested_stack_reaches_a_member_of_a_group(served, booted, start):
