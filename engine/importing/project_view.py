@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import cached_property
 from typing import Protocol
 
@@ -32,6 +33,10 @@ class _PartIndex(Protocol):
 
 
 class _MaskedObject(Protocol):
+    @property
+    def id(self) -> str: ...
+    @property
+    def name(self) -> str: ...
     @property
     def addresses(self) -> tuple[str, ...]: ...
 
@@ -86,12 +91,18 @@ class ProjectView:
             raise Refused(f"an object may belong to {what}, which could not be read: {why}")
         self.cloud, self.snapshot, self.types, self.claims = cloud, snapshot, types, claims
         self._stack_id, self.inventory = stack_id, snapshot.inventory
-        self.items = {ref_to(item): item for item in self.inventory.items}
+        self.items = {ref_to(item): self._masked(item) for item in self.inventory.items}
         # The objects to take, and those of them that the operator asked for one by one.
         self.chosen: dict[ObjectRef, InventoryItem] = {}
         self.named: set[ObjectRef] = set()
         for holder in claims.unfinished:
             self._claim_by_token(holder)
+
+    def _masked(self, item: InventoryItem) -> InventoryItem:
+        """Mask a name or an id that only the object's owner, such as Heat, knows to be secret."""
+        shown = self.snapshot.shown(item)
+        is_same = (shown.id, shown.name) == (item.id, item.name)
+        return item if is_same else replace(item, id=shown.id, name=shown.name)
 
     def _claim_by_token(self, holder: Holder) -> None:
         """Find the objects that a step has made, but has not recorded."""

@@ -126,6 +126,12 @@ def _is_function(name: str) -> bool:
     return name in INTRODUCED or name == "Ref" or name.startswith("Fn::")
 
 
+def _has_only_secret_names(view: ProjectView, ref: ObjectRef) -> bool:
+    """Say whether a template could name an object only by a secret, as with a key pair's name."""
+    item = view.items.get(ref)
+    return bool(item and item.id == MASK and (item.name == MASK or not ref.takes_name))
+
+
 def _withhold_unsafe(view: ProjectView, draft: Draft, secrets: Scrubber) -> None:
     """Leave out the properties that hold a secret, or that would not mean what they say."""
     item = view.chosen.get(draft.own) if draft.own else None
@@ -133,6 +139,7 @@ def _withhold_unsafe(view: ProjectView, draft: Draft, secrets: Scrubber) -> None
         texts = [leaf for leaf in leaves(value) if not isinstance(leaf, ObjectRef)]
         texts += [key for key, _ in _entries(value)]
         is_masked = name == "name" and item and item.name == MASK
+        is_masked = is_masked or any(_has_only_secret_names(view, ref) for ref in refs_in(value))
         if is_masked or has_secret(secrets.mark(texts)):
             if name in draft.properties:
                 draft.withhold(name, "it may hold a secret")

@@ -57,6 +57,7 @@ class Ownership:
         # By an object's id: the links that name it, such as a router's routes and interfaces.
         self.links: dict[str, list[StackResource]] = {}
         self._index(resources)
+        self._index_vpc_routers()
         for item in inventory.items:
             if item.key not in self.direct and (whole := self._whole_of(item)):
                 self.wholes[item.key] = whole
@@ -68,7 +69,8 @@ class Ownership:
         key = item.key
         if found := self.direct.get(key) or self.makers.get(key):
             return found
-        return self.direct.get(self.wholes[key].key) if key in self.wholes else None
+        whole = self.wholes.get(key)
+        return self.direct.get(whole.key) or self.makers.get(whole.key) if whole else None
 
     def owner_of(self, item: InventoryItem) -> ObjectOwner | None:
         resource = self.resource_of(item)
@@ -90,6 +92,18 @@ class Ownership:
                 if item := item or marked.get(resource.mark or ""):
                     self.direct.setdefault(item.key, resource)
             self.makers |= {part.key: resource for part in map(get, resource.parts) if part}
+
+    def _index_vpc_routers(self) -> None:
+        """Give a VPC that is Heat's, or was adopted from it, the router of its network's name."""
+        vpcs = {
+            network.fields["name"]: resource
+            for (kind, id), resource in self.direct.items()
+            if resource.type == "AWS::EC2::VPC" and not resource.parts
+            if (network := self._inventory.get(id, kind)) and network.fields["name"]
+        }
+        for item in self._inventory.items if vpcs else ():
+            if item.kind == "router" and not item.foreign and item.fields["name"] in vpcs:
+                self.makers.setdefault(item.key, vpcs[item.fields["name"]])
 
     def _whole_of(self, item: InventoryItem) -> InventoryItem | None:
         fields, get = item.fields, self._inventory.get

@@ -10,7 +10,7 @@ from ...model.values import Value
 _WORD = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 _KEYS = (
     "api|secret|access|private|priv|stackview|auth|app|client|master|license|licence|account"
-    "|encryption|encrypt|signing|shared|preshared|session|fernet|tls|ssl|unseal"
+    "|encryption|encrypt|signing|shared|preshared|session|fernet|tls|ssl|unseal|temp ?url"
 )
 _ACCOUNTS = "admin|root|db|user"
 # Searched for in the lower-case words of a name, joined by spaces.

@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 from ...clouds import MARK_KEY, NO_STATUS, CloudObject, InMap, Rest
 from ...model.errors import CloudError
 from ...model.plan import Observation
-from ...model.values import Value, reveal
+from ...model.values import Secret, Value, reveal
 from ...resources.contract import (
     Consequence,
     Diagnostic,
@@ -22,7 +22,14 @@ from ...resources.spec import ResourceSpec
 from ...resources.step import Existing, Step
 from ...resources.unique_types import UniqueNameType
 from .account_metadata import ACCOUNT_META, overwritten_key_error, set_account_metadata
-from .headers import MARK_HEADER, ContainerNotEmpty, access_list_error, header_name, stored_headers
+from .headers import (
+    KEY_HEADERS,
+    MARK_HEADER,
+    ContainerNotEmpty,
+    access_list_error,
+    header_name,
+    stored_headers,
+)
 from .temp_urls import PURGE_PAUSES
 
 ACCESS = ("X-Container-Read", "X-Container-Write")
@@ -147,7 +154,10 @@ class SwiftContainer(UniqueNameType):
         return {name: value for name, value in found.items() if value != given[name]}
 
     def extra_attributes(self, existing: Existing, item: CloudObject) -> dict[str, Value]:
-        headers: Mapping[str, str] = item.get("headers", {})
+        held: Mapping[str, str] = item.get("headers", {})
+        headers = {
+            name: Secret(text) if name in KEY_HEADERS else text for name, text in held.items()
+        }
         url = item.get("url", "")
         return {
             "name": item["name"],
@@ -157,6 +167,7 @@ class SwiftContainer(UniqueNameType):
             "ObjectCount": headers.get("x-container-object-count"),
             "BytesUsed": headers.get("x-container-bytes-used"),
             "HeadContainer": headers,
+            "show": item | {"headers": headers},
         }
 
     async def create(self, step: Step) -> None:

@@ -6,6 +6,8 @@ from ...model.errors import CloudError
 ACCESS_HEADERS = ("x-container-read", "x-container-write")
 MARK_HEADER = f"x-container-meta-{MARK_KEY}"
 TEMP_URL_KEY = "x-container-meta-temp-url-key"
+# Whoever knows the value of one of these can read or write the container's objects.
+KEY_HEADERS = (TEMP_URL_KEY, f"{TEMP_URL_KEY}-2", "x-container-sync-key")
 # Marks a container that stackview made for guests: `private` to one resource, or `shared`.
 MADE_FOR_GUESTS = "x-container-meta-stackview-guests"
 _REFERRER = (".r", ".ref", ".referer", ".referrer")
