@@ -1,5 +1,7 @@
 """An integer program, which HiGHS solves. HiGHS is imported when it is first needed."""
 
+import atexit
+import threading
 from collections.abc import Mapping, Sequence
 from math import ceil, gcd, inf, isfinite
 from typing import Any, NamedTuple, TypeAlias
@@ -15,6 +17,17 @@ _Result: TypeAlias = tuple[list[int] | None, int, bool]
 
 _TOLERANCE = 1e-3
 _FIRST_VARIABLES = 400
+_SECONDS_TO_STOP = 10
+# For each run of HiGHS that is under way: an event that is set at its end, and its control.
+_running: dict[threading.Event, SearchControl] = {}
+
+
+@atexit.register
+def _stop_solvers() -> None:
+    """Stop HiGHS on every thread, since the process aborts if it ends while HiGHS runs."""
+    for ended, control in _running.copy().items():
+        control.cancel()
+        ended.wait(_SECONDS_TO_STOP)
 
 
 class SolverResult(NamedTuple):
@@ -163,7 +176,12 @@ class _Model:
         solver.setOptionValue("time_limit", self._control.seconds_left)
         solver.cbMipInterrupt.subscribe(poll)
         solver.cbSimplexInterrupt.subscribe(poll)
-        solver.run()
+        _running[ended := threading.Event()] = self._control
+        try:
+            solver.run()
+        finally:
+            del _running[ended]
+            ended.set()
         self._control.should_stop()
         return solver
 
