@@ -371,12 +371,13 @@ def test_on_postgres_the_erasing_of_an_old_state_waits_for_the_key(
     events = write_released(tmp_path / "old.db")
     with Engine(state=shared_state) as engine:
         engine.stacks()
-    newer = ("secret_objects", "heat_secrets", "local_claims", "local_scheduler")
+    newer = ("secret_objects", "heat_secrets", "local_claims", "local_scheduler", "heat_drift")
     for statement in (
         f"DROP TABLE {', '.join(newer)}",
         "ALTER TABLE local_providers DROP cell, DROP host",
         "ALTER TABLE stacks DROP erased, DROP reason_code",
         "ALTER TABLE plans DROP stack",
+        "ALTER TABLE operations DROP message, DROP git_commit, DROP git_dirty",
         "UPDATE alembic_version SET version_num = '0001'",
     ):
         query(shared_state, statement)
