@@ -30,6 +30,8 @@ HEAT_CANNOT = {
 }
 # Changes to the examples, without which Heat cannot create or delete them. None removes.
 FOR_HEAT = {
+    # Heat sets these while the download runs, which at times writes the image back without them.
+    "OS::Glance::WebImage": {"extra_properties": {}},
     "OS::Keystone::Domain": {"enabled": False},
     "OS::Neutron::Trunk": {"admin_state_up": True},
     "OS::Nova::Quota": {"injected_files": None},
