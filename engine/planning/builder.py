@@ -57,6 +57,9 @@ class PlanBuilder:
         self._replaced: set[str] = set()
         self._deferred: list[str] = []
         self._skipped: set[str] = set()
+        # The steps that may need capacity. That is worked out once all are planned, since a server
+        # can name an image or a flavor that a later resource makes.
+        self._claiming: list[tuple[ResourcePlan, Properties]] = []
         # The paths of the remote stacks for whose region or cloud the local cloud stands in.
         self._assumed: set[str] = set()
         # By path: the type and the properties of each new resource.
@@ -126,7 +129,7 @@ class PlanBuilder:
             here.context.add_planned(node, properties, made=action != "keep")
             if action != "keep":
                 if not (decision.resume and self._observed_health(record) == "sound"):
-                    here.fit.claim(planned, properties)
+                    self._claiming.append((planned, properties))
                 self._refusals += here.holdings.claim(node, kind.holds(properties))
         self._changes.append(
             Change(
@@ -189,6 +192,8 @@ class PlanBuilder:
 
     def finish(self, action: StackAction) -> Plan:
         """Add the deletions, run the checks that need the whole plan, and return the plan."""
+        for planned, properties in self._claiming:
+            self.checks[planned.node.scope.site].fit.claim(planned, properties)
         obsolete = {record.token: record for record in self._obsolete_records()}
         if (skipped := self._inputs.skipped) and not self._inputs.is_rollback:
             if skipped.find_all:
