@@ -43,7 +43,7 @@ def main(folder):
     folder.mkdir()
     (folder / "long.yaml").write_text(HEAD + "".join(map(SERVER.format, range(625))))
     with Window(folder, STACKVIEW, "long.yaml") as window:
-        window.until("valid")
+        window.until("to create")  # The first verdict is worked out in the background.
         idle_row("Build", window)
         window.press("i\x05", "typing")
         key_row("typing in 5,000 lines", paced(window, typing(window), lambda t: len(t) < KEYS))
