@@ -34,6 +34,11 @@ def test_nova_migrates_and_then_boots_as_planned(numa_cloud, real, real_services
         assert status(id) == "ACTIVE"
         return id
 
+    def hosts_are_free():
+        """Say whether Placement and Nova's record of the hosts have let go of the servers too."""
+        now = real.engine.capacity.view()
+        return not (now.warnings or now.fleet.allocations.keys() & booted)
+
     try:
         gpu, pinned = boot("n1.gpu", "numa1"), boot("n1.pinned2", "numa1")
         floating = boot("m1.tiny", "numa3")
@@ -69,3 +74,4 @@ def test_nova_migrates_and_then_boots_as_planned(numa_cloud, real, real_services
         for id in booted:
             nova.request_or_none("DELETE", f"/servers/{id}")
         real.until(lambda: not any(map(status, booted)))
+        real.until(hosts_are_free)
