@@ -4,12 +4,14 @@ import sys
 from contextlib import nullcontext
 
 from bench import hot, probe, server
+from rich.text import Text
 from screen_support import terminal
 
 from stackview.engine import Inputs
 from stackview.engine.backends import servers
 from stackview.engine.clouds.simulated.cloud import LocalCloud
 from stackview.engine.services.nova import console_log
+from stackview.tui.screens.console_log import _LogViewer
 
 TEMPLATE = hot(
     {"a": probe(value={"get_param": "word"})},
@@ -94,3 +96,12 @@ async def test_a_servers_log_is_followed_and_its_ssh_command_is_run(bench, monke
         await screen.type("/line 33")
         await screen.gone("line 49")
         await screen.see("line 33")
+
+
+async def test_a_log_that_comes_before_its_viewer_has_a_size_opens_at_its_end(bench):
+    async with terminal(bench.engine, (80, 24)) as screen:
+        viewer = _LogViewer()
+        viewer.styles.height = 10
+        viewer.show(Text(f"line {n}") for n in range(50))
+        await screen.app.screen.mount(viewer)
+        await screen.until(lambda: viewer.scroll_offset.y == viewer.max_scroll_y > 0)

@@ -22,11 +22,18 @@ _LONGEST_LINE = 2000
 
 
 class _LogViewer(TextViewer):
-    """A text viewer that wraps a line only once, however often lines are added after it."""
+    """A text viewer that stays at its end as lines are added, and wraps each line only once."""
 
     def __init__(self) -> None:
         super().__init__(id="console")
         self._parts: dict[tuple[str, object, int], list[Text]] = {}
+
+    def _lay_out(self) -> None:
+        # The first lines may come before the viewer has a size, and are laid out only once it has.
+        at_end = self.scroll_offset.y >= self.max_scroll_y
+        super()._lay_out()
+        if at_end:
+            self.scroll_end(animate=False, force=True, immediate=True)
 
     def _wrap(self, line: Text, room: int) -> list[Text]:
         if line.cell_len <= room:
@@ -98,15 +105,11 @@ class ConsoleLogPage(Page):
 
     def filter_changed(self) -> None:
         viewer, words = self._viewer, self.filter_text.lower().split()
-        at_end = viewer.scroll_offset.y >= viewer.max_scroll_y
         lines = [*self._lines, *[Text(self._unfinished)] * bool(self._unfinished)]
         shown = [line for line in lines if all(word in line.plain.lower() for word in words)]
         viewer.show(
             shown or [Text("Nothing matches." if lines else "It is empty so far.", "muted")]
         )
-        if at_end:
-            viewer.action_last()
-            self.call_after_refresh(viewer.action_last)
         self._show_title()
 
     def _show_title(self) -> None:
