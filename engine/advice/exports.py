@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from shlex import quote
 
 from ..capacity.report import csv_text
+from ..model.errors import blank_unprintable
 from .moves import Batch, Move
 
 _COLUMNS = ("step", "consumer", "name", "from", "to", "cells", "memory_mb", "cold", "unknown")
@@ -97,7 +98,7 @@ def _wait_for_operator(batch: int) -> Iterator[str]:
 
 
 def _print(text: str) -> str:
-    return "printf '%s\\n' " + quote("".join(c if c.isprintable() else " " for c in text))
+    return "printf '%s\\n' " + quote(blank_unprintable(text))
 
 
 def _commands(move: Move, step: int, steps: int) -> Iterator[str]:

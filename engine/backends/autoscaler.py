@@ -15,6 +15,7 @@ from ..model.errors import (
     StackviewError,
     StalePlan,
     StateError,
+    blank_unprintable,
     join_names,
 )
 from ..model.log import log_crash
@@ -48,7 +49,7 @@ def _is_interrupted_resize(stack: StackRow) -> bool:
 
 
 def _one_line(text: str) -> str:
-    line = "".join(c if c.isprintable() else " " for c in text)
+    line = blank_unprintable(text)
     return line if len(line) <= _TEXT_LENGTH else line[: _TEXT_LENGTH - 1] + "…"
 
 

@@ -12,7 +12,7 @@ from ..clouds.contract import CloudObject
 from ..clouds.openstack.quotas import read_quotas
 from ..clouds.server_needs import NeedsReader
 from ..clouds.simulated.cloud_file import parse_cloud_file
-from ..model.errors import CloudError, InvalidInput, Refused
+from ..model.errors import CloudError, InvalidInput, Refused, blank_unprintable
 from ..placement import Flavor, GuestPort, check_flavor, scheduling_properties
 from ..placement.consumers import ConsumerInfo
 from .newer_traits import without_newer_traits
@@ -183,7 +183,7 @@ def _consumer(info: ConsumerInfo, flavors: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _comment(text: str) -> str:
-    return f"# {''.join(c if c.isprintable() else ' ' for c in text)}\n"
+    return f"# {blank_unprintable(text)}\n"
 
 
 class _Dumper(getattr(yaml, "CSafeDumper", yaml.SafeDumper)):  # type: ignore[misc]

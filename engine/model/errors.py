@@ -122,6 +122,11 @@ def did_you_mean(name: object, choices: Iterable[object]) -> str:
     return f"; did you mean '{spellings[nearest[0]]}'?" if nearest else ""
 
 
+def blank_unprintable(text: str) -> str:
+    """Return the text as one line, with a space for each line end or other control character."""
+    return "".join(c if c.isprintable() else " " for c in text)
+
+
 def join_names(names: Sequence[str], most: int = 3) -> str:
     """Join names with commas for a message.
 

@@ -9,7 +9,7 @@ from itertools import count
 from shlex import join
 
 from ...model import limits
-from ...model.errors import ResourceError, join_names
+from ...model.errors import ResourceError, blank_unprintable, join_names
 from ...model.signal_address import NO_LISTENER_URL, SIGNAL_ROUTE
 from ...model.values import Secret, Unknown, Value, reveal
 from ...resources.contract import Diagnostic, PlannedStep, Properties
@@ -32,7 +32,7 @@ def sanitize_guest_text(step: Step, value: Value, end: bool = False) -> str:
     text = step.runtime.scrubber.scrub(str(reveal(value))).rstrip()
     if end and (tail := "\n".join(text[-_TAIL_LENGTH:].split("\n")[-_TAIL_LINES:])) != text:
         text = "…" + tail
-    text = "".join(c if c.isprintable() else " " for c in text[: _REASON_LENGTH + 1])
+    text = blank_unprintable(text[: _REASON_LENGTH + 1])
     return text if len(text) <= _REASON_LENGTH else text[: _REASON_LENGTH - 1] + "…"
 
 
