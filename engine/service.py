@@ -31,12 +31,14 @@ from .settings import Preferences, read_preferences
 from .wiring import EngineOptions, Wiring
 
 if TYPE_CHECKING:
+    from .advice.moves import Move
     from .backends.audit import Audit
     from .backends.contract import StackBackend
     from .backends.servers import Servers
     from .building.forecast import Forecaster
     from .building.service import Editing
     from .capacity.service import Capacity
+    from .capacity.view import FleetView
     from .clouds.simulated.cloud import LocalCloud
     from .importing.service import Imports
     from .model.definition import Definition
@@ -549,6 +551,12 @@ class Engine:
     @property
     def capacity(self) -> Capacity:
         return self._wiring.capacity
+
+    def migrate(self, view: FleetView, moves: Sequence[Move]) -> None:
+        """Make migrations that were planned on `view`, all or none, on the local cloud only."""
+        from .backends.migrations import migrate_guests
+
+        migrate_guests(self.capacity, self._wiring.store, view, moves)
 
     @property
     def imports(self) -> Imports:

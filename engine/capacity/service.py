@@ -14,7 +14,7 @@ from ..model.cloud_binding import CloudBinding
 from ..model.errors import InvalidInput, Location, Problem, Refused, StalePlan
 from ..model.plan import Plan
 from ..model.values import MASK, has_secret
-from ..placement import Allocation, Fleet, GuestPort, edits, scheduling_properties
+from ..placement import Allocation, Fleet, GuestPort, HostFit, edits, scheduling_properties
 from ..placement.consumers import ConsumerInfo, declared_consumer
 from ..placement.edits import ProviderEdit
 from ..placement.validation import check_name
@@ -254,6 +254,25 @@ class Capacity:
         """Prepare to release all that these consumers hold."""
         return self._change(lambda fleet: edits.release_consumers(fleet, consumers), consumers)
 
+    def migrate(self, view: FleetView, arrivals: Sequence[tuple[str, HostFit]]) -> CapacityChange:
+        """Prepare to give each guest, in turn, the place that was found for it on `view`."""
+        if self.is_remote:
+            raise Refused("guests of a real cloud are not migrated; save the plan as a script")
+        targets = {place.host for _, place in arrivals}
+
+        def write(fleet: Fleet) -> None:
+            if self.revision() != view.revision:
+                raise StalePlan("the fleet has changed since this was worked out; ask again")
+            # The view for a preview leaves out the servers that its plan would delete first.
+            for id in fleet.allocations.keys() - view.fleet.allocations.keys():
+                if (host := fleet.location(id)[0]) in targets:
+                    held = view.consumers[id].label
+                    raise Refused(f"{host} still holds {held}, which has to be deleted first")
+            for id, place in arrivals:
+                fleet.claim({id: place.allocation}, {id: place.claim})
+
+        return self._change(write)
+
     def _change(
         self, write: Callable[[Fleet], None], consumers: Collection[str] = ()
     ) -> CapacityChange:
@@ -336,10 +355,12 @@ def _sync_cloud_objects(
     objects: "SqlObjectStore", before: Fleet, after: Fleet, written: Collection[str]
 ) -> None:
     """Update the local cloud's record of servers' hosts and cells, and of declared consumers."""
+    from ..clouds.simulated.simulator import simulator_for
+
     for consumer in {*before.allocations, *written}:
         was, now = before.location(consumer), after.location(consumer)
         if was != now and (server := objects.get("server", consumer)):
-            objects.save(server | {"host": now[0], "cells": list(now[1])})
+            simulator_for("server").after_migration(objects, server, *now)
     new = [id for id in written if id not in before.allocations]
     new = [id for id in new if not (objects.get("server", id) or objects.get("volume", id))]
     declared = dict.fromkeys([*objects.settings["consumers"], *new])

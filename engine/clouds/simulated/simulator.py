@@ -168,6 +168,11 @@ class Simulator:
         """List the objects of this kind that hold allocations."""
         return ()
 
+    def after_migration(
+        self, store: ObjectStore, item: CloudObject, host: str | None, cells: Iterable[int]
+    ) -> None:
+        """Store that the allocation of `item` is now on another host or cell, or on none."""
+
     def after_fleet_change(self, store: ObjectStore) -> None:
         """Redo this kind's effects on the fleet after a cloud file has replaced the fleet.
 

@@ -74,6 +74,16 @@ class ServerSimulator(Simulator, kind="nova.server"):
         for mapping in item["block_device_mapping_v2"]:
             simulator_devices.attach_block_device(store, item, mapping)
 
+    def after_migration(
+        self, store: ObjectStore, item: CloudObject, host: str | None, cells: Iterable[int]
+    ) -> None:
+        simulator_groups.record_move(store, item, host)
+        place: CloudObject = {"host": host, "cells": list(cells)}
+        if host and not item.get("zone_assumed") and (scheduler := store.scheduler()):
+            tree = scheduler.fleet.layout.hosts.get(host)
+            place["availability_zone"] = tree.zone if tree else item["availability_zone"]
+        store.save(item | place)
+
     def do_resize(
         self,
         store: ObjectStore,
