@@ -79,3 +79,5 @@ class TypeDetail(TypeSummary):
     takes_signals: bool
     # The properties that a resource of this type needs, with values to start from.
     example: dict[str, Value]
+    # What an operator should know: limits, what deleting it does, and differences from Heat.
+    notes: list[str]

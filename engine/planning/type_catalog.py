@@ -17,7 +17,7 @@ from ..model.type_views import Outcome, TypeDetail, TypeProperty, TypeSummary
 from ..model.values import Unknown, Value, conceal, mask
 from ..resources import catalog
 from ..resources.contract import Consequence, Properties, ResourceType
-from ..resources.descriptions import property_descriptions
+from ..resources.descriptions import property_descriptions, type_notes
 from ..resources.registry import NestedTemplate, TypeRegistry
 from ..resources.starter_template import starter_properties, starter_template
 from .stack_tree import open_sources
@@ -123,8 +123,11 @@ class TypeCatalog:
             else view
             for view in _property_views(schema.properties, kind.unsupported, lines)
         ]
+        summary = self._summary(name)
+        # The notes describe the built-in type, so they do not hold for a plugin in its place.
+        is_built_in = summary.source == "heat" and summary.creatable and not schema.inert
         return TypeDetail(
-            **asdict(self._summary(name)),
+            **asdict(summary),
             description=schema.description or type_purpose(resolved),
             substitute=schema.substitute,
             inert=schema.inert,
@@ -135,6 +138,7 @@ class TypeCatalog:
             deletion_policies=["Delete", "Retain", *["Snapshot"] * schema.snapshot_policy],
             takes_signals=schema.signal,
             example=starter_properties(resolved, kind),
+            notes=type_notes(resolved) if is_built_in else [],
         )
 
     def template(self, name: str, cfn: bool) -> str:

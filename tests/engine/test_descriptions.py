@@ -1,8 +1,10 @@
 """The lines that explain types and their properties."""
 
+from fnmatch import filter as matching
+
 from stackview.engine.clouds.discovery import service_names
 from stackview.engine.resources import catalog
-from stackview.engine.resources.descriptions import service_descriptions
+from stackview.engine.resources.descriptions import service_descriptions, service_notes
 from stackview.engine.resources.registry import service_of
 
 # The types that well-known production templates use, but for Mistral's, which cannot be created.
@@ -41,6 +43,27 @@ def test_every_line_names_a_real_property():
         real["*"] = set().union(*real.values())
         for name, lines in service_descriptions(service).items():
             assert lines.keys() <= real[name], name
+
+
+def test_every_note_is_shown_for_the_types_that_it_names(bench):
+    creatable = [row.name for row in bench.engine.types() if row.creatable]
+    for service in service_names():
+        for patterns, notes in service_notes(service).items():
+            assert all(isinstance(note, str) and note.endswith(".") for note in notes), patterns
+            for pattern in patterns.split():
+                details = map(bench.engine.describe_type, matching(creatable, pattern))
+                shown = [detail.notes for detail in details if not detail.inert]
+                assert shown, pattern
+                assert all({*notes} <= {*found} for found in shown), pattern
+
+
+def test_a_type_has_the_notes_of_the_type_that_carries_it_out(bench):
+    def notes(name, *environments):
+        return bench.engine.describe_type(name, environments).notes
+
+    assert notes("OS::Neutron::LBaaS::Pool") == notes("OS::Octavia::Pool") != []
+    mapped = bench.write("env.yaml", {"resource_registry": {"OS::Nova::Server": "OS::Heat::None"}})
+    assert notes("OS::Nova::Server", mapped) == notes("OS::Trove::Cluster") == []
 
 
 def test_the_types_of_production_templates_have_no_gaps(bench):

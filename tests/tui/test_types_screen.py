@@ -26,7 +26,7 @@ async def test_search_by_name_property_and_description(bench):
             "± replaces (data-loss, address-change) if flavor_update_policy is REPLACE",
         )
         await screen.press("enter", "G")
-        await screen.see("Attributes", "first_address")
+        await screen.see("- As in Heat, port_extra_properties", "Attributes", "first_address")
         await screen.press("escape")
 
         await search(screen, "dns_nameservers")

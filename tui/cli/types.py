@@ -68,7 +68,7 @@ def list_types(
 @click.argument("name", metavar="TYPE")
 @_environments
 def show(name: str, environments: Sequence[str], as_json: bool) -> None:
-    """Show a type's properties, what changing each does, and its attributes.
+    """Show a type's properties, what changing each does, its attributes, and notes on it.
 
     TYPE may be a template file.
     """
@@ -85,6 +85,11 @@ def _detail_lines(detail: TypeDetail) -> Iterator[Line]:
         yield words.INERT_NOTE
     for title, properties in words.property_sections(detail):
         yield from ("", Styled(title, "bold"), *_property_lines(properties, "  "))
+    if detail.notes:
+        yield from ("", Styled("Notes", "bold"))
+    for note in detail.notes:
+        first, *rest = wrap_lines(note, "    ")
+        yield from (["  - ", *first[1:]], *rest)
     if names := words.describe_attributes(detail):
         yield from ("", Styled("Attributes", "bold"), *wrap_lines(names, "  "))
     yield from ("", [Styled("Deletion policies  ", "bold"), ", ".join(detail.deletion_policies)])

@@ -225,6 +225,8 @@ def type_lines(detail: TypeDetail, search_words: Sequence[str], width: int) -> I
         yield Text(testing, "muted" if detail.tested_on == "real" else "warn")
     if detail.inert:
         yield Text(words.INERT_NOTE, "muted")
+    if detail.notes and detail.properties:
+        yield Text("Notes on this type follow its properties.", "muted")
     for title, properties in words.property_sections(detail):
         yield from render.heading(title)
         first = sorted(properties, key=lambda p: (not hit(p), not p.required, bool(p.successor)))
@@ -233,6 +235,9 @@ def type_lines(detail: TypeDetail, search_words: Sequence[str], width: int) -> I
             if search_words:
                 line.highlight_words(search_words, "underline", case_sensitive=False)
             yield line
+    if detail.notes:
+        yield from render.heading("Notes")
+        yield from (LabelledLine(Text("- ", "muted"), note) for note in detail.notes)
     if names := words.describe_attributes(detail):
         yield from (*render.heading("Attributes"), Text(clean(names)))
     yield from (*render.heading("Deletion policies"), Text(", ".join(detail.deletion_policies)))

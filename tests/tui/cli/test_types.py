@@ -40,6 +40,7 @@ def test_a_type_says_what_it_was_tested_against():
 def test_show():
     text = run("types", "show", "OS::Nova::Server").stdout
     assert "change: in place (reboot) if flavor_update_policy is RESIZE" in text
+    assert "Notes\n  - Deleting or replacing a server destroys" in text
     assert "cannot be created" in run("types", "show", "OS::Trove::Cluster").stdout
     assert json.loads(run("types", "show", "OS::Heat::None", "--json").stdout)["inert"]
     assert "OS::Nova::Server" in run("types", "show", "OS::Nova::Sever", status=2).stderr
