@@ -425,7 +425,9 @@ class Engine:
 
         Without `wait`, Heat's are as they were last read, and `change_token` keeps reading them.
         """
-        return self._wiring.backends.stacks(deleted, wait)
+        wiring = self._wiring
+        of_heat = [] if wiring.clouds.is_local else wiring.heat.stacks(wait, wiring.warn)
+        return [*wiring.summaries.all(deleted), *of_heat]
 
     def show(
         self, name: str, *, reveal: bool = False, deleted: bool = False, wait: bool = True

@@ -41,6 +41,8 @@ if TYPE_CHECKING:
     from .running.launcher import Launcher
     from .state import StateAdmin
     from .store import StackRow, Store
+    from .store.database import Database
+    from .store.summaries import StackSummaries
     from .store.view_reader import ViewReader
     from .team.dispatch import Dispatcher
     from .team.takeover import QueuedJobRunner
@@ -99,7 +101,7 @@ class Wiring:
 
     def close(self) -> None:
         built = vars(self)
-        for part in (built.pop("temporal", None), built.get("clouds"), built.get("store")):
+        for part in (built.pop("temporal", None), built.get("clouds"), built.get("database")):
             if part:
                 part.close()
 
@@ -138,7 +140,7 @@ class Wiring:
             address = os.environ.get("STACKVIEW_TEMPORAL") or self.settings.temporal
         return None if address == _NO_TEMPORAL else address
 
-    def _warn(self, message: str) -> None:
+    def warn(self, message: str) -> None:
         if Problem(message) not in self.warnings:
             self.warnings.append(Problem(message))
 
@@ -154,12 +156,26 @@ class Wiring:
     # The state and the clouds
 
     @_once
-    def store(self) -> Store:
-        from .store import Store
+    def database(self) -> Database:
+        from .store import open_database
 
         address = self._state_address
         key_file = self.settings.key_file if address else None
-        return Store(address or self.home, key_file, _manifest_eraser)
+        database = open_database(address or self.home, key_file)
+        database.finish_erasing(_manifest_eraser)
+        return database
+
+    @_once
+    def store(self) -> Store:
+        from .store import Store
+
+        return Store(self.database)
+
+    @_once
+    def summaries(self) -> StackSummaries:
+        from .store.summaries import StackSummaries
+
+        return StackSummaries(self.database)
 
     @property
     def state(self) -> StateAdmin:
@@ -174,13 +190,13 @@ class Wiring:
     def _reader(self) -> ViewReader:
         from .store.view_reader import ViewReader
 
-        return ViewReader(self.store)
+        return ViewReader(self.store, self.summaries)
 
     @_once
     def local(self) -> LocalCloud:
         from .clouds.simulated.cloud import LocalCloud
 
-        return LocalCloud(self.store.database, self.store.ids_with_secret_names)
+        return LocalCloud(self.database, self.store.ids_with_secret_names)
 
     @_once
     def clouds(self) -> CloudDirectory:
@@ -253,9 +269,8 @@ class Wiring:
 
         return BackendDirectory(
             self.store,
-            self._reader,
             lambda: self.clouds,
-            self._warn,
+            self.warn,
             lambda: self.heat,
             self.heat_in_use,
             for_template,
@@ -268,7 +283,7 @@ class Wiring:
         from .backends.audit import Audit
 
         return Audit(
-            self.backends, self.store, lambda: self.types, self.require_writable, self._warn
+            self.backends, self.store, lambda: self.types, self.require_writable, self.warn
         )
 
     @property
@@ -283,7 +298,7 @@ class Wiring:
 
         if self.clouds.is_local:
             raise Refused("Heat's stacks are on a real cloud; name it with --os-cloud")
-        return HeatSession(self.clouds.named_connection(), self.store.database)
+        return HeatSession(self.clouds.named_connection(), self.database)
 
     def heat_in_use(self) -> HeatSession | None:
         """Return the session with Heat if it has been opened. This never waits."""

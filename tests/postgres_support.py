@@ -84,7 +84,8 @@ def address_for(folder):
 
 
 def redirect_states_to_postgres():
-    from stackview.engine.store import database, store
+    from stackview.engine import store
+    from stackview.engine.store import database
 
     def open_database(given, key_file):
         moved = isinstance(given, Path) and POSTGRES_VARIABLE in os.environ

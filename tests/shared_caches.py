@@ -11,7 +11,7 @@ import pytest
 from sqlalchemy import create_engine
 from textual.css import parse
 
-from stackview.engine.store import sqlite
+from stackview.engine.store import sqlite_engine
 
 _first_engine = create_engine("sqlite:///unused")
 _compiled_sql = {}
@@ -35,7 +35,7 @@ def _share_caches():
     tokenize = parse.tokenize
     tokens = cache(lambda *source: tuple(tokenize(*source)))
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(sqlite, "create_engine", _engine_sharing_compiled_sql)
+        patch.setattr(sqlite_engine, "create_engine", _engine_sharing_compiled_sql)
         patch.setattr(parse, "tokenize", lambda *source: iter(tokens(*source)))
         patch.setattr(
             importlib.metadata,

@@ -10,9 +10,8 @@ from ..model.cloud_binding import CloudBinding
 from ..model.errors import NotFound, Refused, StackviewError
 from ..model.inputs import Inputs, ManifestInputs
 from ..model.plan import MANIFEST, Plan
-from ..model.views import HEAT_PREFIX, Stack, StackSummary
+from ..model.views import HEAT_PREFIX, Stack
 from ..store import StackRow, Store
-from ..store.view_reader import ViewReader
 from .contract import StackBackend
 from .stored import ManifestBackend, StoredBackend, TemplateBackend
 
@@ -29,7 +28,6 @@ class BackendDirectory:
     """
 
     store: Store
-    reader: ViewReader
     clouds: Callable[[], "CloudDirectory"]
     warn: Callable[[str], None]
     # The first opens the session with Heat. The second returns it only if it is open.
@@ -40,11 +38,6 @@ class BackendDirectory:
     manifest_backend: Callable[[str, StackRow | None], ManifestBackend]
     # This takes a stack's name and its id.
     heat_backend: Callable[[str, str], StackBackend[Inputs]]
-
-    def stacks(self, deleted: bool, wait: bool) -> list[StackSummary]:
-        """List stackview's own stacks, and then Heat's."""
-        of_heat = [] if self.clouds().is_local else self.heat().stacks(wait, self.warn)
-        return [*self.reader.summaries(self.store.stacks(deleted)), *of_heat]
 
     def addresses_on_cloud(self) -> Iterator[str]:
         """Yield the stacks that are on the named cloud or, if none was named, on any cloud.

@@ -18,7 +18,8 @@ from ..model.values import Secret, Value
 from ..model.views import Event, Form, Graph, ResourceDetail, Revision, Stack
 from ..sources import Sources
 from ..store import StackRow, Store, Writer
-from ..store.view_reader import ViewReader, revision_view, summary_view
+from ..store.summaries import revision_view, summary_view
+from ..store.view_reader import ViewReader
 from .contract import CloudResource, Source, StackBackend, StackVersion
 
 if TYPE_CHECKING:

@@ -1,15 +1,16 @@
 """What the store asks of a database. `sqlite.py` and `postgres.py` provide it."""
 
+from __future__ import annotations
+
 import re
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager, suppress
+from functools import wraps
 from json import JSONDecodeError
 from pathlib import Path
-from typing import Any, Literal
-
-from sqlalchemy import ClauseElement, Connection, Engine, select
+from typing import TYPE_CHECKING, Any, Literal, ParamSpec, TypeVar
 
 from ..model.errors import Refused, StateError
 from . import prepared
@@ -17,15 +18,20 @@ from .cipher import Cipher, cipher_for
 from .damage import DamagedState, UnreadableRow
 from .leases import Lease, Leases
 from .manifest_eraser import NewManifestEraser
+from .plain_sql import Query, query_on
 from .schema import UPGRADED, read_setting
-from .tables import stacks
+
+if TYPE_CHECKING:
+    from sqlalchemy import ClauseElement, Connection
 
 Topic = Literal["stacks", "messages"]
 Rows = Iterable[Mapping[str, Any]]
+_Arguments = ParamSpec("_Arguments")
+_Result = TypeVar("_Result")
 
 _POLL_SECONDS = 0.1
 _SCHEMES = ("postgresql://", "postgres://")
-_OVERDUE = select(stacks.c.id).where(stacks.c.live_name.is_(None), stacks.c.erased.is_(None))
+_OVERDUE = "SELECT id FROM stacks WHERE live_name IS NULL AND erased IS NULL"
 
 
 class Disconnected(StateError):
@@ -34,6 +40,21 @@ class Disconnected(StateError):
     # Whether the connection broke within a transaction. If not, reconnecting has been tried
     # already.
     midway = False
+
+
+def retry_on_disconnect(function: Callable[_Arguments, _Result]) -> Callable[_Arguments, _Result]:
+    """Make a function run once more if its connection breaks in the middle of a transaction."""
+
+    @wraps(function)
+    def tried(*given: _Arguments.args, **named: _Arguments.kwargs) -> _Result:
+        try:
+            return function(*given, **named)
+        except Disconnected as error:
+            if not error.midway:
+                raise
+        return function(*given, **named)
+
+    return tried
 
 
 class Database(ABC):
@@ -47,16 +68,19 @@ class Database(ABC):
     cipher = Cipher()
     # Set by `finish_erasing`, which precedes any deletion.
     manifest_eraser: NewManifestEraser
-    _engine: Engine
 
-    def _load_cipher(self, connection: Connection, key_file: Path | None) -> None:
-        self.cipher = cipher_for(read_setting(connection, "key"), key_file, self.label)
-        # The local cloud takes the cipher from the connection's options.
-        self._engine.update_execution_options(cipher=self.cipher)
+    def _load_cipher(self, query: Query, key_file: Path | None) -> None:
+        self.cipher = cipher_for(read_setting(query, "key"), key_file, self.label)
 
     @abstractmethod
     def reading(self) -> AbstractContextManager[Connection]:
         """Begin a transaction that sees one moment of the state, and keeps no writer waiting."""
+
+    @contextmanager
+    def querying(self) -> Iterator[Query]:
+        """Begin a transaction as `reading` does, for plain SQL."""
+        with self.reading() as connection:
+            yield query_on(connection)
 
     @abstractmethod
     def writing(
@@ -112,9 +136,9 @@ class Database(ABC):
             return
         # A state that cannot be written to just now can still be read.
         with suppress(StateError):
-            with self.reading() as connection:
-                overdue = list(connection.scalars(_OVERDUE))
-                upgraded = read_setting(connection, UPGRADED)
+            with self.querying() as query:
+                overdue = [id for (id,) in query(_OVERDUE)]
+                upgraded = read_setting(query, UPGRADED)
             if overdue or upgraded:
                 from . import erasure
 
@@ -146,8 +170,9 @@ class Database(ABC):
     def advance_sequence(self, connection: Connection, table: str) -> None:  # noqa: B027
         """Move a table's `seq` counter past the rows that were copied in. It never goes back."""
 
+    @abstractmethod
     def close(self) -> None:
-        self._engine.dispose()
+        """Close the connections. A later transaction opens another."""
 
 
 def state_folder(address: str | Path) -> Path | None:

@@ -14,6 +14,7 @@ from . import codec, tables
 from .cipher import Cipher
 from .damage import UnreadableRow
 from .database import Database
+from .plain_sql import query_on
 from .schema import all_tables, read_setting
 
 Row = dict[str, Any]
@@ -48,14 +49,15 @@ def summarize(database: Database, connection: Connection) -> StateSummary:
         (operations.c.stack == stacks.c.id) & operations.c.lease.is_not(None)
     )
     rows = sorted(connection.execute(unended), key=lambda row: row.name)
-    held = database.leases.seconds_left(connection, [row.lease for row in rows])
+    query = query_on(connection)
+    held = database.leases.seconds_left(query, [row.lease for row in rows])
     return StateSummary(
         connection.scalar(select(func.count(stacks.c.live_name))) or 0,
         connection.scalar(select(func.count()).select_from(tables.events)) or 0,
         [row.name for row in rows if row.job or row.lease in held],
         [row.name for row in rows],
-        str(read_setting(connection, "identity")),
-        read_setting(connection, "key"),
+        str(read_setting(query, "identity")),
+        read_setting(query, "key"),
     )
 
 

@@ -8,11 +8,13 @@ from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Protocol
-
-from sqlalchemy import Connection
+from typing import TYPE_CHECKING, Protocol
 
 from ..model.errors import StateError
+from .plain_sql import Query
+
+if TYPE_CHECKING:
+    from sqlalchemy import Connection
 
 
 class LeaseLost(StateError):
@@ -45,13 +47,13 @@ class Leases(Protocol):
     def is_held(self, id: str) -> bool:
         """Return whether a lease is held. Within a transaction, use `seconds_left` instead."""
 
-    def seconds_left(self, connection: Connection, ids: Collection[str]) -> dict[str, float]:
+    def seconds_left(self, query: Query, ids: Collection[str]) -> dict[str, float]:
         """Return by id how long each held lease lasts unless it is renewed.
 
         Lost ones are left out.
         """
 
-    def discard(self, connection: Connection, id: str) -> None:
+    def discard(self, connection: "Connection", id: str) -> None:
         """Remove a lease that is no longer held. After this, no write begun under it can commit."""
 
 
@@ -86,7 +88,7 @@ class FileLeases:
             raise StateError(f"cannot take a lease in {self._folder}: {error.strerror}") from None
         return _FileLease(id, self._folder / id, descriptor)
 
-    def seconds_left(self, connection: Connection, ids: Collection[str]) -> dict[str, float]:
+    def seconds_left(self, query: Query, ids: Collection[str]) -> dict[str, float]:
         return {id: math.inf for id in ids if self.is_held(id)}
 
     def is_held(self, id: str) -> bool:
@@ -100,7 +102,7 @@ class FileLeases:
             return True
         return False
 
-    def discard(self, connection: Connection, id: str) -> None:
+    def discard(self, connection: "Connection", id: str) -> None:
         # The id comes from a row, which may come from anyone's backup.
         if id.isalnum():
             (self._folder / id).unlink(missing_ok=True)

@@ -25,6 +25,7 @@ from . import prepared, schema
 from .cipher import key_for_new_state
 from .database import Database, Disconnected, Rows, Topic
 from .leases import Lease, LeaseLost
+from .plain_sql import query_on
 from .postgres_leases import NOW, TimedLeases, lease_seconds
 from .postgres_notifications import CHANNEL, NotificationListener
 from .postgres_server import BatchingCursor, PostgresServer
@@ -36,6 +37,7 @@ _LEAST_IDLE_SECONDS = 5
 _BEGIN = "BEGIN ISOLATION LEVEL READ COMMITTED"
 _BEGIN_READING = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"
 _FAILURES = (alchemy.DBAPIError, psycopg.Error)
+_TABLES = "SELECT tablename FROM pg_tables WHERE schemaname = current_schema()"
 _HAS_SCHEMA = "SELECT has_schema_privilege(oid, 'USAGE') FROM pg_namespace WHERE nspname = %s"
 
 
@@ -52,6 +54,10 @@ def _cursor(connection: Connection) -> BatchingCursor:
     cursor: Any = connection.connection.cursor()
     assert isinstance(cursor, BatchingCursor)
     return cursor
+
+
+def _table_names(connection: Connection) -> set[str]:
+    return set(connection.exec_driver_sql(_TABLES).scalars())
 
 
 class Postgres(Database):
@@ -84,21 +90,26 @@ class Postgres(Database):
         except BaseException:
             self.close()
             raise
+        # The local cloud takes the cipher from the connection's options.
+        self._engine.update_execution_options(cipher=self.cipher)
         self._outage_seconds = seconds
 
     def _open(self, key_file: Path | None) -> None:
         with self.reading() as connection:
             if self._state_exists(connection):
-                current = schema.is_current(connection, self.label)
-                self._load_cipher(connection, key_file)
+                current = self._is_current(connection)
+                self._load_cipher(query_on(connection), key_file)
                 if current:
                     return
         with self.exclusive() as connection:
             if not self._state_exists(connection):
                 self._create_state(connection, key_for_new_state(key_file, self.label).fingerprint)
-            elif not schema.is_current(connection, self.label):
+            elif not self._is_current(connection):
                 schema.migrate(connection)
-            self._load_cipher(connection, key_file)
+            self._load_cipher(query_on(connection), key_file)
+
+    def _is_current(self, connection: Connection) -> bool:
+        return schema.is_current(query_on(connection), _table_names(connection), self.label)
 
     def _may_use_schema(self, connection: Connection) -> bool | None:
         """Return whether this user may use the state's schema, or None if it does not exist."""
@@ -108,7 +119,7 @@ class Postgres(Database):
         usable = self._may_use_schema(connection)
         if usable is False:
             raise self._denied(f"permission denied for schema {self._server.schema}")
-        return bool(usable and schema.table_names(connection))
+        return bool(usable and _table_names(connection))
 
     def _create_state(self, connection: Connection, fingerprint: str) -> None:
         if not self._may_use_schema(connection):
@@ -317,4 +328,4 @@ class Postgres(Database):
 
     def close(self) -> None:
         self._listener.close()
-        super().close()
+        self._engine.dispose()

@@ -14,6 +14,7 @@ from sqlalchemy import Connection
 
 from ..model.errors import Refused, StateError
 from .leases import Lease
+from .plain_sql import Query
 from .postgres_server import PostgresServer, Session
 
 NOW = "date_part('epoch', clock_timestamp())"
@@ -29,7 +30,7 @@ DELETE FROM leases WHERE id IN (
 _RENEW = f"""
 UPDATE leases SET expires = {NOW} + %s WHERE id = ANY(%s) AND expires > {NOW} RETURNING id
 """
-_SECONDS_LEFT = f"SELECT id, expires - {NOW} FROM leases WHERE id = ANY(%s)"
+_SECONDS_LEFT = f"SELECT id, expires - {NOW} FROM leases WHERE id = ANY(:ids)"
 
 
 def lease_seconds() -> float:
@@ -110,8 +111,8 @@ class TimedLeases:
     def is_held(self, id: str) -> bool:
         return self._run(f"SELECT FROM leases WHERE id = {quote(id)} AND expires > {NOW}") > 0
 
-    def seconds_left(self, connection: Connection, ids: Collection[str]) -> dict[str, float]:
-        rows = connection.exec_driver_sql(_SECONDS_LEFT, (list(ids),)).all() if ids else []
+    def seconds_left(self, query: Query, ids: Collection[str]) -> dict[str, float]:
+        rows = query(_SECONDS_LEFT, ids=list(ids)) if ids else []
         return {id: left for id, left in rows if left > 0}
 
     def discard(self, connection: Connection, id: str) -> None:

@@ -4,11 +4,14 @@ SQLAlchemy only compiles each statement, once. Executing one through SQLAlchemy 
 as long as the database itself does.
 """
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from sqlalchemy import ClauseElement, Connection, Dialect
+if TYPE_CHECKING:
+    from sqlalchemy import ClauseElement, Connection, Dialect
 
 
 @lru_cache(maxsize=256)

@@ -1,6 +1,7 @@
 """A stack and an operation as they are stored."""
 
 from dataclasses import dataclass, field
+from datetime import UTC, datetime
 from typing import Literal, TypeAlias
 
 from ..model.records import Record, failed_status
@@ -105,3 +106,11 @@ def interrupt_record(record: Record) -> None:
     if record.in_progress:
         record.status, record.reason = failed_status(record.status), INTERRUPTED
         record.cut_short = record.interrupted = True
+
+
+def to_datetime(seconds: float) -> datetime:
+    return datetime.fromtimestamp(seconds, UTC)
+
+
+def optional_datetime(seconds: float | None) -> datetime | None:
+    return None if seconds is None else to_datetime(seconds)

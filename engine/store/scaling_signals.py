@@ -11,6 +11,7 @@ from sqlalchemy import Connection, delete, insert, select, update
 from ..model.storable import to_storable_text
 from . import codec
 from .leases import Lease
+from .plain_sql import query_on
 from .schema import delete_setting, write_setting
 from .store import Store
 from .tables import SCALING_ADDRESS, about, events, messages, operations, stacks
@@ -101,7 +102,7 @@ def _listeners(store: Store, connection: Connection) -> tuple[dict[str, str], se
     """Return the URL of each listener that was announced, by its lease, and the live leases."""
     rows = connection.execute(select(about).where(about.c.key.startswith(_LISTENER)))
     urls = {key.removeprefix(_LISTENER): url for key, url in rows}
-    return urls, set(store.leases.seconds_left(connection, list(urls)) if urls else ())
+    return urls, set(store.leases.seconds_left(query_on(connection), list(urls)) if urls else ())
 
 
 def announce_listener(store: Store, url: str) -> Lease:

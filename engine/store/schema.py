@@ -1,50 +1,46 @@
 """Creating a state's tables, checking their version and migrating them."""
 
+from __future__ import annotations
+
 import uuid
 from pathlib import Path
-
-from sqlalchemy import (
-    Column,
-    Connection,
-    MetaData,
-    String,
-    Table,
-    delete,
-    func,
-    insert,
-    inspect,
-    select,
-)
+from typing import TYPE_CHECKING
 
 from ..model.errors import StateError, join_names
-from . import tables
 from .damage import UnreadableRow
-from .tables import about
+from .plain_sql import Query
+
+if TYPE_CHECKING:
+    from sqlalchemy import Connection, Table
 
 HEAD = "0006"
 # A setting that a migration leaves, to ask for the work that needs the state's key.
 UPGRADED = "upgraded"
-
-_version = Table("alembic_version", MetaData(), Column("version_num", String(32), primary_key=True))
+# The names of `all_tables`. Importing the tables to learn them would slow every start.
+TABLE_NAMES = {
+    *("about", "definitions", "events", "heat_drift", "heat_secrets", "leases", "messages"),
+    *("operations", "plans", "receipts", "resources", "secret_objects", "stacks"),
+    *("local_addresses", "local_allocations", "local_charges", "local_claims"),
+    *("local_ledger_revision", "local_links", "local_objects", "local_providers"),
+    *("local_scheduler", "local_settings"),
+}
 
 
 def all_tables() -> list[Table]:
     from ..clouds.simulated import ledger_tables  # noqa: F401
     from ..clouds.simulated import tables as local_tables
+    from . import tables
 
     return [*tables.metadata.sorted_tables, *local_tables.metadata.sorted_tables]
 
 
-def table_names(connection: Connection) -> set[str]:
-    # Unless it is given the schema, PostgreSQL looks into every table of the database.
-    own = None if connection.dialect.name == "sqlite" else connection.scalar(func.current_schema())
-    return set(inspect(connection).get_table_names(own))
+def is_current(query: Query, names: set[str], label: str) -> bool:
+    """Return False if the state, whose tables have these names, needs migrating.
 
-
-def is_current(connection: Connection, label: str) -> bool:
-    """Return False if the state needs migrating. Raise an error if it cannot be used at all."""
-    names = table_names(connection)
-    found = connection.scalar(select(_version)) if _version.name in names else None
+    Raise an error if it cannot be used at all.
+    """
+    rows = query("SELECT version_num FROM alembic_version") if "alembic_version" in names else ()
+    found = rows[0][0] if rows else None
     if found is None or not (len(found) == len(HEAD) and found.isdecimal()):
         raise StateError(
             f"{label} is not a stackview state, and was left as it is; name another with --state"
@@ -53,8 +49,7 @@ def is_current(connection: Connection, label: str) -> bool:
         raise StateError(
             f"{label} was written by a newer stackview, and was left as it is; upgrade to open it"
         )
-    # Importing the local cloud to learn its tables' names would slow every start.
-    missing = sorted({*tables.metadata.tables, *tables.LOCAL_CLOUD_TABLES} - names)
+    missing = sorted(TABLE_NAMES - names)
     if found == HEAD and missing:
         raise UnreadableRow(f"it lacks the table {join_names(missing)}")
     return bool(found == HEAD)
@@ -62,9 +57,11 @@ def is_current(connection: Connection, label: str) -> bool:
 
 def create(connection: Connection, fingerprint: str | None = None) -> None:
     """Create the tables of a new state, which are those that the migrations give an old one."""
-    for table in (*all_tables(), _version):
+    from .tables import version
+
+    for table in (*all_tables(), version):
         table.create(connection)
-    connection.execute(insert(_version), {"version_num": HEAD})
+    connection.execute(version.insert(), {"version_num": HEAD})
     write_setting(connection, "identity", uuid.uuid4().hex)
     if fingerprint:
         write_setting(connection, "key", fingerprint)
@@ -80,15 +77,19 @@ def migrate(connection: Connection) -> None:
     command.upgrade(config, "head")
 
 
-def read_setting(connection: Connection, key: str) -> str | None:
-    value: str | None = connection.scalar(select(about.c.value).where(about.c.key == key))
-    return value
+def read_setting(query: Query, key: str) -> str | None:
+    rows = query("SELECT value FROM about WHERE key = :key", key=key)
+    return rows[0][0] if rows else None
 
 
 def delete_setting(connection: Connection, key: str) -> None:
-    connection.execute(delete(about).where(about.c.key == key))
+    from .tables import about
+
+    connection.execute(about.delete().where(about.c.key == key))
 
 
 def write_setting(connection: Connection, key: str, value: str) -> None:
+    from .tables import about
+
     delete_setting(connection, key)
-    connection.execute(insert(about), {"key": key, "value": value})
+    connection.execute(about.insert(), {"key": key, "value": value})

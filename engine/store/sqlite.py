@@ -1,5 +1,7 @@
 """The state in a SQLite file, in a folder of this machine."""
 
+from __future__ import annotations
+
 import fcntl
 import os
 import sqlite3
@@ -8,16 +10,17 @@ import uuid
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, suppress
 from pathlib import Path
-
-from sqlalchemy import URL, Connection, Engine, create_engine, delete, event
-from sqlalchemy.exc import DBAPIError
+from typing import TYPE_CHECKING
 
 from ..model.errors import StateError
 from . import schema
 from .damage import DamagedState
 from .database import Database
 from .leases import FileLeases, Lease
-from .tables import about
+from .plain_sql import Query, query_on
+
+if TYPE_CHECKING:
+    from sqlalchemy import Connection, Engine
 
 FILE = "state.db"
 _LOCK_WAIT_SECONDS = 120
@@ -28,38 +31,32 @@ _QUICKLY_REWRITTEN_BYTES = 2 * 2**20
 # How long a purge waits for readers. If they take longer, it is tried again later.
 _PURGE_WAIT_MILLISECONDS = 1000
 _PURGE_DUE = "purge"
+_TABLES = "SELECT name FROM sqlite_master WHERE type = 'table'"
 _SIGNS_OF_DAMAGE = ("malformed", "not a database", "no such", "has no column", "decode to UTF-8")
 
 
-def engine_for(path: Path) -> Engine:
-    """Return a SQLAlchemy engine for a database file that exists."""
-
-    def connect() -> sqlite3.Connection:
-        address = f"{path.absolute().as_uri()}?mode=rw"
-        return sqlite3.connect(address, _LOCK_WAIT_SECONDS, check_same_thread=False, uri=True)
-
-    engine = create_engine(
-        URL.create("sqlite", database=str(path)),
-        creator=connect,
-        # A new connection must parse the schema, so keep one for each thread of an operation.
-        pool_size=36,
-        pool_use_lifo=True,
-        max_overflow=-1,
-        # A statement's values may be secret.
-        hide_parameters=True,
-    )
-    event.listen(engine, "connect", _configure)
-    return engine
-
-
-def _configure(connection: sqlite3.Connection, _: object) -> None:
+def _connect(path: Path) -> sqlite3.Connection:
+    """Open a database file that exists."""
+    address = f"{path.absolute().as_uri()}?mode=rw"
+    connection = sqlite3.connect(address, _LOCK_WAIT_SECONDS, check_same_thread=False, uri=True)
     # The driver would begin transactions late, and never for reads.
     connection.isolation_level = None
-    # The record of a step must be on disk before the step changes the cloud.
-    connection.execute("PRAGMA synchronous=FULL")
-    # What is deleted is overwritten with zeros, and no copy of it goes to a temporary file.
-    connection.execute("PRAGMA secure_delete=ON")
-    connection.execute("PRAGMA temp_store=MEMORY")
+    try:
+        # The record of a step must be on disk before the step changes the cloud.
+        connection.execute("PRAGMA synchronous=FULL")
+        # What is deleted is overwritten with zeros, and no copy of it goes to a temporary file.
+        connection.execute("PRAGMA secure_delete=ON")
+        connection.execute("PRAGMA temp_store=MEMORY")
+    except sqlite3.Error:
+        connection.close()
+        raise
+    return connection
+
+
+def _new_engine(path: Path) -> Engine:
+    from .sqlite_engine import engine_for
+
+    return engine_for(path, _connect)
 
 
 def wal_file(path: Path) -> Path:
@@ -112,7 +109,11 @@ class Sqlite(Database):
         self.path = home / FILE
         self.label = label or str(self.path)
         self.leases = FileLeases(home)
-        self._engine = engine_for(self.path)
+        # It is made on first use, since opening the state and listing its stacks do without it.
+        self._made_engine: Engine | None = None
+        self._engine_lock = threading.Lock()
+        # The connections for `querying` that are not in use.
+        self._idle: list[sqlite3.Connection] = []
         # Threads queue here, which is quicker and fairer than SQLite's sleeping and retrying.
         self._writer = threading.Lock()
         self._checked = self._unusable = False
@@ -123,9 +124,10 @@ class Sqlite(Database):
         except OSError as error:
             raise StateError(f"cannot keep the state in {home}: {error.strerror}") from None
         try:
-            with self.reading() as connection:
-                current = schema.is_current(connection, self.label)
-                self._load_cipher(connection, key_file)
+            with self.querying() as query:
+                names = {name for (name,) in query(_TABLES)}
+                current = schema.is_current(query, names, self.label)
+                self._load_cipher(query, key_file)
             make_private(self.path)
             if not current:
                 with self.writing() as connection:
@@ -149,7 +151,7 @@ class Sqlite(Database):
             draft.unlink(missing_ok=True)
             # SQLite gives its side files the mode of this one.
             draft.touch(0o600)
-            engine = engine_for(draft)
+            engine = _new_engine(draft)
             with ExitStack() as stack:
                 stack.callback(engine.dispose)
                 connection = stack.enter_context(self._connected(engine))
@@ -174,17 +176,46 @@ class Sqlite(Database):
         self._unusable = True
         return super()._damaged(how)
 
+    def _translate_error(self, error: Exception) -> StateError:
+        reason = str(getattr(error, "orig", error))
+        if any(sign in reason for sign in _SIGNS_OF_DAMAGE):
+            # The rest of the message quotes the text that could not be decoded, so drop it.
+            return self._damaged(reason.partition(" with text")[0])
+        return StateError(f"cannot use the state in {self.label}: {reason}")
+
+    @property
+    def _engine(self) -> Engine:
+        with self._engine_lock:
+            if not self._made_engine:
+                self._made_engine = _new_engine(self.path)
+                # The local cloud takes the cipher from the connection's options.
+                self._made_engine.update_execution_options(cipher=self.cipher)
+            return self._made_engine
+
     @contextmanager
     def _connected(self, engine: Engine) -> Iterator[Connection]:
+        from sqlalchemy.exc import DBAPIError
+
         try:
             with self._reporting_damage(), engine.connect() as connection:
                 yield connection
         except (DBAPIError, sqlite3.Error) as error:
-            reason = str(getattr(error, "orig", error))
-            if any(sign in reason for sign in _SIGNS_OF_DAMAGE):
-                # The rest of the message quotes the text that could not be decoded, so drop it.
-                raise self._damaged(reason.partition(" with text")[0]) from None
-            raise StateError(f"cannot use the state in {self.label}: {reason}") from None
+            raise self._translate_error(error) from None
+
+    @contextmanager
+    def querying(self) -> Iterator[Query]:
+        try:
+            with self._reporting_damage(), ExitStack() as stack:
+                try:
+                    connection = self._idle.pop()
+                except IndexError:
+                    connection = _connect(self.path)
+                stack.callback(self._idle.append, connection)
+                stack.callback(connection.rollback)
+                connection.execute("BEGIN")
+                yield lambda sql, **values: connection.execute(sql, values).fetchall()
+        except sqlite3.Error as error:
+            raise self._translate_error(error) from None
 
     @contextmanager
     def reading(self) -> Iterator[Connection]:
@@ -227,8 +258,8 @@ class Sqlite(Database):
         once moved between pages. If `hurried`, the rewrite of a large file is left to `close`.
         """
         with suppress(StateError):
-            with self.reading() as connection:
-                due = schema.read_setting(connection, _PURGE_DUE)
+            with self.querying() as query:
+                due = schema.read_setting(query, _PURGE_DUE)
             if not due:
                 return
             rewrite = not hurried or _size(self.path) <= _QUICKLY_REWRITTEN_BYTES
@@ -239,8 +270,8 @@ class Sqlite(Database):
                 emptied = _truncate_wal(connection)
             if rewrite and emptied:
                 with self.writing() as connection:
-                    own = (about.c.key == _PURGE_DUE) & (about.c.value == due)
-                    connection.execute(delete(about).where(own))
+                    if schema.read_setting(query_on(connection), _PURGE_DUE) == due:
+                        schema.delete_setting(connection, _PURGE_DUE)
 
     def close(self) -> None:
         if not self._unusable:
@@ -251,4 +282,8 @@ class Sqlite(Database):
                 with suppress(sqlite3.Error):
                     last = sqlite3.connect(f"{self.path.as_uri()}?mode=ro", uri=True)
                     stack.enter_context(closing(last)).execute("PRAGMA schema_version")
-            super().close()
+            idle, self._idle = self._idle, []
+            for connection in idle:
+                connection.close()
+            if self._made_engine:
+                self._made_engine.dispose()

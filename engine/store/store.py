@@ -3,13 +3,10 @@
 import json
 import math
 import time
-from collections.abc import Callable, Iterator, Sequence
-from datetime import UTC, datetime
-from functools import wraps
-from pathlib import Path
-from typing import Any, NamedTuple, ParamSpec, TypeVar
+from collections.abc import Sequence
+from typing import NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, bindparam, delete, func, insert, select
+from sqlalchemy import Connection, bindparam, delete, func, insert, select
 
 from ..model.definition import Definition
 from ..model.errors import NotFound, did_you_mean
@@ -19,20 +16,17 @@ from ..model.values import Secret, Value, leaves, reveal
 from ..model.views import Event, Owner
 from . import codec, secret_objects
 from .damage import UnreadableRow
-from .database import Disconnected, open_database
-from .manifest_eraser import NewManifestEraser
-from .rows import OperationRow, StackRow, interrupt_record
+from .database import Database, Disconnected, retry_on_disconnect
+from .plain_sql import query_on
+from .rows import OperationRow, StackRow, interrupt_record, to_datetime
 from .schema import read_setting
+from .stack_rows import OPERATION_COLUMNS, list_stacks, operation_row, read_stacks, select_stacks
 from .tables import about, definitions, events, messages, operations, plans, resources, stacks
-
-_Arguments = ParamSpec("_Arguments")
-_Result = TypeVar("_Result")
 
 _OUTAGE_SECONDS = 300
 _MAX_MESSAGE_READERS = 1000
 _PLAN_DAYS, _DAY_SECONDS = 30, 24 * 3600
-_LATEST = (operations.c.stack == stacks.c.id) & (operations.c.number == stacks.c.revision)
-_OPERATION = [column for column in operations.c if column.name != "stack"]
+_OPERATION = [operations.c[name] for name in OPERATION_COLUMNS]
 _RECORD = [resources.c[name] for name in ("token", "path", "object", "facts")]
 # The `stamp` setting is read too, because a restore may leave the sum of stack stamps unchanged.
 _STAMPS = select(
@@ -43,30 +37,6 @@ _MESSAGES = (
     .where(messages.c.lease.in_(bindparam("addresses")) & (messages.c.seq > bindparam("after")))
     .order_by("seq")
 )
-
-
-def to_datetime(seconds: float) -> datetime:
-    return datetime.fromtimestamp(seconds, UTC)
-
-
-def _operation(values: Any) -> OperationRow:
-    own = dict(zip((column.name for column in _OPERATION), values, strict=True))
-    return OperationRow(failure=codec.read_failure(own.pop("failure")), **own)
-
-
-def _retry_on_disconnect(method: Callable[_Arguments, _Result]) -> Callable[_Arguments, _Result]:
-    """Make a method run once more if its connection breaks in the middle of a transaction."""
-
-    @wraps(method)
-    def tried(*given: _Arguments.args, **named: _Arguments.kwargs) -> _Result:
-        try:
-            return method(*given, **named)
-        except Disconnected as error:
-            if not error.midway:
-                raise
-        return method(*given, **named)
-
-    return tried
 
 
 class _CachedToken(NamedTuple):
@@ -81,19 +51,12 @@ class _CachedToken(NamedTuple):
 class Store:
     """Reads stacks, records, events and plans, and passes messages to running operations."""
 
-    def __init__(
-        self, address: str | Path, key_file: Path | None, manifest_eraser: NewManifestEraser
-    ) -> None:
-        """Open or create the state at a URL or in a folder, and finish overdue erasing."""
-        self.database = open_database(address, key_file)
-        self.database.finish_erasing(manifest_eraser)
+    def __init__(self, database: Database) -> None:
+        self.database = database
         self.leases, self.cipher = self.database.leases, self.database.cipher
         self._cached_token = _CachedToken(None, None, 0)
         # By lease, the notification count at which its operation last read its messages.
         self._messages_read_at: dict[str, int | None] = {}
-
-    def close(self) -> None:
-        self.database.close()
 
     def require_key(self, what: str) -> None:
         """Raise `Refused`, naming `what`, if the state is encrypted and its key was not given."""
@@ -102,60 +65,28 @@ class Store:
     @property
     def identity(self) -> str:
         """The state's random id. It is made with the state, and kept by its copies and backups."""
-        with self.database.reading() as connection:
-            return str(read_setting(connection, "identity"))
+        with self.database.querying() as query:
+            return str(read_setting(query, "identity"))
 
     def is_held(self, connection: Connection, lease: str) -> bool:
-        return bool(self.leases.seconds_left(connection, [lease]))
+        return bool(self.leases.seconds_left(query_on(connection), [lease]))
 
-    def select_stacks(
-        self, connection: Connection, which: ColumnElement[bool], contents: bool = True
-    ) -> Iterator[StackRow]:
-        """Yield the matching stacks as stored, newest first, without checking their leases."""
-        left_out = ("erased",) if contents else ("erased", "contents")
-        columns = [column for column in stacks.c if column.name not in left_out]
-        query = select(*_OPERATION, *columns).join_from(stacks, operations, _LATEST).where(which)
-        for row in connection.execute(query.order_by(stacks.c.created.desc())):
-            own = dict(zip((c.name for c in columns), row[len(_OPERATION) :], strict=True))
-            del own["revision"]
-            yield StackRow(
-                latest=_operation(row[: len(_OPERATION)]),
-                live=own.pop("live_name") is not None,
-                protected=json.loads(own.pop("protected")),
-                failure=codec.read_failure(own.pop("failure")),
-                contents=codec.decode_map(self.cipher.peek(own.pop("contents", "{}"))),
-                **own,
-            )
-
-    @_retry_on_disconnect
-    def _stacks(self, which: ColumnElement[bool], contents: bool = True) -> list[StackRow]:
-        """Return the matching stacks.
-
-        One whose operation has lost its lease shows as interrupted.
-        """
-        dead: set[str] = set()
-        while True:
-            with self.database.reading() as connection:
-                found = list(self.select_stacks(connection, which, contents))
-                leases = {stack.latest.lease for stack in found if stack.latest.lease} - dead
-                gone = leases - self.leases.seconds_left(connection, leases).keys()
-            if not gone:
-                break
-            # The operation may have ended normally since the read, so look again.
-            dead |= gone
-        for stack in found:
-            if stack.latest.lease in dead:
-                stack.interrupt()
-        return found
+    def select_stack(
+        self, connection: Connection, id: str, live_name: str | None = None
+    ) -> StackRow | None:
+        """Return the newest stack with this id or live name, without checking its lease."""
+        which = "id = :id OR live_name = :name"
+        found = select_stacks(query_on(connection), self.cipher, which, id=id, name=live_name)
+        return next(found, None)
 
     def stacks(self, deleted: bool = False) -> list[StackRow]:
         """List the stacks by name, without their `contents`."""
-        which = stacks.c.id.is_not(None) if deleted else stacks.c.live_name.is_not(None)
-        return sorted(self._stacks(which, contents=False), key=lambda s: (s.name, s.created))
+        return list_stacks(self.database, deleted)
 
     def find(self, name: str) -> StackRow | None:
         """Return the live stack that has this name, or None."""
-        return next(iter(self._stacks(stacks.c.live_name == to_storable_text(name))), None)
+        found = read_stacks(self.database, "live_name = :name", name=to_storable_text(name))
+        return next(iter(found), None)
 
     def stack(self, name_or_id: str, deleted: bool = False) -> StackRow:
         """Return the live stack with this name or id, or raise `NotFound`.
@@ -163,7 +94,7 @@ class Store:
         With `deleted`, the latest deleted one is returned if no live one matches.
         """
         name_or_id = to_storable_text(name_or_id)
-        found = self._stacks((stacks.c.name == name_or_id) | (stacks.c.id == name_or_id))
+        found = read_stacks(self.database, "name = :given OR id = :given", given=name_or_id)
         stack = next((s for s in found if s.live), found[0] if found and deleted else None)
         if stack is None:
             hint = did_you_mean(name_or_id, (stack.name for stack in self.stacks()))
@@ -182,12 +113,12 @@ class Store:
                 interrupt_record(record)
         return sorted(found, key=lambda record: (record.position, record.created_by))
 
-    @_retry_on_disconnect
+    @retry_on_disconnect
     def records(self, stack: StackRow, path: str | None = None) -> list[Record]:
         with self.database.reading() as connection:
             return self.select_records(connection, stack, path)
 
-    @_retry_on_disconnect
+    @retry_on_disconnect
     def refresh_records(
         self, stack: StackRow, stamp: int, known: dict[str, Record]
     ) -> list[Record]:
@@ -206,7 +137,7 @@ class Store:
                 earlier += [known.pop(token) for token in known.keys() - left]
         return earlier + changed
 
-    @_retry_on_disconnect
+    @retry_on_disconnect
     def definition(self, id: str) -> Definition:
         with self.database.reading() as connection:
             query = select(definitions.c.contents).where(definitions.c.id == id)
@@ -215,14 +146,14 @@ class Store:
                 raise UnreadableRow("a stack's template is missing")
             return codec.read_definition(self.cipher.open(stored))
 
-    @_retry_on_disconnect
+    @retry_on_disconnect
     def history(self, stack: StackRow) -> list[OperationRow]:
         earlier = (operations.c.stack == stack.id) & (operations.c.number < stack.latest.number)
         with self.database.reading() as connection:
             rows = connection.execute(select(*_OPERATION).where(earlier).order_by("number"))
-            return [*map(_operation, rows), stack.latest]
+            return [*map(operation_row, rows), stack.latest]
 
-    @_retry_on_disconnect
+    @retry_on_disconnect
     def events(
         self,
         stack: StackRow | None,
@@ -242,7 +173,7 @@ class Store:
             rows = connection.execute(query).all()
         return [Event(seq, to_datetime(at), *rest) for seq, at, *rest in reversed(rows)]
 
-    @_retry_on_disconnect
+    @retry_on_disconnect
     def change_token(self) -> object:
         """Return a value that differs whenever a stack is written or a lease is lost.
 
@@ -256,7 +187,8 @@ class Store:
         running = select(operations.c.lease).where(operations.c.lease.is_not(None))
         with self.database.reading() as connection:
             stamps = connection.execute(_STAMPS).one()
-            held = self.leases.seconds_left(connection, connection.scalars(running).all())
+            leases = connection.scalars(running).all()
+            held = self.leases.seconds_left(query_on(connection), leases)
         value = (*stamps, frozenset(held))
         good_until = now + min(held.values(), default=math.inf)
         self._cached_token = _CachedToken(value, notified, good_until)
@@ -278,7 +210,7 @@ class Store:
             seconds = min(last.good_until - time.monotonic(), 60)
             self.database.wait_for_notification(last.notified, seconds)
 
-    @_retry_on_disconnect
+    @retry_on_disconnect
     def owners(self) -> dict[str, Owner]:
         """Return the resource that owns each cloud object, by id.
 
@@ -294,7 +226,7 @@ class Store:
                 if not json.loads(facts).get("external")
             }
 
-    @_retry_on_disconnect
+    @retry_on_disconnect
     def ids_with_secret_names(self) -> set[str]:
         """Return the ids of the objects whose names were made from a secret."""
         marked = resources.c.contents.contains(codec.MARK_AS_STORED, autoescape=True)
@@ -311,7 +243,7 @@ class Store:
                     found.update(secret_objects.ids_sharing_name(own, held.get("data", {})))
             return found | secret_objects.ids(self.database, connection, "name")
 
-    @_retry_on_disconnect
+    @retry_on_disconnect
     def secret_texts(self) -> set[str]:
         """Return every text that is marked as secret in a resource's properties."""
         marked = resources.c.contents.contains(codec.MARK_AS_STORED, autoescape=True)
@@ -322,13 +254,13 @@ class Store:
         secrets = reveal([value for value in given if isinstance(value, Secret)])
         return {text for text in leaves(secrets) if isinstance(text, str)}
 
-    @_retry_on_disconnect
+    @retry_on_disconnect
     def orphaned_secret_names(self) -> list[str]:
         """Return the secret names of the local cloud's objects that no stack owns any more."""
         with self.database.reading() as connection:
             return secret_objects.local_names(self.database, connection)
 
-    @_retry_on_disconnect
+    @retry_on_disconnect
     def secret_ids(self) -> set[str]:
         """Return the ids of cloud objects that were themselves made from a secret."""
         marked = resources.c.facts.contains(codec.SECRET_ID_AS_STORED, autoescape=True)
@@ -337,7 +269,7 @@ class Store:
             found = {self.cipher.peek(id) for id in stored if id}
             return found | secret_objects.ids(self.database, connection, "id")
 
-    @_retry_on_disconnect
+    @retry_on_disconnect
     def find_resource(self, id: str) -> tuple[StackRow, Record] | None:
         """Find the resource that has this cloud object's id, or return None.
 
@@ -348,10 +280,10 @@ class Store:
         with self.database.reading() as connection:
             row = connection.execute(query).first()
             record = codec.read_record(row[1:], self.cipher) if row else None
-        found = self._stacks(stacks.c.id == row[0], contents=False) if row else []
+        found = read_stacks(self.database, "id = :id", contents=False, id=row[0]) if row else []
         return (found[0], record) if record and found else None
 
-    @_retry_on_disconnect
+    @retry_on_disconnect
     def send(self, lease: str, message: dict[str, Value], stack: str | None = None) -> bool:
         """Send a message to the operation that holds the lease. Return False if it has ended.
 
@@ -369,7 +301,7 @@ class Store:
                 self.database.notify(connection, "messages")
             return bool(running)
 
-    @_retry_on_disconnect
+    @retry_on_disconnect
     def messages(self, addresses: Sequence[str], after: int) -> list[tuple[int, dict[str, Value]]]:
         """Return the messages to these leases or stack ids whose `seq` is above `after`.
 
@@ -387,7 +319,7 @@ class Store:
         self._messages_read_at[addresses[0]] = notified
         return found
 
-    @_retry_on_disconnect
+    @retry_on_disconnect
     def save_plan(self, id: str, contents: str, stack: str = "") -> None:
         """Store a plan's text under its id, and delete expired plans.
 
@@ -404,7 +336,7 @@ class Store:
             row = {"id": id, "created": now, "contents": contents, "stack": to_storable_text(stack)}
             connection.execute(insert(plans), row)
 
-    @_retry_on_disconnect
+    @retry_on_disconnect
     def plan(self, id: str) -> str | None:
         query = select(plans.c.contents).where(plans.c.id == to_storable_text(id))
         with self.database.reading() as connection:

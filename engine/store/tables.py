@@ -19,11 +19,8 @@ _SERIAL = BigInteger().with_variant(Integer, "sqlite")
 
 metadata = MetaData()
 
-LOCAL_CLOUD_TABLES = (
-    *("local_addresses", "local_allocations", "local_charges", "local_claims"),
-    *("local_ledger_revision", "local_links", "local_objects", "local_providers"),
-    *("local_scheduler", "local_settings"),
-)
+# Alembic's own table, which migrations must not see.
+version = Table("alembic_version", MetaData(), Column("version_num", String(32), primary_key=True))
 
 # The state's identity, the fingerprint of its key if it has one, and what restores leave behind.
 about = Table(

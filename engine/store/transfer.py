@@ -20,6 +20,7 @@ from .database import Database
 from .export import Batches, StateSummary, export_rows, exported_tables, summarize
 from .leases import FileLeases
 from .manifest_eraser import NewManifestEraser
+from .plain_sql import query_on
 from .schema import read_setting, write_setting
 from .tables import operations, plans, resources, stacks
 
@@ -144,7 +145,7 @@ def restore(backup: Database, target: Database, keep_in: Path) -> Path | None:
             back_up(target, kept, checked=False)
         # Watchers ask for what is newer than the stamp that they have, so stamps never go back.
         highest = connection.scalar(select(func.max(stacks.c.stamp))) or 0
-        stamp = max(highest, int(read_setting(connection, "stamp") or 0)) + 1
+        stamp = max(highest, int(read_setting(query_on(connection), "stamp") or 0)) + 1
         with export_rows(backup, target.cipher) as (summary, batches):
             _fill(target, connection, summary, batches)
         for table in (stacks, resources):

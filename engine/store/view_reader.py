@@ -5,59 +5,24 @@ import time
 from collections.abc import Callable, Iterator
 from copy import copy
 from dataclasses import dataclass, field, fields
-from datetime import datetime
 
-from ..model.cloud_binding import CloudBinding
 from ..model.errors import Location
 from ..model.plan import Allocation, Diff
 from ..model.records import Record, is_within
 from ..model.values import Scrubber, Value, mask, reveal
-from ..model.views import Event, Resource, ResourceDetail, Revision, Stack, StackSummary
-from .drifted_stacks import DriftedStacks
-from .rows import INTERRUPTED, OperationRow, StackRow, interrupt_record
-from .store import Store, to_datetime
+from ..model.views import Event, Resource, ResourceDetail, Stack
+from .rows import (
+    INTERRUPTED,
+    StackRow,
+    interrupt_record,
+    optional_datetime,
+    to_datetime,
+)
+from .store import Store
+from .summaries import StackSummaries
 
 _CACHED_STACKS = 8
 _SortKey = tuple[int, int, int, str]
-
-
-def _optional_datetime(seconds: float | None) -> datetime | None:
-    return None if seconds is None else to_datetime(seconds)
-
-
-def revision_view(row: OperationRow) -> Revision:
-    return Revision(
-        row.number,
-        row.action,
-        row.status,
-        row.operator,
-        to_datetime(row.started),
-        _optional_datetime(row.finished),
-        row.done,
-        row.total,
-        running=row.lease is not None,
-        failure=row.failure,
-        has_template=row.definition is not None,
-        message=row.message or "",
-        commit=row.git_commit,
-        dirty=row.git_dirty,
-    )
-
-
-def summary_view(row: StackRow, drifted: bool = False) -> StackSummary:
-    return StackSummary(
-        row.name,
-        row.id,
-        row.status,
-        row.reason,
-        row.interrupted,
-        row.failure,
-        CloudBinding.parse(row.cloud).name,
-        to_datetime(row.created),
-        revision_view(row.latest),
-        queued=row.queued,
-        drifted=drifted,
-    )
 
 
 def resource_view(stack: StackRow, records: list[Record]) -> Resource:
@@ -78,8 +43,8 @@ def resource_view(stack: StackRow, records: list[Record]) -> Resource:
         record.summary,
         record.pending,
         None if stack.lost_lease else next((r.paused_at for r in records if r.paused_at), None),
-        _optional_datetime(record.started),
-        _optional_datetime(record.finished),
+        optional_datetime(record.started),
+        optional_datetime(record.finished),
         any(is_within(record.path, path) for path in stack.protected),
         Location(record.file, record.line),
         tuple(id for other in others if (id := other.shown_id)),
@@ -126,19 +91,14 @@ class _CachedResources:
 class ViewReader:
     """Reads stacks for display, and caches the resources of those that were read last."""
 
-    def __init__(self, store: Store) -> None:
-        self._store = store
+    def __init__(self, store: Store, summaries: StackSummaries) -> None:
+        self._store, self._summaries = store, summaries
         self._seen: dict[str, _CachedResources] = {}
         self._lock = threading.Lock()
-        self._drifted = DriftedStacks(store)
-
-    def summaries(self, rows: list[StackRow]) -> list[StackSummary]:
-        drifted = self._drifted.among(rows)
-        return [summary_view(row, row.id in drifted) for row in rows]
 
     def stack(self, row: StackRow, revealed: bool = False) -> Stack:
         show: Callable[[Value], Value] = reveal if revealed else mask
-        summary, contents = self.summaries([row])[0], row.contents
+        summary, contents = self._summaries.of([row])[0], row.contents
         return Stack(
             **{entry.name: getattr(summary, entry.name) for entry in fields(summary)},
             description=contents.get("description") or "",

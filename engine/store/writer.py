@@ -23,8 +23,8 @@ from . import codec, prepared, secret_objects
 from .database import Disconnected
 from .definitions import lock_definitions, save_definition
 from .leases import Lease
-from .rows import INTERRUPTED, OperationRow, ReasonCode, StackRow, interrupt_record
-from .store import Store, to_datetime
+from .rows import INTERRUPTED, OperationRow, ReasonCode, StackRow, interrupt_record, to_datetime
+from .store import Store
 from .tables import events, messages, operations, resources, stacks
 
 _Rows = tuple[dict[str, Any], dict[str, Any]]
@@ -148,7 +148,7 @@ class Writer:
         store.require_key("running an operation")
 
         def claim(connection: Connection, lease: Lease) -> "Writer | None":
-            stack = next(store.select_stacks(connection, stacks.c.id == stack_id), None)
+            stack = store.select_stack(connection, stack_id)
             former = stack.latest.lease if stack and stack.latest.job == job else None
             if not stack or not former or store.is_held(connection, former):
                 return None
@@ -370,10 +370,7 @@ def find_stack_for_plan(
 
     Raises `Busy` if an operation is running on it, or `StalePlan` if it has changed since the plan.
     """
-    which = stacks.c.id == stack_id
-    if new_name:
-        which |= stacks.c.live_name == new_name
-    stack = next(store.select_stacks(connection, which), None)
+    stack = store.select_stack(connection, stack_id, new_name)
     if stack is None:
         if new_name:
             return None

@@ -14,7 +14,7 @@ from postgres_support import KEY, dump, query
 from sqlalchemy import select
 
 from stackview.engine import Diff, Engine, Inputs, ManifestInputs, StalePlan
-from stackview.engine.store import codec, schema, sqlite
+from stackview.engine.store import codec, schema, sqlite, tables
 
 MASK = "******"
 PASSWORD = {"get_param": "password"}
@@ -143,7 +143,7 @@ def test_a_signal_that_nobody_took_is_erased(bench):
     stack, store = bench.apply(simple(), {"password": "kanary-1"}), bench.engine._wiring.store
     waiting = {"lease": stack.id, "contents": store.cipher.seal(codec.encode({"data": "kanary"}))}
     with store.database.writing(stack.id) as connection:
-        connection.execute(schema.tables.messages.insert(), waiting)
+        connection.execute(tables.messages.insert(), waiting)
     bench.engine.abandon("s", bench.folder / "handed.json")
     assert leaks(bench.engine) == []
 
@@ -219,8 +219,8 @@ def test_a_large_state_and_one_with_a_slow_reader_are_purged_by_the_close(bench,
     monkeypatch.setattr(sqlite, "_PURGE_WAIT_MILLISECONDS", 10)
     bench.apply(simple(), {"password": "kanary-1"})
     with bench.reopened() as watcher:
-        with watcher._wiring.store.database.reading() as connection:
-            schema.read_setting(connection, "identity")
+        with watcher._wiring.database.querying() as query:
+            schema.read_setting(query, "identity")
             bench.delete()
         assert leaks(watcher)
         bench.engine.close()

@@ -11,7 +11,7 @@ from sqlalchemy import create_engine
 from state_support import FIRST_RELEASE
 
 from stackview.engine import Engine, Refused
-from stackview.engine.store import schema, tables
+from stackview.engine.store import schema
 
 
 def layout(path):
@@ -111,4 +111,4 @@ def test_bytes_that_are_not_text_are_stored_and_looked_up(bench):
 
 def test_every_table_is_looked_for_at_the_start():
     names = {table.name for table in schema.all_tables()}
-    assert names == {*tables.metadata.tables, *tables.LOCAL_CLOUD_TABLES}
+    assert names == schema.TABLE_NAMES

@@ -1,0 +1,24 @@
+"""Plain SQL, for the few statements that open a state and list its stacks.
+
+Importing SQLAlchemy takes longer than all the rest of `stackview list`, so these statements are
+written as text that SQLite and PostgreSQL both accept. All others are built with SQLAlchemy.
+"""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, Protocol
+
+if TYPE_CHECKING:
+    from sqlalchemy import Connection
+
+
+class Query(Protocol):
+    """Runs a SELECT in a transaction, and returns its rows. `:name` stands for one of `values`."""
+
+    def __call__(self, sql: str, /, **values: object) -> Sequence[Sequence[Any]]: ...
+
+
+def query_on(connection: "Connection") -> Query:
+    """Return a `Query` that runs in a connection's transaction."""
+    from sqlalchemy import text
+
+    return lambda sql, **values: connection.execute(text(sql), values).all()
