@@ -53,7 +53,7 @@ async def take_screenshots(engine: Engine) -> None:
         await screen.see("shop · CREATE_IN_PROGRESS")
         await screen.press("enter", *"jjjj")
         well_under_way = re.compile(r"◐ app .* placed on .* [1-9]\.\ds")
-        await screen.see(well_under_way, "▓ selection", "flavor: c4.pinned")
+        await screen.see(well_under_way, "◆ selection", "flavor: c4.pinned")
         save(screen.app.export_screenshot(), "stacks.svg")
 
         await screen.see("shop · CREATE_COMPLETE")

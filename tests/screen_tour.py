@@ -144,7 +144,7 @@ async def walk(screen):
     await screen.see("can move")
     yield "drain"
     await screen.press("escape", "m")
-    await screen.see("Heat map")
+    await screen.see("Fleet grid")
     yield "map"
     await screen.press("1", "e")
     await screen.see("shop.yaml", "heat_template_version", "To update shop")

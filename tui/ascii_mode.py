@@ -10,7 +10,7 @@ from functools import cache
 # replacements.
 _REPLACEMENTS = {
     **dict(zip("○◌◐✔✖‖↺·", "oq*+X=<.", strict=True)),
-    **dict(zip("█▓▒░▄╳━┄", "#@=:^/=.", strict=True)),
+    **dict(zip("■□█▓▒░━┄", "#=#@=:=.", strict=True)),
     **dict(zip("↑↓←→▲▼◀▶▴▾◂▸", "^v<>^v<>^v<>", strict=True)),
     **dict(zip("◓◑◒●•◆◇✱✓✗⚠±×∞≤≥", "|/-**@o*+X!!x!<>", strict=True)),
     **dict(zip("…⋯▌├└↵�\u00a0", "~:>|`$? ", strict=True)),

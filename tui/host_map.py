@@ -30,7 +30,7 @@ _UNHELD = {
     "either": ("·", "free", "free to pin, and shared until then"),
     "device": ("·", "free", "free"),
     "shared": ("~", "muted", "shared by the guests that are not pinned"),
-    "reserved": ("╳", "muted", "reserved for the host"),
+    "reserved": ("×", "muted", "reserved for the host"),
 }
 _USES = {"guest": "pinned by", "emulator": "runs the emulator of", "idle": "kept idle by"}
 _PLANNED, _UNNAMED = ("+", "accent"), ("?", "muted")
@@ -91,7 +91,7 @@ def legend(host: HostMap) -> Line:
         Piece("+", "accent.badge"): "planned" * any(u.planned is not None for u in units),
         Piece("·", "free"): "free" * bool(free - {"shared", "reserved"}),
         Piece("~", "muted"): "shared" * ("shared" in free),
-        Piece("╳", "muted"): "reserved" * ("reserved" in free),
+        Piece("×", "muted"): "reserved" * ("reserved" in free),
     }
     pairs = [(mark, Piece(f" {words}", "muted")) for mark, words in meanings.items() if words]
     return [piece for pair in pairs for piece in (Piece("  "), *pair)][1:]

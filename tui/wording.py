@@ -160,8 +160,8 @@ def describe_failure(failure: Failure) -> str:
     return clean(f"{text} ({place})" if failure.file else text)
 
 
-def heat_map_glyph(share: float | None) -> str:
-    """Return the heat map's glyph for the share that is allocated, where 1 is full."""
+def grid_glyph(share: float | None) -> str:
+    """Return the fleet grid's glyph for the share that is allocated, where 1 is full."""
     if share is None or share > 1:
         return " " if share is None else "!"
     return "·░▒▓█"[-1 if share == 1 else 0 if share == 0 else 1 + int(share * 3)]

@@ -1,4 +1,4 @@
-"""A fleet's usage as rows, bars and a heat map, and as records for CSV or JSON."""
+"""A fleet's usage as rows, bars and a fleet grid, and as records for CSV or JSON."""
 
 import csv
 import io
@@ -77,7 +77,7 @@ class ProviderRow(NamedTuple):
 
 
 class Tile(NamedTuple):
-    """One host in the heat map: the allocated fraction of the host and of each cell.
+    """One host in the fleet grid: the allocated fraction of the host and of each cell.
 
     A fraction is None where the resource class is absent.
     """
@@ -131,7 +131,7 @@ class UsageReport:
         return [row for root in self.roots(sort, text) for row in self._trees[root]]
 
     @gc_paused()
-    def heat_map(
+    def fleet_grid(
         self, resource_class: str | None = None, sort: str | None = None, text: str = ""
     ) -> list[Tile]:
         """Return a tile for each matching host, for one resource class or else for its fullest."""

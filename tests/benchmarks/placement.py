@@ -224,7 +224,7 @@ def at_size(count):
         "every candidate": lambda: sum(1 for _ in view.candidates(QUERY)),
         "explain a query that nothing fits": lambda: view.explain("resources=MEMORY_MB:200000"),
         "headroom of a flavor": view.headroom,
-        "rows and heat map": lambda: FleetView(fleet, "").report().heat_map(),
+        "rows and fleet grid": lambda: FleetView(fleet, "").report().fleet_grid(),
         "place 1,000 servers, spread": lambda: place_servers(fleet, "spread"),
         "place 1,000 servers, pack": lambda: place_servers(fleet, "pack"),
         "lose each of 100 hosts of a crowded fleet": lambda: check_resilience(

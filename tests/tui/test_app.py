@@ -227,13 +227,13 @@ def test_a_deep_chain_and_a_loop_are_laid_out():
 @pytest.mark.parametrize(
     ("figures", "drawn"),
     [
-        ({"allocated": 50}, "█████░░░░░"),
-        ({"allocated": 1}, "█░░░░░░░░░"),
-        ({"allocated": 99}, "█████████░"),
-        ({"allocated": 130}, "██████████"),
-        ({"allocated": 50, "own": 20}, "███▓▓░░░░░"),
-        ({"allocated": 20, "planned": 20, "peak": 60}, "██▒▒▄▄░░░░"),
-        ({"allocated": 50, "planned": -20}, "███▒▒░░░░░"),
+        ({"allocated": 50}, "■■■■■·····"),
+        ({"allocated": 1}, "■·········"),
+        ({"allocated": 99}, "■■■■■■■■■·"),
+        ({"allocated": 130}, "■■■■■■■■■■"),
+        ({"allocated": 50, "own": 20}, "■■■◆◆·····"),
+        ({"allocated": 20, "planned": 20, "peak": 60}, "■■□□▲▲····"),
+        ({"allocated": 50, "planned": -20}, "■■■□□·····"),
     ],
 )
 def test_a_bar_tells_its_parts_without_colour(figures, drawn):

@@ -10,7 +10,7 @@ from screen_support import terminal
 
 import stackview.tui
 from stackview.tui.ascii_mode import to_ascii
-from stackview.tui.wording import ACTION_GLYPHS, STATE_GLYPHS, heat_map_glyph
+from stackview.tui.wording import ACTION_GLYPHS, STATE_GLYPHS, grid_glyph
 
 
 def test_every_glyph_in_the_source_has_an_ascii_replacement():
@@ -24,10 +24,10 @@ def test_every_glyph_in_the_source_has_an_ascii_replacement():
     [
         [*STATE_GLYPHS.values()],
         [*ACTION_GLYPHS.values()],
-        [*map(heat_map_glyph, (None, 0, 0.2, 0.5, 0.9, 1, 1.3)), "✱"],
-        [*"█▓▒▄░╳"],
+        [*map(grid_glyph, (None, 0, 0.2, 0.5, 0.9, 1, 1.3)), "✱"],
+        [*"■◆□▲·×"],
     ],
-    ids=["states", "actions", "heat map", "bars"],
+    ids=["states", "actions", "fleet grid", "bars"],
 )
 def test_glyphs_that_are_seen_together_stay_distinct(glyphs):
     assert len({to_ascii(glyph) for glyph in glyphs}) == len(glyphs)

@@ -72,7 +72,7 @@ async def test_the_box_completes_takes_queries_and_says_what_is_wrong(pinned):
         await screen.press("ctrl+u")
         await screen.type("2 c4")
         await screen.press("tab")
-        await screen.see(row("│ 2 c4.pinned"), row("cn2", "→20%"), "▒ what if")
+        await screen.see(row("│ 2 c4.pinned"), row("cn2", "→20%"), "□ what if")
         for typed, answer in {
             "resources1=PCPU:3 x13": "13 more of these do not fit: room for 12",
             "resources=PCUP:1": "PCPU",
@@ -154,13 +154,13 @@ async def test_the_bars_follow_a_preview_an_apply_and_a_delete(pinned):
         await screen.press("D")
         await screen.see("to delete")
         await screen.press("2")
-        await screen.see(row("cell 0", "▒", "→0%"), "▒ preview of shop")
+        await screen.see(row("cell 0", "□", "→0%"), "□ preview of shop")
         pinned.apply(workers(8), name="shop")
-        await screen.see(row("in all", "80%"), row("cell 1", "█", "80%"), "ON IT (4)")
+        await screen.see(row("in all", "80%"), row("cell 1", "■", "80%"), "ON IT (4)")
         assert "preview of" not in screen.text
         pinned.delete("shop")
         await screen.see(row("in all", " 0%"), "Nobody is on it")
-        assert "█" not in screen.pane("#providers")
+        assert "■" not in screen.pane("#providers")
 
 
 async def test_from_a_resource_to_its_cell_and_back(pinned):
@@ -185,11 +185,11 @@ async def test_overcommit_reserves_and_usage_over_capacity_are_shown(stranded):
     stranded.engine.capacity.set_allocation("db", held("cn1_numa0", 13, 112)).apply()
     async with terminal(stranded.engine, SIZE) as screen:
         await screen.press("2")
-        await screen.see("local cloud (simulated) · live", row("cell 0", "65%", "×2"))
-        await screen.see(row("[/flat]", "cells unknown", "╳"), "[web.0]")
+        await screen.see("local cloud (simulated) · live", row("cell 0", "65%", "2:1"))
+        await screen.see(row("[/flat]", "cells unknown", "×"), "[web.0]")
         ratio(1)
         await screen.see(row("cell 0", "!130%"))
-        await screen.see("!!", within="#map")
+        await screen.see("!!", within="#fleet-grid")
         await screen.press("A")
         await screen.see("✖ 1 finding", row("over-capacity", "cn1_numa0"))
         await screen.press("enter")
@@ -231,9 +231,9 @@ async def test_sorting_filtering_folding_and_the_map_of_a_large_fleet(bench):
         await screen.press("o")
         await screen.gone("cell 1")
         await screen.press("m")
-        await screen.see("Heat map · fullest class · cn321 100%", "◆····")
+        await screen.see("Fleet grid · fullest class · cn321 100%", "◆····")
         await screen.press("l", "space", "l", "v")
-        await screen.see("█✱◆··", "Heat map · VCPU · cn1 0%")
+        await screen.see("█✱◆··", "Fleet grid · VCPU · cn1 0%")
         await screen.press("enter")
         await screen.see(row("▌", "cn1 "), "1 marked")
         await screen.type("/cn49")

@@ -40,7 +40,7 @@ async def test_create_change_miss_and_delete(engine):
         await screen.see("shop · CREATE_COMPLETE", "✔ web/1", "✔ db/attachment", "db_password: ***")
         await screen.see(re.compile(r"shop +✔ CREATE_COMPLETE"), within="#events")
         await screen.until(lambda: sum(shares(screen)) > sum(at_first))
-        await screen.see("▓", within="#placement")
+        await screen.see("◆", within="#placement")
         before = engine.show("shop").resources
 
         await screen.press("e")
@@ -54,7 +54,7 @@ async def test_create_change_miss_and_delete(engine):
         await screen.press("enter")
         await screen.see("3 to update, 1 to replace", "± app", "~ web/0", "update  reboot")
         await screen.see("because   user_data changes", '- "v1"', '+ "v2"', within="#change")
-        await screen.see(re.compile(r"VCPU .*▒.* \d+ → \d+ of 16"), "peak", within="#usage")
+        await screen.see(re.compile(r"VCPU .*□.* \d+ → \d+ of 16"), "peak", within="#usage")
         await screen.apply()
         await screen.see("data is lost on app", "Type shop to go on")
         await screen.type("shop")

@@ -71,8 +71,8 @@ async def test_from_a_server_to_its_pins_and_back_without_colour(cloud, monkeypa
         await screen.press("H")
         await screen.see(
             row("cell 0  1 core + 1 thread", "cell 1  2 cores"),
-            row("╳0", "~2", " A4", " A6", "·8", "▸B14"),
-            row("╳1", "~3", " A5", "·7", "·9", "•B15"),
+            row("×0", "~2", " A4", " A6", "·8", "▸B14"),
+            row("×1", "~3", " A5", "·7", "·9", "•B15"),
             row("1 GiB", "4 of 4 pages free", "2 of 4 pages free"),
             row("t4", "•B ·", "1 of 2 free"),
             "CPU 14 (a core with 15): pinned by s/trainer",
@@ -103,7 +103,7 @@ async def test_a_preview_and_capacity_show_where_a_guest_would_land(cloud):
         await screen.press("H")
         await screen.see("▸+14", "planned for trainer", row("▌+ trainer", "planned"))
         await screen.press("escape")
-        await screen.see(row("cell 1", "→33%", "4 threads", "14 GiB"), "▒ preview of new")
+        await screen.see(row("cell 1", "→33%", "4 threads", "14 GiB"), "□ preview of new")
         cloud.complete(cloud.engine.preview("new", Inputs(file)))
         await screen.press("enter")
         await screen.see("B14", "B new/trainer")

@@ -18,7 +18,7 @@ from stackview.engine import (
     describe_amounts,
 )
 
-from ..wording import SHADE_LEGEND, format_place, heat_map_glyph, unset_allocation_command
+from ..wording import SHADE_LEGEND, format_place, grid_glyph, unset_allocation_command
 from .capacity_output import (
     fleet_option,
     format_amount,
@@ -55,25 +55,25 @@ def capacity() -> None:
 @fleet_option
 @sort_option
 @filter_option
-@click.option("--heat-map", is_flag=True, help="One mark for each host, instead of the tree.")
-def show(fleet: Path | None, sort: str | None, text: str, heat_map: bool, as_json: bool) -> None:
+@click.option("--grid", "--heat-map", is_flag=True, help="Show the fleet grid: a square per host.")
+def show(fleet: Path | None, sort: str | None, text: str, grid: bool, as_json: bool) -> None:
     """Show the provider tree with a bar for each class.
 
     With --json it prints a fleet file, allocations included.
     """
-    if as_json and (sort or text or heat_map):
+    if as_json and (sort or text or grid):
         raise click.UsageError("--json prints the whole fleet; to choose, use `capacity export`")
     if as_json:
         print_json(open_view(fleet).document())
         return
-    view = open_view(fleet, "usage", None if heat_map and not text else text)
+    view = open_view(fleet, "usage", None if grid and not text else text)
     report = view.report()
     rows = report.rows(sort, text)
     print_source(view)
     if not rows:
         print_line("No provider matches." if text else "The fleet has no providers.")
-    elif heat_map:
-        _print_heat_map(view, sort, text)
+    elif grid:
+        _print_fleet_grid(view, sort, text)
     else:
         heading = ("PROVIDER", "CLASS", "ALLOCATED", "", "FREE", "NOTES")
         cells = view.coverage.known_cell_usage
@@ -119,13 +119,13 @@ def _usage_bar(usage: Gauge) -> str:
     """Draw a bar that is never empty while anything is allocated, nor full while any is free."""
     filled = max(round(usage.share * _BAR_WIDTH), int(usage.allocated > 0))
     filled = min(filled, _BAR_WIDTH - (usage.free > 0))
-    return f"{'█' * filled}{'░' * (_BAR_WIDTH - filled)} {usage.share:4.0%}"
+    return f"{'■' * filled}{'·' * (_BAR_WIDTH - filled)} {usage.share:4.0%}"
 
 
-def _print_heat_map(view: FleetView, sort: str | None, text: str) -> None:
+def _print_fleet_grid(view: FleetView, sort: str | None, text: str) -> None:
     for cls in view.report().classes:
-        tiles = view.report().heat_map(cls, sort, text)
-        if marks := "".join(heat_map_glyph(tile.share) for tile in tiles).rstrip():
+        tiles = view.report().fleet_grid(cls, sort, text)
+        if marks := "".join(grid_glyph(tile.share) for tile in tiles).rstrip():
             print_line(f"{cls}, from {tiles[0].host} to {tiles[-1].host}", bold=True)
             for line in wrap(marks, 80, drop_whitespace=False):
                 print_line(line)

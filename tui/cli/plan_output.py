@@ -172,7 +172,7 @@ def _bar(usage: Usage) -> Line:
     )
     moved = Styled("+" * (after - before), "green") if after > before else None
     return [
-        "█" * min(before, after),
+        "■" * min(before, after),
         moved or Styled("-" * (before - after), "red"),
-        Styled("░" * (_BAR_WIDTH - max(before, after)), "dim"),
+        Styled("·" * (_BAR_WIDTH - max(before, after)), "dim"),
     ]

@@ -165,7 +165,7 @@ class PreviewPage(Page):
     def _show_usage(self, plan: Plan) -> None:
         if usage := plan_view.changed_usage(plan):
             peaks = any(use.peak > max(use.before, use.after) for use in usage)
-            legend = "█ stays  ▒ changes" + "  ▄ peak" * peaks
+            legend = "■ stays  □ changes" + "  ▲ peak" * peaks
             set_title(self._usage, "Capacity, before → after", legend)
             self._usage.show(partial(plan_view.usage_lines, usage, self._tree.host_names))
         elif plan.fit.verdict == "no-fit":

@@ -176,7 +176,7 @@ class TimelinePage(Page):
         if len(steps) != len(timeline.steps):
             shown = f"{len(steps):,} of {shown}"
         notes = ["longest first"] * self._longest_first + [f"/{self.filter_text}"] * bool(words)
-        legend = Text.assemble(("◆ █", "accent"), " critical path  ▒ other  ─ container")
+        legend = Text.assemble(("◆ ■", "accent"), " critical path  □ other  ─ container")
         set_title(self._chart, " · ".join([shown, *notes]), legend)
         self._axis.refresh()
         self.on_row_list_highlighted()
@@ -193,7 +193,7 @@ class TimelinePage(Page):
         offset = (step.first.time - timeline.started).total_seconds()
         left = max(0, min(int(offset * scale), room - 1))
         length = max(1, round((offset + seconds) * scale) - left)
-        mark = "─" if step.has_members else "█" if critical else "▒"
+        mark = "─" if step.has_members else "■" if critical else "□"
         settled = "accent" if critical else "muted"
         tone = render.status_style(status) if phase(status) in ("failed", "running") else settled
         # A long path is cut at its start, since a group's members differ at the end.

@@ -1,4 +1,8 @@
-"""Bars for capacity and for progress. Their parts differ in shape as well as in colour."""
+"""Bars for capacity and for progress.
+
+A bar's parts differ in shape as well as in colour. No glyph fills the height of a line, so that the
+bars of adjacent rows do not merge.
+"""
 
 from __future__ import annotations
 
@@ -49,20 +53,20 @@ def capacity_bar(
 ) -> Text:
     """Draw a bar of how much of a capacity is allocated.
 
-    `█` is allocated, `▓` is the part of that which is the selection's `own`, and `░` is free. `▒`
-    is `planned` to be added or, if negative, freed. `▄` is held only at the plan's `peak`.
+    `■` is allocated, `◆` is the part of that which is the selection's `own`, and `·` is free. `□`
+    is `planned` to be added or, if negative, freed. `▲` is held only at the plan's `peak`.
     """
     after = allocated + planned
     tone = usage_tone(allocated / (capacity or 1))
     kept, most = min(allocated, after), max(allocated, after)
     parts = [
-        (max(kept - own, 0), "█", tone),
-        (min(own, kept), "▓", "accent"),
-        (abs(planned), "▒", "muted" if planned < 0 else "bad" if after > capacity else "accent"),
-        (max(peak - most, 0), "▄", "bad" if peak > capacity else "warn"),
-        (max(capacity - max(peak, most), 0), "░", "border"),
+        (max(kept - own, 0), "■", tone),
+        (min(own, kept), "◆", "accent"),
+        (abs(planned), "□", "muted" if planned < 0 else "bad" if after > capacity else "accent"),
+        (max(peak - most, 0), "▲", "bad" if peak > capacity else "warn"),
+        (max(capacity - max(peak, most), 0), "·", "muted"),
     ]
-    parts = [part for part in parts if part[0]] or [(1, "░", "border")]
+    parts = [part for part in parts if part[0]] or [(1, "·", "muted")]
     whole = sum(amount for amount, _, _ in parts)
     # Every part gets at least one cell, and the largest makes up the difference.
     cells = [max(1, round(width * amount / whole)) for amount, _, _ in parts]
@@ -75,7 +79,7 @@ def gauge_bar(gauge: Gauge, width: int) -> Text:
     reserved = max(1, round(width * gauge.reserved / gauge.total)) if gauge.reserved else 0
     reserved = min(reserved, width - 1)
     used = capacity_bar(gauge.capacity, gauge.allocated, width - reserved, planned=gauge.planned)
-    return Text.assemble(used[: width - reserved], ("╳" * reserved, "muted"))
+    return Text.assemble(used[: width - reserved], ("×" * reserved, "muted"))
 
 
 def progress_bar(done: int, total: int, width: int) -> Text:

@@ -130,7 +130,7 @@ def test_from_a_provider_to_its_stacks_and_back():
     ]
 
 
-def test_rows_sorting_filtering_and_the_heat_map():
+def test_rows_sorting_filtering_and_the_fleet_grid():
     flat = {"VCPU": {"total": 10, "reserved": 2, "allocation_ratio": 4}}
     fleet = fleet_of(
         host("cn10", (4, 4), (4, 4)),
@@ -141,7 +141,7 @@ def test_rows_sorting_filtering_and_the_heat_map():
     assert report.by_name["cn10"].usage["VCPU"] == (8, 0, 8, 3, 2, 5)
     row = report.by_name["cn9"]
     assert (row.cells_unknown, row.usage["VCPU"].ratio, row.usage["VCPU"].reserved) == (True, 4, 2)
-    assert report.heat_map("VCPU") == [("cn10", 3 / 8, (0, 3 / 4)), ("cn9", 0, ())]
+    assert report.fleet_grid("VCPU") == [("cn10", 3 / 8, (0, 3 / 4)), ("cn9", 0, ())]
     assert [row.name for row in report.rows(text="custom_a")] == ["cn9"]
     orders = ("name", "-name", "allocated", "free:VCPU", "MEMORY_MB")
     assert [report.rows(sort)[0].name for sort in orders] == ["cn9", "cn10", "cn10", "cn9", "cn10"]

@@ -70,7 +70,7 @@ def loaded(run, tmp_path):
 def test_a_host_is_shown_with_its_map(run):
     shown = run("provider show cn-3 --fleet", str(sample("demo/cloud.yaml"))).stdout
     assert "cell 0  5 cores, 16 vCPUs, 48 GiB free" in shown
-    assert "╳0  ~2  ~4  ~6  ~8  A10 A12 ·14" in shown
+    assert "×0  ~2  ~4  ~6  ~8  A10 A12 ·14" in shown
     assert "A  legacy-render  CPUs 10-13; 1 of gpu0" in shown
     assert "Its cells are unknown" in run("provider show [/flat] --fleet fleet.json").stdout
 
@@ -83,7 +83,7 @@ def test_a_fleet_file_is_shown_without_making_any_state(run, tmp_path):
     document = json.loads(run("show --fleet fleet.json --json").stdout)
     assert document == {key: FLEET[key] for key in ("providers", "allocations")}
     assert "cn1" not in run("show --fleet fleet.json --filter flat").stdout
-    assert "MEMORY_MB, from cn1 to [/flat]\n▓·" in run("show --fleet fleet.json --heat-map").stdout
+    assert "MEMORY_MB, from cn1 to [/flat]\n▓·" in run("show --fleet fleet.json --grid").stdout
     assert len(run("export --fleet fleet.json").stdout.splitlines()) == 8
     assert not (tmp_path / "home").exists()
 
@@ -150,7 +150,7 @@ def test_a_provider_over_capacity_is_shown_and_its_usage_may_only_fall(run, load
     run("allocation set db --allocation rp=cn1_numa0,VCPU=13 --yes")
     lowered = run("provider set cn1_numa0 --resource VCPU:allocation_ratio=1 --yes")
     assert "will be over capacity" in lowered.stderr
-    assert "██████████ 130%" in run("show").stdout
+    assert "■■■■■■■■■■ 130%" in run("show").stdout
     assert "(130%)" in run("audit", status=1).stdout
     run("allocation set db --allocation rp=cn1_numa0,VCPU=14 --yes", status=2)
     run("allocation set db --allocation rp=cn1_numa0,VCPU=12 --yes")

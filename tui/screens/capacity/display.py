@@ -53,7 +53,7 @@ class ViewOptions:
 
     sort: str | None = None
     text: str = ""
-    heat_class: str | None = None
+    grid_class: str | None = None
     hosts_only: bool = False
     # The roots that are folded although `hosts_only` is off, or unfolded although it is on.
     flipped: frozenset[str] = frozenset()
@@ -143,7 +143,7 @@ class FleetDisplay:
         roots = self._report.roots(sort, options.text)
         trees = [(root,) if root in self.folded else self._trees[root] for root in roots]
         self.names = list(chain.from_iterable(trees))
-        self.tiles = self._report.heat_map(options.heat_class, sort, options.text)
+        self.tiles = self._report.fleet_grid(options.grid_class, sort, options.text)
 
 
 class DisplayLoader:

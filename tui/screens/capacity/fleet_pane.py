@@ -1,4 +1,4 @@
-"""The fleet side of the Capacity page: the provider tree and the heat map, kept up to date."""
+"""The fleet side of the Capacity page: the provider tree and the fleet grid, kept up to date."""
 
 import time
 from dataclasses import replace
@@ -19,8 +19,8 @@ from ..dialogs import Option, Pick
 from ..page import Page
 from .display import DisplayLoader, FleetDisplay, PlanSpan, ViewOptions
 from .export import export
+from .fleet_grid import FleetGrid, legend
 from .gauges import short_label
-from .heat_map import HeatMap, legend
 from .tree import ProviderTree
 
 if TYPE_CHECKING:
@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 _STALE_SECONDS = 5
 # A fleet that is slow to read is read less often, so that keys keep most of the processor.
 _PAUSE_PER_SECOND_OF_READING = 2
-_LEGEND = "█ allocated  ▒ planned  ░ free  ╳ reserved  × overcommit"
+_LEGEND = "■ allocated  □ planned  · free  × reserved  2:1 overcommit"
 
 
 class FleetPane:
@@ -43,11 +43,11 @@ class FleetPane:
         "capacity",
         Action("mark", "space", "mark", "Mark this host for a what-if drain, or unmark it", 4),
         Action("mark_all", "asterisk", "mark all", "Mark every host that passes the filter"),
-        Action("map", "m", "map", "Show the heat map at full size, or go back", 5, "map"),
+        Action("map", "m", "grid", "Show the fleet grid at full size, or go back", 5, "grid"),
         Action("sort", "s", "sort", "Choose the order of the hosts", 6, "sort", "KEY"),
         Action("reverse", "S", "reverse", "Reverse the order"),
         Action("export", "E", "export", "Save a report as CSV or JSON", 7, "export", "FILE"),
-        Action("classes", "v", "classes", "Turn to other classes, in the tree or the map", 12),
+        Action("classes", "v", "classes", "Turn to other classes, in the tree or the grid", 12),
         shared("fold", "Hide what is below this host"),
         shared("unfold", "Show what is below this host"),
         Action("fold_all", "o", "hosts only", "Show only the hosts, or their cells too", 13),
@@ -57,7 +57,7 @@ class FleetPane:
 
     def __init__(self, page: Page) -> None:
         self._page, self._is_remote = page, page.engine.capacity.is_remote
-        self.tree, self.heat_map = ProviderTree(self._is_remote), HeatMap()
+        self.tree, self.grid = ProviderTree(self._is_remote), FleetGrid()
         self.heading = TextViewer(id="heading", classes=None)
         self.heading.can_focus = False
         self.frame = Frame("fleet", self.heading, self.tree)
@@ -170,7 +170,7 @@ class FleetPane:
         self._page.update_footer()
 
     def show_titles(self) -> None:
-        """Put the source, age and view options in the borders of the tree and the heat map."""
+        """Put the source, age and view options in the borders of the tree and the fleet grid."""
         error = self._error
         if not (display := self.display):
             set_title(self.frame, Text(f"✖ {error}", "bad") if error else "Providers")
@@ -189,12 +189,12 @@ class FleetPane:
         else:
             title = Text.assemble(f"{source} · ", ("live", "ok"))
         set_title(self.frame, title, self._subtitle(display))
-        heat_class = display.options.heat_class
-        heat = f"Heat map · {short_label(heat_class) if heat_class else 'fullest class'}"
-        if tile := self.heat_map.selected:
+        grid_class = display.options.grid_class
+        title = f"Fleet grid · {short_label(grid_class) if grid_class else 'fullest class'}"
+        if tile := self.grid.selected:
             share = "has none" if tile.share is None else f"{tile.share:.0%}"
-            heat += f" · {clean(display.host_names.shorten(tile.host))} {share}"
-        set_title(self.heat_map, heat, legend())
+            title += f" · {clean(display.host_names.shorten(tile.host))} {share}"
+        set_title(self.grid, title, legend())
 
     def _subtitle(self, display: FleetDisplay) -> Text:
         options = display.options
@@ -207,22 +207,22 @@ class FleetPane:
         if self._export_to is not None:
             notes.append(f"to export, reading {display.view.coverage.missing_for('aggregates')}")
         if options.span:
-            notes.append("▒ " * (options.span.stop > options.span.start) + options.span.label)
+            notes.append("□ " * (options.span.stop > options.span.start) + options.span.label)
         elif options.what_if:
-            notes.append("▒ what if")
+            notes.append("□ what if")
         elif options.plan and display.plan_is_current:
-            notes.append(f"▒ preview of {clean(options.plan.stack)}")
+            notes.append(f"□ preview of {clean(options.plan.stack)}")
         subtitle = Text(" · ".join(notes), "accent")
         if subtitle.cell_len + len(_LEGEND) + 10 > self.frame.outer_size.width:
             return subtitle
         return Text.assemble(subtitle, "  " * bool(notes), (_LEGEND, "muted"))
 
     def follow_cursor(self) -> None:
-        """Bring the heat map, the titles and the listener up to date with the tree's cursor."""
+        """Bring the fleet grid, the titles and the listener up to date with the tree's cursor."""
         if display := self.display:
-            self.heat_map.show(display.tiles, display.host_names, bool(display.options.text))
-        if not self.heat_map.has_focus or self.heat_map.selected is None:
-            self.heat_map.select(self.selected.root if self.selected else None)
+            self.grid.show(display.tiles, display.host_names, bool(display.options.text))
+        if not self.grid.has_focus or self.grid.selected is None:
+            self.grid.select(self.selected.root if self.selected else None)
         self.show_titles()
         self.listener.cursor_stopped()
 
@@ -260,18 +260,18 @@ class FleetPane:
     def set_marks(self, marked: frozenset[str]) -> None:
         """Replace the set of hosts that are marked for a drain."""
         if marked != self.tree.marked:
-            self.tree.marked = self.heat_map.marked = marked
-            self.heat_map.redraw()
+            self.tree.marked = self.grid.marked = marked
+            self.grid.redraw()
             self.listener.marks_changed(marked)
         self.redraw()
 
     def can_mark(self) -> bool:
-        return self.selected is not None and self._page.focused in (self.tree, self.heat_map)
+        return self.selected is not None and self._page.focused in (self.tree, self.grid)
 
     can_mark_all = can_fold = can_unfold = can_mark
 
     def action_mark(self) -> None:
-        tile = self.heat_map.selected if self.heat_map.has_focus else None
+        tile = self.grid.selected if self.grid.has_focus else None
         if self.selected:
             self.set_marks(self.tree.marked ^ {tile.host if tile else self.selected.root})
 
@@ -286,10 +286,10 @@ class FleetPane:
     can_sort = can_reverse = can_fold_all = can_map
 
     def action_map(self) -> None:
-        if self.heat_map.has_class("-zoomed"):
+        if self.grid.has_class("-zoomed"):
             self._page.unzoom()
         else:
-            self._page.zoom(self.heat_map)
+            self._page.zoom(self.grid)
 
     def _sort_keys(self) -> dict[str, str]:
         keys = {"allocated": "fullest first, in any class", "name": "by name"}
@@ -314,13 +314,13 @@ class FleetPane:
         self.reload(sort=sort[1:] if sort.startswith("-") else f"-{sort}")
 
     def can_classes(self) -> bool:
-        return self.can_map() and (self.heat_map.has_focus or self.tree.classes_left_out > 0)
+        return self.can_map() and (self.grid.has_focus or self.tree.classes_left_out > 0)
 
     def action_classes(self) -> None:
-        if self.heat_map.has_focus and self.display:
-            choices, now = [None, *self.display.classes], self._options.heat_class
+        if self.grid.has_focus and self.display:
+            choices, now = [None, *self.display.classes], self._options.grid_class
             after = choices.index(now) + 1 if now in choices else 0
-            self.reload(heat_class=choices[after % len(choices)])
+            self.reload(grid_class=choices[after % len(choices)])
         else:
             self.tree.next_classes()
             self.redraw()

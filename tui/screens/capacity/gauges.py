@@ -49,9 +49,9 @@ def free_unit(cls: str, has_threads: bool) -> str:
 
 
 def overcommit(gauge: Gauge) -> str:
-    """Format the allocation ratio, such as `×2`, or return nothing if it is 1."""
+    """Format the allocation ratio, such as `2:1`, or return nothing if it is 1."""
     ratio = f"{gauge.ratio:.{1 if gauge.ratio >= 1 else 2}f}".rstrip("0").rstrip(".")
-    return f"×{ratio}" if gauge.capacity and ratio != "1" else ""
+    return f"{ratio}:1" if gauge.capacity and ratio != "1" else ""
 
 
 @lru_cache(maxsize=4096)

@@ -72,7 +72,7 @@ class HostPane:
     def _swap(self, is_open: bool) -> None:
         """Show the map or the tree. A class on the page would be slow, as it restyles all panes."""
         self._is_open = self.frame.display = is_open
-        for pane in (self._fleet.frame, self._fleet.heat_map):
+        for pane in (self._fleet.frame, self._fleet.grid):
             pane.styles.display = "none" if is_open else None
 
     def _selected_host(self) -> str | None:

@@ -11,8 +11,8 @@ from ...actions import Action
 from ...widgets.host_grid import HostGrid
 from ...widgets.row_list import RowList
 from ..page import Page
+from .fleet_grid import FleetGrid
 from .fleet_pane import FleetPane
-from .heat_map import HeatMap
 from .questions import Questions
 from .upkeep import PlanKeys, UpkeepQuestions
 
@@ -38,7 +38,7 @@ class CapacityPage(Page):
     CapacityPage #spot { height: 2; border-top: solid $border-blurred; }
     CapacityPage.-short #spot { height: 1; border-top: none; }
     CapacityPage #heading { height: 2; }
-    CapacityPage #map { height: auto; max-height: 30%; overflow-x: hidden; }
+    CapacityPage #fleet-grid { height: auto; max-height: 30%; overflow-x: hidden; }
     CapacityPage #answer { width: 35%; min-width: 48; max-width: 80; height: 1fr; }
     CapacityPage #answer Input { margin: 0 1 1 1; background: $surface; }
     CapacityPage #text { height: auto; max-height: 50%; }
@@ -49,7 +49,7 @@ class CapacityPage(Page):
     CapacityPage .-text-only #columns, CapacityPage .-text-only #entries { display: none; }
     CapacityPage #status { height: auto; max-height: 3; }
     CapacityPage #status.-blank { display: none; }
-    CapacityPage #note.-blank, CapacityPage.-short #map { display: none; }
+    CapacityPage #note.-blank, CapacityPage.-short #fleet-grid { display: none; }
     CapacityPage.-short #columns { margin-top: 0; }
     CapacityPage.-narrow #halves { layout: vertical; }
     CapacityPage.-narrow #answer { width: 1fr; max-width: 100%; height: 40%; }
@@ -77,7 +77,7 @@ class CapacityPage(Page):
         self.delegates = (self._host, steps, self._questions, self._upkeep, self._fleet)
 
     def compose_body(self) -> ComposeResult:
-        left = Vertical(self._fleet.frame, self._host.frame, self._fleet.heat_map, id="left")
+        left = Vertical(self._fleet.frame, self._host.frame, self._fleet.grid, id="left")
         yield Container(left, self._answer, id="halves")
 
     def on_mount(self) -> None:
@@ -121,7 +121,7 @@ class CapacityPage(Page):
     def on_provider_tree_resized(self) -> None:
         self._fleet.redraw()
 
-    def on_heat_map_moved(self, event: HeatMap.Moved) -> None:
+    def on_fleet_grid_moved(self, event: FleetGrid.Moved) -> None:
         self._tree.select(event.host)
         self._fleet.show_titles()
         if event.chosen:
@@ -154,7 +154,7 @@ class CapacityPage(Page):
         self, widget: Widget | None, scroll_visible: bool = True, from_app_focus: bool = False
     ) -> None:
         # The map follows the tree only while it lacks the focus, so it must catch up first.
-        if widget is self._fleet.heat_map and self.focused is not widget:
+        if widget is self._fleet.grid and self.focused is not widget:
             self._fleet.follow_cursor()
         super().set_focus(widget, scroll_visible, from_app_focus)
         self._host.follow_list()
@@ -168,10 +168,10 @@ class CapacityPage(Page):
 
     def unzoom(self) -> bool:
         described = self._answer.has_class("-zoomed") and not self._questions.is_open
-        from_map = self._fleet.heat_map.has_class("-zoomed")
+        from_grid = self._fleet.grid.has_class("-zoomed")
         was_zoomed = super().unzoom()
         self._questions.resize_pane()
-        if described or from_map:
+        if described or from_grid:
             self._questions.focus_fleet()
         return was_zoomed
 

@@ -185,7 +185,7 @@ def _plan_answer(
         carried = (
             f"{count(len(plan.moves), 'move')}, of {describe_amount('MEMORY_MB', plan.memory)}"
         )
-        note = f"{carried} in all. " * bool(plan.moves) + "█ stays, ▒ changes, → is the result."
+        note = f"{carried} in all. " * bool(plan.moves) + "■ stays, □ changes, → is the result."
         rows.append(AnswerRow("whole", ("", "whole plan", "", ""), note, "accent", span=whole))
     numbered = (
         _step_row(view, step, at, span(at - 1, at, f"step {at:,} of {len(steps):,}"))

@@ -118,7 +118,7 @@ class SidePanel(Vertical):
                 self._jobs.app.host_names = self._tree.host_names = placement.host_names
                 self._tree.refresh()
                 self._show_detail()
-            legend = Text.assemble(("▓", "accent"), " selection  ", ("█", "ok"), " others")
+            legend = Text.assemble(("◆", "accent"), " selection  ", ("■", "ok"), " others")
             set_title(self._cells, "Placement", legend if placement.own else "allocated")
             self._cells.show(placement.lines)
             self.post_message(self.PlacementChanged())

@@ -1,4 +1,4 @@
-"""The heat map, which shows how full every host is at once."""
+"""The fleet grid, which shows how full every host is at once."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -18,7 +18,7 @@ from ...host_names import HostNames
 from ...widgets.cached_border import CachedBorder
 from ...widgets.drawing import fit_width, to_strip
 from ...widgets.movable import Movable
-from ...wording import SHADE_LEGEND, clean, heat_map_glyph, usage_tone
+from ...wording import SHADE_LEGEND, clean, grid_glyph, usage_tone
 
 _MOST_NAMED, _MOST_WITH_CELLS = 48, 400
 _LONGEST_NAME, _MOST_CELLS = 20, 8
@@ -26,7 +26,7 @@ _LONGEST_NAME, _MOST_CELLS = 20, 8
 
 def _mark(share: float | None, width: int) -> tuple[str, str]:
     tone = usage_tone(share) + ".badge" * (share > 1) if share else "border"
-    return heat_map_glyph(share) * width, tone
+    return grid_glyph(share) * width, tone
 
 
 def legend() -> Text:
@@ -38,7 +38,7 @@ def legend() -> Text:
     return text
 
 
-class HeatMap(ScrollView, CachedBorder, Movable, can_focus=True, inherit_bindings=False):
+class FleetGrid(ScrollView, CachedBorder, Movable, can_focus=True, inherit_bindings=False):
     """A grid with a tile for each host. The more hosts there are, the less each tile shows."""
 
     ACTIONS = (
@@ -56,7 +56,7 @@ class HeatMap(ScrollView, CachedBorder, Movable, can_focus=True, inherit_binding
         chosen: bool = False
 
     def __init__(self) -> None:
-        super().__init__(id="map", classes="pane")
+        super().__init__(id="fleet-grid", classes="pane")
         self.marked: frozenset[str] = frozenset()
         self._tiles: Sequence[Tile] = ()
         self._names = HostNames()
@@ -79,7 +79,7 @@ class HeatMap(ScrollView, CachedBorder, Movable, can_focus=True, inherit_binding
     def show(self, tiles: Sequence[Tile], names: HostNames, keep_height: bool) -> None:
         """Replace the tiles.
 
-        With `keep_height` the map does not shrink, as while a filter is typed.
+        With `keep_height` the grid does not shrink, as while a filter is typed.
         """
         if tiles == self._tiles:
             return
