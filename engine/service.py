@@ -413,7 +413,7 @@ class Engine:
         Calling it also starts the background reads from Heat that are due.
         """
         heat = self._wiring.heat_in_use()
-        return self._wiring.store.change_token(), heat and heat.change_token()
+        return self._wiring.queries.change_token(), heat and heat.change_token()
 
     def heat_read_status(self) -> HeatReadStatus:
         """Return how the background reads from Heat, for calls that do not `wait`, are going."""
@@ -455,7 +455,7 @@ class Engine:
         """
         if name:
             return self._backend(name, deleted=True).events(after, operation, last, wait)
-        return self._wiring.store.events(None, after, operation, last)
+        return self._wiring.queries.events(None, after, operation, last)
 
     def follow(self, name: str, *, after: int = 0, operation: int | None = None) -> Iterator[Event]:
         """Yield a stack's events as they happen, until the running operation has ended."""
@@ -490,7 +490,7 @@ class Engine:
 
     def binding_for(self, name: str | None) -> str:
         """Return the cloud binding of stackview's stack of this name, or else of a new stack."""
-        stack = self._wiring.store.find(name) if name else None
+        stack = self._wiring.queries.find(name) if name else None
         return stack.cloud if stack else self._wiring.clouds.current_binding()
 
     def cloud_names(self) -> list[str]:
@@ -589,7 +589,7 @@ class Engine:
 
     def _check_reveal(self, reveal: bool) -> None:
         if reveal:
-            self._wiring.store.require_key("revealing secrets")
+            self._wiring.queries.require_key("revealing secrets")
 
     def _load(self, inputs: Inputs, stack: str | None = None) -> Definition:
         if stack and inputs.existing:

@@ -42,6 +42,7 @@ if TYPE_CHECKING:
     from .state import StateAdmin
     from .store import StackRow, Store
     from .store.database import Database
+    from .store.stack_queries import StackQueries
     from .store.summaries import StackSummaries
     from .store.view_reader import ViewReader
     from .team.dispatch import Dispatcher
@@ -172,10 +173,17 @@ class Wiring:
         return Store(self.database)
 
     @_once
+    def queries(self) -> StackQueries:
+        """The part of the store that is quick to import."""
+        from .store.stack_queries import StackQueries
+
+        return StackQueries(self.database)
+
+    @_once
     def summaries(self) -> StackSummaries:
         from .store.summaries import StackSummaries
 
-        return StackSummaries(self.database)
+        return StackSummaries(self.queries)
 
     @property
     def state(self) -> StateAdmin:
@@ -190,7 +198,7 @@ class Wiring:
     def _reader(self) -> ViewReader:
         from .store.view_reader import ViewReader
 
-        return ViewReader(self.store, self.summaries)
+        return ViewReader(self.queries, self.summaries)
 
     @_once
     def local(self) -> LocalCloud:
@@ -261,14 +269,15 @@ class Wiring:
         from .backends.directory import BackendDirectory
         from .backends.stored import ManifestBackend, TemplateBackend
 
-        shared = (self.store, self._reader, self._cancel, self._dispatcher, lambda: self._previews)
+        reading = (self.queries, self._reader, lambda: self.store)
+        shared = (*reading, self._cancel, self._dispatcher, lambda: self._previews)
 
         def for_template(name: str, row: StackRow | None) -> TemplateBackend:
             own = (self.sources, self.clouds, lambda: self._launcher)
             return TemplateBackend(name, row, *shared, *own)
 
         return BackendDirectory(
-            self.store,
+            self.queries,
             lambda: self.clouds,
             self.warn,
             lambda: self.heat,
@@ -317,7 +326,7 @@ class Wiring:
 
         def stacks_token() -> object:
             heat = self.heat_in_use()
-            return self.store.change_token(), heat.listed_states() if heat else []
+            return self.queries.change_token(), heat.listed_states() if heat else []
 
         return ProjectReader(self.store, self.clouds, self.types, stacks_token)
 

@@ -11,7 +11,8 @@ from ..model.errors import NotFound, Refused, StackviewError
 from ..model.inputs import Inputs, ManifestInputs
 from ..model.plan import MANIFEST, Plan
 from ..model.views import HEAT_PREFIX, Stack
-from ..store import StackRow, Store
+from ..store import StackRow
+from ..store.stack_queries import StackQueries
 from .contract import StackBackend
 from .stored import ManifestBackend, StoredBackend, TemplateBackend
 
@@ -27,7 +28,7 @@ class BackendDirectory:
     Callers therefore need not know which kind of stack they have.
     """
 
-    store: Store
+    queries: StackQueries
     clouds: Callable[[], "CloudDirectory"]
     warn: Callable[[str], None]
     # The first opens the session with Heat. The second returns it only if it is open.
@@ -45,7 +46,7 @@ class BackendDirectory:
         Raises `Refused` after stackview's own if Heat's cannot be listed.
         """
         clouds = self.clouds()
-        for row in self.store.stacks():
+        for row in self.queries.stacks():
             if row.cloud != MANIFEST and clouds.may_use(row.cloud):
                 yield row.name
         for name in () if clouds.is_local else self.heat().stack_names():
@@ -68,7 +69,7 @@ class BackendDirectory:
         """
         if of_heat := self._find_in_heat(name):
             return of_heat
-        row = self.store.stack(name, deleted)
+        row = self.queries.stack(name, deleted)
         make = self.manifest_backend if row.cloud == MANIFEST else self.template_backend
         return make(row.name, row)
 
@@ -88,14 +89,14 @@ class BackendDirectory:
             return self.manifest_backend(name, None)
         if not name:
             return self.template_backend(name, None)
-        if must_exist or inputs.existing or self.store.find(name):
+        if must_exist or inputs.existing or self.queries.find(name):
             backend = self.find(name)
             return backend.refuse("a template") if isinstance(backend, ManifestBackend) else backend
         return self._find_in_heat(name, must_know) or self.template_backend(name, None)
 
     def stack_for_import(self, name: str) -> StackRow | None:
         """Return stackview's stack of this name, or None if there is none. Refuse any other."""
-        if stack := self.store.find(name):
+        if stack := self.queries.find(name):
             is_manifest = stack.cloud == MANIFEST
             return self.manifest_backend(name, stack).refuse("import") if is_manifest else stack
         if self._find_in_heat(name, must_know=True):
@@ -124,7 +125,7 @@ class BackendDirectory:
         if self.clouds().is_local:
             return None
         with suppress(NotFound):
-            own = self.store.stack(name, deleted=True)
+            own = self.queries.stack(name, deleted=True)
             # Deleting stackview's stack twice must not delete Heat's.
             was_here = CloudBinding.parse(own.cloud).name == self.clouds().name
             if own.live or own.id == name or was_here:

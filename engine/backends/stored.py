@@ -1,8 +1,9 @@
 """The backends of the stacks that stackview runs itself: those from templates, and manifests."""
 
+from __future__ import annotations
+
 from abc import abstractmethod
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from pathlib import Path
@@ -10,17 +11,19 @@ from typing import TYPE_CHECKING, Any, Literal, NoReturn
 
 from ..model.definition import Definition
 from ..model.drift import FindAdditions
-from ..model.errors import NotFound, Refused
+from ..model.errors import Refused
 from ..model.inputs import Inputs, ManifestInputs
 from ..model.plan import Diff, Plan
 from ..model.records import Record
-from ..model.values import Secret, Value
+from ..model.values import Value
 from ..model.views import Event, Form, Graph, ResourceDetail, Revision, Stack
 from ..sources import Sources
-from ..store import StackRow, Store, Writer
+from ..store import StackRow
+from ..store.stack_queries import StackQueries
 from ..store.summaries import revision_view, summary_view
 from ..store.view_reader import ViewReader
 from .contract import CloudResource, Source, StackBackend, StackVersion
+from .plan_commits import with_commit, with_earlier_commit
 
 if TYPE_CHECKING:
     from ..clouds import Cloud
@@ -31,23 +34,8 @@ if TYPE_CHECKING:
     from ..running.launcher import Launcher
     from ..running.operation import Operation
     from ..running.run import RunOptions
+    from ..store import Store, Writer
     from ..team.dispatch import Dispatcher
-
-
-def _with_commit(plan: Plan, other_files: Iterable[Path | str] = ()) -> Plan:
-    """Return the plan with the git commit of the files that its preview has just read."""
-    from ..language.git_commits import find_commit
-
-    inputs = plan.inputs
-    named_by_tasks = (
-        [f for f, digest in inputs.tasks.files.items() if digest] if inputs.tasks else []
-    )
-    commit = inputs.definition and find_commit(inputs.definition, [*other_files, *named_by_tasks])
-    return replace(plan, inputs=replace(inputs, commit=commit)) if commit else plan
-
-
-def _as_secret(texts: dict[str, list[str]] | None) -> Secret:
-    return Secret([text for found in (texts or {}).values() for text in found])
 
 
 @dataclass
@@ -60,20 +48,25 @@ class StoredBackend(StackBackend[Source]):
     name: str
     # None if the stack is new, or if the call does not need it.
     row: StackRow | None
-    store: Store
+    queries: StackQueries
     reader: ViewReader
+    get_store: Callable[[], Store]
     # Takes a stack and whether to roll back, and returns whether an operation was running.
     cancel_operation: Callable[[StackRow, bool | None], bool]
     # Returns None if operations run in this process.
-    dispatcher: Callable[[], "Dispatcher | None"]
-    previews: Callable[[], "Previews"]
+    dispatcher: Callable[[], Dispatcher | None]
+    previews: Callable[[], Previews]
+
+    @property
+    def store(self) -> Store:
+        return self.get_store()
 
     @property
     def _stack(self) -> StackRow:
-        return self.row or self.store.stack(self.name)
+        return self.row or self.queries.stack(self.name)
 
     @cached_property
-    def _history(self) -> "StackHistory":
+    def _history(self) -> StackHistory:
         from ..planning.history import StackHistory
 
         return StackHistory(self.store, self._stack)
@@ -106,7 +99,7 @@ class StoredBackend(StackBackend[Source]):
     def events(
         self, after: int, operation: int | None, last: int | None, wait: bool
     ) -> list[Event]:
-        return self.store.events(self._stack, after, operation, last)
+        return self.queries.events(self._stack, after, operation, last)
 
     def follow(self, after: int, operation: int | None) -> Iterator[Event]:
         return self.reader.follow(self._stack, after, operation)
@@ -138,38 +131,22 @@ class StoredBackend(StackBackend[Source]):
         return StackVersion(label, stack.name, stack.id, kind, definition, secrets, source, erased)
 
     def secrets(self) -> Value:
+        from . import known_secrets
+
         self.store.require_key("masking a stack's secrets")
-        stack = self._stack
-        if stack.reduced:
-            return None
-        records = self.store.records(stack)
-        held = [[r.properties, r.attempted, r.attributes, r.data] for r in records]
-        applied = any(operation.definition for operation in self._history.operations)
-        given = self._secrets_in(self._history.as_given()) if applied else None
-        return [stack.contents.get("parameters"), held, _as_secret(given)]
+        return known_secrets.of_stack(self.store, self._stack, self._history, self._secrets_in)
 
     def plan_secrets(self, plan: Plan) -> Value:
-        from ..language.secrecy import secrets_of
+        from . import known_secrets
 
-        inputs = plan.inputs
-        found = [self.secrets() if inputs.revision else None]
-        if inputs.tasks:
-            found.append(Secret(inputs.tasks.secrets))
-        elif inputs.definition:
-            found += [inputs.definition.parameters, _as_secret(secrets_of(inputs.definition))]
-        return found
+        return [self.secrets() if plan.inputs.revision else None, *known_secrets.of_plan(plan)]
 
     def apply(
         self, plan: Plan, force: bool, rollback: bool, timeout: float | None, concurrency: int
-    ) -> "Operation":
+    ) -> Operation:
         from ..running.run import RunOptions
 
-        inputs = plan.inputs
-        if inputs.definition and inputs.revision and not inputs.commit:
-            # A retry, or a return to a revision, applies files that were read earlier.
-            with suppress(NotFound):  # The plan is then refused as stale.
-                commit = self._history.commit_of(inputs.definition)
-                plan = replace(plan, inputs=replace(inputs, commit=commit))
+        plan = with_earlier_commit(plan, lambda: self._history)
         options = RunOptions(rollback, concurrency=concurrency)
         if timeout is not None:
             options = replace(options, timeout_minutes=timeout)
@@ -190,11 +167,11 @@ class StoredBackend(StackBackend[Source]):
         """Return the text of the definition's main file, with its secrets masked."""
 
     @abstractmethod
-    def _run_here(self, plan: Plan, options: "RunOptions", force: bool) -> "Operation":
+    def _run_here(self, plan: Plan, options: RunOptions, force: bool) -> Operation:
         """Start the operation in this process."""
 
     @abstractmethod
-    def _begin(self, plan: Plan, options: "RunOptions", force: bool) -> tuple[Writer, str | None]:
+    def _begin(self, plan: Plan, options: RunOptions, force: bool) -> tuple[Writer, str | None]:
         """Record the operation without running it, for a worker to take.
 
         Return its writer, and the id of the definition to roll back to.
@@ -205,15 +182,15 @@ class StoredBackend(StackBackend[Source]):
 class ManifestBackend(StoredBackend[ManifestInputs]):
     """A manifest, whose tasks run one after the other."""
 
-    manifests: Callable[[], "ManifestService"]
+    manifests: Callable[[], ManifestService]
 
     def _masked_text(self, definition: Definition) -> str:
         return self.manifests().masked_text(definition)
 
-    def _run_here(self, plan: Plan, options: "RunOptions", force: bool) -> "Operation":
+    def _run_here(self, plan: Plan, options: RunOptions, force: bool) -> Operation:
         return self.manifests().apply(plan, options, force)
 
-    def _begin(self, plan: Plan, options: "RunOptions", force: bool) -> tuple[Writer, None]:
+    def _begin(self, plan: Plan, options: RunOptions, force: bool) -> tuple[Writer, None]:
         return self.manifests().begin(plan, options, force), None
 
     def parameter_changes(self, earlier: int, later: int) -> tuple[Diff, ...]:
@@ -234,7 +211,7 @@ class ManifestBackend(StoredBackend[ManifestInputs]):
 
     def preview(self, inputs: ManifestInputs, only: str | None, refresh: bool) -> Plan:
         self.store.require_key("a preview")
-        return _with_commit(self.manifests().preview(self.name, inputs), inputs.variable_files)
+        return with_commit(self.manifests().preview(self.name, inputs), inputs.variable_files)
 
     def preview_reapply(self) -> Plan:
         return self.preview(ManifestInputs(self._source_path(), existing=True), None, False)
@@ -243,10 +220,10 @@ class ManifestBackend(StoredBackend[ManifestInputs]):
         return self.manifests().delete(self._stack)
 
     def preview_retry(self) -> Plan:
-        return _with_commit(self.manifests().retry(self._stack))
+        return with_commit(self.manifests().retry(self._stack))
 
     def preview_revision(self, revision: int, refresh: bool) -> Plan:
-        return _with_commit(self.manifests().replan(self._stack, self._definition(revision)))
+        return with_commit(self.manifests().replan(self._stack, self._definition(revision)))
 
 
 @dataclass
@@ -254,13 +231,13 @@ class TemplateBackend(StoredBackend[Inputs]):
     """A stack that stackview makes from a template."""
 
     sources: Sources
-    clouds: "CloudDirectory"
-    launcher: Callable[[], "Launcher"]
+    clouds: CloudDirectory
+    launcher: Callable[[], Launcher]
 
-    def _cloud(self) -> "Cloud":
+    def _cloud(self) -> Cloud:
         return self.clouds.get(self.row.cloud if self.row else self.clouds.current_binding())
 
-    def _cloud_of(self, record: Record) -> "Cloud":
+    def _cloud_of(self, record: Record) -> Cloud:
         from ..clouds.sites import Sites
 
         return Sites(self._cloud()).cloud(record.site)
@@ -280,11 +257,11 @@ class TemplateBackend(StoredBackend[Inputs]):
         definition = self._history.with_secrets(definition)
         return mask_template(text, secret_defaults(definition), definition.secrets)
 
-    def _run_here(self, plan: Plan, options: "RunOptions", force: bool) -> "Operation":
+    def _run_here(self, plan: Plan, options: RunOptions, force: bool) -> Operation:
         cloud = self.clouds.get(plan.inputs.cloud, plan.inputs.rehearse)
         return self.launcher().apply(self.previews().recheck_fit(plan), cloud, options, force)
 
-    def _begin(self, plan: Plan, options: "RunOptions", force: bool) -> tuple[Writer, str | None]:
+    def _begin(self, plan: Plan, options: RunOptions, force: bool) -> tuple[Writer, str | None]:
         return self.launcher().begin(self.previews().recheck_fit(plan), force)
 
     def dry_run(self, plan: Plan) -> Plan:
@@ -321,7 +298,8 @@ class TemplateBackend(StoredBackend[Inputs]):
             held = self._cloud_of(record).allocation(str(record.id)) if has_object else {}
         except Refused:
             held = {}  # What is recorded can be read even while its cloud is out of reach.
-        return self.reader.detail(self._stack, record, held, reveal)
+        at_path = self.store.records(self._stack, record.path)
+        return self.reader.detail(self._stack, record, at_path, held, reveal)
 
     def cloud_resource(self, resource: str) -> CloudResource:
         one = self._record(resource)
@@ -359,7 +337,7 @@ class TemplateBackend(StoredBackend[Inputs]):
             plan = partial(previews.update, stack, rehearse=rehearse, refresh=refresh)
         made = plan_with_ambiguity_check(plan, definition, previews.types, in_use, rehearse)
         reads_files = inputs.template or inputs.environments or inputs.parameter_files
-        return _with_commit(made, inputs.parameter_files.values()) if reads_files else made
+        return with_commit(made, inputs.parameter_files.values()) if reads_files else made
 
     def preview_adopt(self, file: Path, inputs: Inputs) -> Plan:
         """Plan a new stack that takes over the objects in a file that `abandon` wrote."""
@@ -373,7 +351,7 @@ class TemplateBackend(StoredBackend[Inputs]):
         adopt = partial(create, adopted=adopted.adoptions, protected=adopted.protected)
         in_use = [base] if base else []
         made = plan_with_ambiguity_check(adopt, definition, previews.types, in_use, rehearse)
-        return _with_commit(made, inputs.parameter_files.values()) if inputs.template else made
+        return with_commit(made, inputs.parameter_files.values()) if inputs.template else made
 
     def _with_ambiguity_warnings(self, plan: Plan) -> Plan:
         from ..planning.ambiguous_values import add_ambiguity_warnings
@@ -402,7 +380,7 @@ class TemplateBackend(StoredBackend[Inputs]):
     def preview_suspend_or_resume(self, action: Literal["suspend", "resume"]) -> Plan:
         return self.previews().suspend_or_resume(self._stack, action)
 
-    def check(self, find_additions: FindAdditions) -> "Operation":
+    def check(self, find_additions: FindAdditions) -> Operation:
         return self.launcher().check(self._stack, self._cloud(), find_additions)
 
     def clear_hook(self, resource: str, hook: str | None) -> None:

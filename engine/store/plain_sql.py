@@ -1,7 +1,8 @@
-"""Plain SQL, for the few statements that open a state and list its stacks.
+"""Plain SQL, for the few statements that open a state and those of `StackQueries`.
 
-Importing SQLAlchemy takes longer than all the rest of `stackview list`, so these statements are
-written as text that SQLite and PostgreSQL both accept. All others are built with SQLAlchemy.
+Importing SQLAlchemy takes longer than all the rest of `stackview list`, and a fifth of the screen's
+start. So these statements are text that SQLite and PostgreSQL both accept, and need no SQLAlchemy
+on SQLite. All other statements are built with SQLAlchemy.
 """
 
 from collections.abc import Sequence

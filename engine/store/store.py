@@ -1,37 +1,29 @@
-"""Reading the state. Every write to a stack goes through a `Writer`."""
+"""Reading the state, beyond `StackQueries`. Every write to a stack goes through a `Writer`."""
 
 import json
-import math
 import time
 from collections.abc import Sequence
-from typing import NamedTuple
 
-from sqlalchemy import Connection, bindparam, delete, func, insert, select
+from sqlalchemy import Connection, bindparam, delete, insert, select
 
 from ..model.definition import Definition
-from ..model.errors import NotFound, did_you_mean
 from ..model.records import Record
 from ..model.storable import to_storable_text
 from ..model.values import Secret, Value, leaves, reveal
-from ..model.views import Event, Owner
+from ..model.views import Owner
 from . import codec, secret_objects
 from .damage import UnreadableRow
-from .database import Database, Disconnected, retry_on_disconnect
+from .database import Database, retry_on_disconnect
 from .plain_sql import query_on
-from .rows import OperationRow, StackRow, interrupt_record, to_datetime
+from .rows import OperationRow, StackRow, interrupt_record
 from .schema import read_setting
-from .stack_rows import OPERATION_COLUMNS, list_stacks, operation_row, read_stacks, select_stacks
-from .tables import about, definitions, events, messages, operations, plans, resources, stacks
+from .stack_queries import OPERATION_COLUMNS, StackQueries, operation_row
+from .tables import definitions, messages, operations, plans, resources, stacks
 
-_OUTAGE_SECONDS = 300
 _MAX_MESSAGE_READERS = 1000
 _PLAN_DAYS, _DAY_SECONDS = 30, 24 * 3600
 _OPERATION = [operations.c[name] for name in OPERATION_COLUMNS]
 _RECORD = [resources.c[name] for name in ("token", "path", "object", "facts")]
-# The `stamp` setting is read too, because a restore may leave the sum of stack stamps unchanged.
-_STAMPS = select(
-    func.sum(stacks.c.stamp), select(about.c.value).where(about.c.key == "stamp").scalar_subquery()
-)
 _MESSAGES = (
     select(messages.c.seq, messages.c.contents)
     .where(messages.c.lease.in_(bindparam("addresses")) & (messages.c.seq > bindparam("after")))
@@ -39,28 +31,13 @@ _MESSAGES = (
 )
 
 
-class _CachedToken(NamedTuple):
-    """The last change token, with the notification count at which it was read."""
-
-    value: object
-    notified: int | None
-    # When the first of the running operations' leases would run out.
-    good_until: float
-
-
-class Store:
+class Store(StackQueries):
     """Reads stacks, records, events and plans, and passes messages to running operations."""
 
     def __init__(self, database: Database) -> None:
-        self.database = database
-        self.leases, self.cipher = self.database.leases, self.database.cipher
-        self._cached_token = _CachedToken(None, None, 0)
+        super().__init__(database)
         # By lease, the notification count at which its operation last read its messages.
         self._messages_read_at: dict[str, int | None] = {}
-
-    def require_key(self, what: str) -> None:
-        """Raise `Refused`, naming `what`, if the state is encrypted and its key was not given."""
-        self.cipher.require(what)
 
     @property
     def identity(self) -> str:
@@ -76,30 +53,7 @@ class Store:
     ) -> StackRow | None:
         """Return the newest stack with this id or live name, without checking its lease."""
         which = "id = :id OR live_name = :name"
-        found = select_stacks(query_on(connection), self.cipher, which, id=id, name=live_name)
-        return next(found, None)
-
-    def stacks(self, deleted: bool = False) -> list[StackRow]:
-        """List the stacks by name, without their `contents`."""
-        return list_stacks(self.database, deleted)
-
-    def find(self, name: str) -> StackRow | None:
-        """Return the live stack that has this name, or None."""
-        found = read_stacks(self.database, "live_name = :name", name=to_storable_text(name))
-        return next(iter(found), None)
-
-    def stack(self, name_or_id: str, deleted: bool = False) -> StackRow:
-        """Return the live stack with this name or id, or raise `NotFound`.
-
-        With `deleted`, the latest deleted one is returned if no live one matches.
-        """
-        name_or_id = to_storable_text(name_or_id)
-        found = read_stacks(self.database, "name = :given OR id = :given", given=name_or_id)
-        stack = next((s for s in found if s.live), found[0] if found and deleted else None)
-        if stack is None:
-            hint = did_you_mean(name_or_id, (stack.name for stack in self.stacks()))
-            raise NotFound(f"there is no stack named '{name_or_id}'{hint}")
-        return stack
+        return next(self._select(query_on(connection), which, id=id, name=live_name), None)
 
     def select_records(
         self, connection: Connection, stack: StackRow, path: str | None = None
@@ -119,25 +73,6 @@ class Store:
             return self.select_records(connection, stack, path)
 
     @retry_on_disconnect
-    def refresh_records(
-        self, stack: StackRow, stamp: int, known: dict[str, Record]
-    ) -> list[Record]:
-        """Update `known` with the records written after `stamp`, read without their contents.
-
-        Return the records that were changed or removed, both as they were and as they are.
-        """
-        own = resources.c.stack == stack.id
-        with self.database.reading() as connection:
-            rows = connection.execute(select(*_RECORD).where(own & (resources.c.stamp > stamp)))
-            changed = [codec.read_record(row, self.cipher) for row in rows]
-            earlier = [known[record.token] for record in changed if record.token in known]
-            known |= {record.token: record for record in changed}
-            if connection.scalar(select(func.count()).where(own)) != len(known):
-                left = set(connection.scalars(select(resources.c.token).where(own)))
-                earlier += [known.pop(token) for token in known.keys() - left]
-        return earlier + changed
-
-    @retry_on_disconnect
     def definition(self, id: str) -> Definition:
         with self.database.reading() as connection:
             query = select(definitions.c.contents).where(definitions.c.id == id)
@@ -152,63 +87,6 @@ class Store:
         with self.database.reading() as connection:
             rows = connection.execute(select(*_OPERATION).where(earlier).order_by("number"))
             return [*map(operation_row, rows), stack.latest]
-
-    @retry_on_disconnect
-    def events(
-        self,
-        stack: StackRow | None,
-        after: int = 0,
-        operation: int | None = None,
-        last: int | None = None,
-    ) -> list[Event]:
-        shown = (events.c[name] for name in ("operation", "resource", "status", "reason"))
-        query = select(events.c.seq, events.c.time, stacks.c.name, *shown)
-        query = query.join_from(events, stacks, events.c.stack == stacks.c.id)
-        query = query.where(events.c.seq > after).order_by(events.c.seq.desc()).limit(last)
-        if stack:
-            query = query.where(events.c.stack == stack.id)
-        if operation:
-            query = query.where(events.c.operation == operation)
-        with self.database.reading() as connection:
-            rows = connection.execute(query).all()
-        return [Event(seq, to_datetime(at), *rest) for seq, at, *rest in reversed(rows)]
-
-    @retry_on_disconnect
-    def change_token(self) -> object:
-        """Return a value that differs whenever a stack is written or a lease is lost.
-
-        A database that sends notifications is asked only after one, or when a lease may have run
-        out.
-        """
-        last, now = self._cached_token, time.monotonic()
-        notified = self.database.notification_count("stacks")
-        if notified is not None and notified == last.notified and now < last.good_until:
-            return last.value
-        running = select(operations.c.lease).where(operations.c.lease.is_not(None))
-        with self.database.reading() as connection:
-            stamps = connection.execute(_STAMPS).one()
-            leases = connection.scalars(running).all()
-            held = self.leases.seconds_left(query_on(connection), leases)
-        value = (*stamps, frozenset(held))
-        good_until = now + min(held.values(), default=math.inf)
-        self._cached_token = _CachedToken(value, notified, good_until)
-        return value
-
-    def wait_for_change(self, token: object) -> None:
-        """Wait until `change_token` differs from `token`, even through a short database outage."""
-        deadline = None
-        while True:
-            try:
-                if self.change_token() != token:
-                    return
-            except Disconnected:
-                deadline = deadline or time.monotonic() + _OUTAGE_SECONDS
-                if time.monotonic() > deadline:
-                    raise
-                continue
-            deadline, last = None, self._cached_token
-            seconds = min(last.good_until - time.monotonic(), 60)
-            self.database.wait_for_notification(last.notified, seconds)
 
     @retry_on_disconnect
     def owners(self) -> dict[str, Owner]:
@@ -280,7 +158,7 @@ class Store:
         with self.database.reading() as connection:
             row = connection.execute(query).first()
             record = codec.read_record(row[1:], self.cipher) if row else None
-        found = read_stacks(self.database, "id = :id", contents=False, id=row[0]) if row else []
+        found = self._read("id = :id", contents=False, id=row[0]) if row else []
         return (found[0], record) if record and found else None
 
     @retry_on_disconnect

@@ -18,7 +18,7 @@ from .rows import (
     optional_datetime,
     to_datetime,
 )
-from .store import Store
+from .stack_queries import StackQueries
 from .summaries import StackSummaries
 
 _CACHED_STACKS = 8
@@ -91,8 +91,8 @@ class _CachedResources:
 class ViewReader:
     """Reads stacks for display, and caches the resources of those that were read last."""
 
-    def __init__(self, store: Store, summaries: StackSummaries) -> None:
-        self._store, self._summaries = store, summaries
+    def __init__(self, queries: StackQueries, summaries: StackSummaries) -> None:
+        self._queries, self._summaries = queries, summaries
         self._seen: dict[str, _CachedResources] = {}
         self._lock = threading.Lock()
 
@@ -110,8 +110,14 @@ class ViewReader:
         )
 
     def detail(
-        self, stack: StackRow, record: Record, allocation: Allocation, revealed: bool
+        self,
+        stack: StackRow,
+        record: Record,
+        at_path: list[Record],
+        allocation: Allocation,
+        revealed: bool,
     ) -> ResourceDetail:
+        """Return a record's details. `at_path` holds it and the records that it replaces."""
         show: Callable[[Value], Value] = reveal if revealed else mask
         own, printed = not record.container, record.data.get("guest_output", {})
         # It was masked when it came, but a parameter may have become secret since.
@@ -119,7 +125,7 @@ class ViewReader:
             [stack.contents.get("parameters"), record.properties] if printed else ()
         )
         return ResourceDetail(
-            resource_view(stack, self._store.records(stack, record.path) or [record]),
+            resource_view(stack, at_path or [record]),
             show(record.properties),
             show({key: value for key, value in record.attributes.items() if own and key != "show"}),
             record.deletion_policy,
@@ -138,7 +144,7 @@ class ViewReader:
             if seen is None or seen.cache_key != cache_key:
                 seen = _CachedResources(cache_key)
             if seen.stamp < stack.stamp:
-                seen.update(stack, self._store.refresh_records(stack, seen.stamp, seen.records))
+                seen.update(stack, self._queries.refresh_records(stack, seen.stamp, seen.records))
                 seen.stamp = stack.stamp
             self._seen[stack.id] = seen
             if len(self._seen) > _CACHED_STACKS:
@@ -151,10 +157,10 @@ class ViewReader:
         """Yield the stack's events after `after`, until the operation that runs now has ended."""
         awaited = stack.latest.number
         while True:
-            token = self._store.change_token()
-            stack = self._store.stack(stack.id, deleted=True)
+            token = self._queries.change_token()
+            stack = self._queries.stack(stack.id, deleted=True)
             ended = not stack.running or stack.latest.number != awaited
-            for event in self._store.events(stack, after, operation):
+            for event in self._queries.events(stack, after, operation):
                 if event.operation <= awaited:
                     after = event.seq
                     yield event
@@ -164,7 +170,7 @@ class ViewReader:
                 yield Event(after, now, stack.name, awaited, None, status, INTERRUPTED)
             if ended:
                 return
-            self._store.wait_for_change(token)
+            self._queries.wait_for_change(token)
 
 
 def _sort_key(record: Record) -> _SortKey:
