@@ -2,7 +2,8 @@
 
 A page runs from top to bottom in one shell on a terminal, in an empty folder with a new state.
 
-- A `yaml` block whose first line is a comment with a file name (`# shop.yaml`) writes that file.
+- A `yaml` or `sh` block whose first line is a comment with a file name (`# shop.yaml`) writes that
+  file, in the shell's current folder.
 - A `console` block is run. A `$ ` line is a command, which may go on after a backslash or in a
   here-document. `# exits 2` at its end gives a status other than 0. The other lines must be in the
   output, in that order. White space does not count, and `...` stands for anything. If the command
@@ -55,8 +56,7 @@ class Shell:
     """A reader's shell: bash on a terminal, with no cloud and no settings of the developer's."""
 
     def __init__(self, folder):
-        self.folder = folder / "work"
-        self.folder.mkdir()
+        (folder / "work").mkdir()
         environment = {
             "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
             "HOME": str(folder),
@@ -68,7 +68,7 @@ class Shell:
         }
         self._bash = pexpect.spawn(
             "bash --norc --noediting +o history",
-            cwd=self.folder,
+            cwd=folder / "work",
             env=environment,
             dimensions=(50, 200),
             echo=False,
@@ -84,6 +84,11 @@ class Shell:
 
     def __exit__(self, *_):
         self._bash.close()
+
+    def save(self, name, text):
+        path = Path(self.run("pwd", [])[1].strip()) / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(text, "utf-8")
 
     def run(self, command, answers):
         """Run a command, and type `answers` at its questions. Return its status and output."""
@@ -153,10 +158,10 @@ def test_examples_work(page, tmp_path):
     with Shell(tmp_path) as shell:
         for block in (token for token in tokens(ROOT / page) if token.type == "fence"):
             place = f"{page}:{block.map[0] + 1}"
-            if block.info == "yaml" and (name := re.match(r"# ([\w./-]+\.\w+)\n", block.content)):
-                (shell.folder / name[1]).parent.mkdir(parents=True, exist_ok=True)
-                (shell.folder / name[1]).write_text(block.content, "utf-8")
-            elif block.info == "console":
+            name = re.match(r"# ([\w./-]+\.\w+)\n", block.content)
+            if name and block.info in ("yaml", "sh"):
+                shell.save(name[1], block.content)
+            if block.info == "console":
                 run_block(shell, block.content, place)
             elif block.info == "sh":
                 for arguments in stackview_commands(block.content):
