@@ -194,7 +194,7 @@ class StackBackend(ABC, Generic[Source]):
 
     def preview_restart(self, resource: str) -> Plan:
         """Plan to replace a resource and those that depend on it."""
-        self.refuse("restart")
+        self.refuse("replace")
 
     def preview_signal(self, resource: str) -> Plan | None:
         """Plan what a signal to a scaling policy does. Return None for any other resource."""

@@ -281,7 +281,7 @@ class Previews:
         """Plan to replace a resource, and those in the same container that depend on it."""
         path = record.path
         if record.external:
-            raise Refused(f"{path} is external, so it cannot be restarted")
+            raise Refused(f"{path} is external, so it cannot be replaced")
         current = (r for r in self.store.records(stack) if r.retired_by is None)
         siblings = {r.path: r for r in current if parent_path(r.path) == parent_path(path)}
         requires = {r.path: [p for p in r.requires if p in siblings] for r in siblings.values()}

@@ -53,5 +53,5 @@ def _advice(stack: str, policy: str, url: str | None, is_new: bool) -> str:
     if is_new:
         command = join(["stackview", "signal", stack, policy])
         return f", since there is no --signal-url; `{command}` scales by hand"
-    command = join(["stackview", "restart", stack, policy, "--signal-url", "URL"])
+    command = join(["stackview", "replace", stack, policy, "--signal-url", "URL"])
     return f", for want of an address; `{command}` gives a policy one"

@@ -50,7 +50,7 @@ _COMMANDS = {
     "Steer and repair": [
         ("cancel", "lifecycle:cancel", "Stop the running operation."),
         ("retry", "lifecycle:retry", "Finish an operation that failed."),
-        ("restart", "lifecycle:restart", "Replace a resource and all that need it."),
+        ("replace", "lifecycle:replace", "Destroy a resource's object, and make a new one."),
         ("signal", "signals:signal", "Send a signal to a resource."),
         ("hook", "signals:hook", "List and clear the hooks that pause resources."),
         ("protect", "records:protect", "Refuse plans that would destroy a resource."),
@@ -71,6 +71,8 @@ _COMMANDS = {
     ],
 }
 _TARGETS = {name: target for rows in _COMMANDS.values() for name, target, _ in rows}
+# Heat's names for commands. They are accepted, but not listed.
+_HEAT_NAMES = {"restart": "replace"}
 
 _EXAMPLES = """\
 stackview preview shop -t shop.yaml -P workers=3 --out shop.plan
@@ -107,6 +109,7 @@ class _RootGroup(click.Group):
     def resolve_command(
         self, ctx: click.Context, args: list[str]
     ) -> tuple[str | None, click.Command | None, list[str]]:
+        args = [_HEAT_NAMES.get(args[0], args[0]), *args[1:]]
         if args[0] not in _TARGETS and not ctx.resilient_parsing:
             if {".", "/"} & set(args[0]) or Path(args[0]).is_file():
                 return "FILE", add_common_options(_open_file), args

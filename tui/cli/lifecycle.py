@@ -43,8 +43,15 @@ retry = _plan_command(
 @click.argument("name")
 @click.argument("resource")
 @apply_options
-def restart(name: str, resource: str, **how: Any) -> None:
-    """Replace RESOURCE, a path or an id, and all that need it."""
+def replace(name: str, resource: str, **how: Any) -> None:
+    """Destroy a resource's object, and make a new one in its place.
+
+    This is not a reboot: the id changes, and the data on a server's own disk or on a volume is
+    lost. The resources of the same template that need it are replaced too. The plan shows all of
+    that before it asks. RESOURCE is a path, such as web/2, or an id.
+
+    Heat calls this `restart`, and that name works too.
+    """
     engine = open_engine()
     confirm_and_apply(engine, engine.preview_restart(name, resource), **how)
 

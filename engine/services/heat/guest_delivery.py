@@ -12,8 +12,8 @@ from .guest_channels import CHANNEL, NO_WAY
 NOT_OWN_SERVER = "a deployment reaches only a server that its own stack made, and this is none"
 
 
-def _restart(stack: str, path: str) -> str:
-    return f"`{join(['stackview', 'restart', stack, path])}`"
+def _replace_command(stack: str, path: str) -> str:
+    return f"`{join(['stackview', 'replace', stack, path])}`"
 
 
 def _only_while_listening(what: str, listener: str) -> str:
@@ -28,8 +28,8 @@ def server_error(stack: str, server: Peer | None) -> str | None:
         return None
     return (
         f"the guest of {server.path} was given nothing to poll that stackview serves, so no "
-        f"deployment can reach it; replace it with {_restart(stack, server.path)}, and give "
-        "--signal-url if the cloud has no Swift"
+        f"deployment can reach it; replace it with {_replace_command(stack, server.path)}, and "
+        "give --signal-url if the cloud has no Swift"
     )
 
 

@@ -167,7 +167,7 @@ def _unreachable_reason(stack: str, guests: GuestExpectations, handle: Peer | No
     advice = f"give --signal-url {made_for}, or " if made_for else ""
     return (
         f"it would wait for a guest, but {handle.path} was made for {made_for or 'no listener'}; "
-        f"{advice}make it anew with `{join(['stackview', 'restart', stack, handle.path])}` "
+        f"{advice}make it anew with `{join(['stackview', 'replace', stack, handle.path])}` "
         "and --signal-url"
     )
 

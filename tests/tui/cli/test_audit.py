@@ -176,7 +176,7 @@ def test_every_change_keeps_its_message_without_secrets(bench, cli):
     assert "Message: ticket 7" in cli("apply --plan first.plan -y").stdout
     cli("preview s --existing --out second.plan -m saved")
     commands = [
-        *("apply --plan second.plan", "restart s a", "suspend s", "resume s", "protect s a"),
+        *("apply --plan second.plan", "replace s a", "suspend s", "resume s", "protect s a"),
         *("unprotect s a", "mark-unhealthy s a", "move s a c", "forget s c", "delete s"),
     ]
     for words in commands:

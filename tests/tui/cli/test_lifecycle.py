@@ -21,7 +21,7 @@ def slow(bench):
 @pytest.mark.parametrize(
     "words",
     [
-        *("delete s", "suspend s", "restart s a", "unprotect s b", "move s a c", "forget s a"),
+        *("delete s", "suspend s", "replace s a", "unprotect s b", "move s a c", "forget s a"),
         *("mark-unhealthy s a", "abandon s --output-file out.json", "cloud load cloud.yaml"),
     ],
 )
@@ -50,13 +50,15 @@ def test_delete_asks_for_the_name_and_keeps_the_history(cli, bench):
     assert cli("template s").stdout == (bench.folder / "main.yaml").read_text()
 
 
-def test_suspend_resume_and_restart(cli, bench):
+def test_suspend_resume_and_replace(cli, bench):
     bench.apply(PAIR)
     before = bench.ids()
     assert "2 to suspend" in cli("suspend s --dry-run").stdout
     assert cli.events("suspend s --yes")[-1] == (None, "SUSPEND_COMPLETE")
     assert cli.events("resume s --yes")[-1] == (None, "RESUME_COMPLETE")
-    cli("restart s --yes", before["b"])
+    assert cli.json("restart s b --dry-run") == cli.json("replace s b --dry-run")
+    assert "restart" not in cli("--help").stdout
+    cli("replace s --yes", before["b"])
     assert bench.ids()["a"] == before["a"]
     assert bench.ids()["b"] != before["b"]
 

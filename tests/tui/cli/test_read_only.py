@@ -10,7 +10,7 @@ from bench import hot, probe
         "delete s",
         "suspend s",
         "listen",
-        "restart s a",
+        "replace s a",
         "update s --existing",
         "unprotect s a",
         "move s a b",

@@ -57,7 +57,7 @@ READING = {
 # The scenario in the last test runs these.
 CHANGING = {
     *("create", "update", "apply", "delete", "suspend", "resume", "adopt", "abandon", "check"),
-    *("cancel", "retry", "restart", "signal", "hook clear", "protect", "unprotect", "move"),
+    *("cancel", "retry", "replace", "signal", "hook clear", "protect", "unprotect", "move"),
     *(
         "forget",
         "mark-unhealthy",
@@ -171,7 +171,7 @@ def test_no_command_shows_a_secret(bench, cli, posted, form, monkeypatch):
 
     run("update", "s --existing --refresh --yes")
     run("signal", "s handle --data", json.dumps({"status": "SUCCESS", "reason": NEW, "data": NEW}))
-    run("restart", "s key --yes")
+    run("replace", "s key --yes")
     for command in ("suspend", "resume"):
         run(command, "s --yes")
     run("protect", "s key")

@@ -353,7 +353,7 @@ def test_a_stack_from_before_urls_and_tags_plans_nothing(bench, listen, url, mon
     listen(url)
     plan = bench.preview(template)
     assert actions(plan) == {}
-    assert "`stackview restart s up --signal-url URL` gives a policy one" in warning(plan)
+    assert "`stackview replace s up --signal-url URL` gives a policy one" in warning(plan)
     bench.complete(bench.engine.preview_restart("s", "up"))
     with listening(bench, url):
         post(bench.engine.describe("s", "reader", reveal=True).attributes["value"][0])

@@ -202,7 +202,7 @@ def test_the_preview_refuses_what_cannot_be_delivered(
     assert booted == ["#!a"]
     listen(url)
     assert actions(bench.preview(stack(vm))) == {}
-    assert "`stackview restart s vm`" in refusal(stack(vm, deploy=deployment()))
+    assert "`stackview replace s vm`" in refusal(stack(vm, deploy=deployment()))
     assert "that its own stack made" in refusal(stack(vm, deploy=deployment(server="elsewhere")))
 
     vm["properties"]["user_data"] = "#!b"
