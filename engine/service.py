@@ -550,6 +550,12 @@ class Engine:
         """
         return self.state.stack_names()
 
+    def heat_stack_names(self, seconds: float) -> list[str]:
+        """List Heat's stacks as `heat:NAME` within `seconds`, for the shell's completion too."""
+        from .backends.heat.stack_names import quick_stack_names
+
+        return quick_stack_names(self._wiring.clouds, seconds)
+
     @property
     def capacity(self) -> Capacity:
         return self._wiring.capacity

@@ -3,6 +3,7 @@
 import atexit
 import gc
 import io
+import os
 import sys
 from importlib import import_module
 from pathlib import Path
@@ -10,15 +11,21 @@ from typing import Any
 
 import click
 
-from .common_options import add_common_options, common_options, engine_arguments, has_flag
+from .common_options import (
+    COMPLETION_VARIABLE,
+    add_common_options,
+    common_options,
+    engine_arguments,
+    has_flag,
+)
 from .debug_log import log_to_file
 
 # By purpose: the command's name, its `module:function`, and its line in the help.
-_COMMANDS = {
+COMMANDS = {
     "Try it": [("demo", ":demo", "Open the screen on a throw-away cloud with samples.")],
     "Before a change": [
-        ("validate", "templates:validate", "Check a template and its inputs."),
-        ("graph", "templates:graph", "Show what needs what."),
+        ("validate", "templates:validate", "Check a template or a manifest for errors."),
+        ("graph", "templates:graph", "Show how the resources depend on each other."),
         ("types", "types:types", "List and describe the resource types."),
         ("add", "add:add", "Add a resource to a template, wired to the rest."),
         ("preview", "apply:preview", "Show what would change, and whether it fits."),
@@ -30,9 +37,9 @@ _COMMANDS = {
         ("delete", "lifecycle:delete", "Delete a stack and its resources."),
         ("suspend", "lifecycle:suspend", "Suspend a stack's resources."),
         ("resume", "lifecycle:resume", "Resume a suspended stack."),
-        ("import", "importing:import_objects", "Make resources of objects that no stack owns."),
-        ("adopt", "apply:adopt", "Make a stack of objects that exist."),
-        ("abandon", "records:abandon", "End a stack, and leave its objects."),
+        ("import", "importing:import_objects", "Bring objects that no stack owns into a stack."),
+        ("adopt", "apply:adopt", "Take over an abandoned stack and its objects."),
+        ("abandon", "records:abandon", "End a stack, and leave its objects in the cloud."),
     ],
     "Look at stacks": [
         ("list", "listings:list_stacks", "List the stacks."),
@@ -43,13 +50,13 @@ _COMMANDS = {
         ("diff", "compare:diff", "Compare two stacks, or two revisions."),
         ("logs", "logs:logs", "Print or follow a server's console log."),
         ("template", "listings:template", "Print a stack's template."),
-        ("check", "check:check", "Compare a stack, or all of them, with the cloud."),
+        ("check", "check:check", "Find drift between stacks and the cloud."),
         ("find", "project:find", "Find an address, id or name in the whole project."),
         ("used-by", "project:used_by", "Show who uses a stack, or the graph between stacks."),
     ],
     "Steer and repair": [
         ("cancel", "lifecycle:cancel", "Stop the running operation."),
-        ("retry", "lifecycle:retry", "Finish an operation that failed."),
+        ("retry", "lifecycle:retry", "Finish a failed or interrupted operation."),
         ("replace", "lifecycle:replace", "Destroy a resource's object, and make a new one."),
         ("signal", "signals:signal", "Send a signal to a resource."),
         ("hook", "signals:hook", "List and clear the hooks that pause resources."),
@@ -59,18 +66,16 @@ _COMMANDS = {
         ("forget", "records:forget", "Stop tracking a resource, and leave its object."),
         ("mark-unhealthy", "records:mark_unhealthy", "Have the next update replace a resource."),
     ],
-    "The cloud": [
-        ("capacity", "capacity:capacity", "See what is allocated, and what still fits."),
-        ("cloud", "cloud:cloud", "Describe the local cloud, and list or change what it holds."),
-        ("state", "state:state", "Back up, restore or copy the state."),
-    ],
+    "Capacity": [("capacity", "capacity:capacity", "See what is allocated, and what still fits.")],
+    "The local cloud": [("cloud", "cloud:cloud", "Set up, list or change the local cloud.")],
     "Set-up and teams": [
+        ("state", "state:state", "Back up, restore or copy the state."),
         ("listen", "daemons:listen", "Receive the signals of alarms and guests."),
-        ("worker", "daemons:worker", "Carry out the plans that a team applies."),
-        ("completion", "completion:completion", "Print a shell's script for completion."),
+        ("worker", "daemons:worker", "Carry out a team's plans."),
+        ("completion", "completion:completion", "Set up tab completion in your shell."),
     ],
 }
-_TARGETS = {name: target for rows in _COMMANDS.values() for name, target, _ in rows}
+_TARGETS = {name: target for rows in COMMANDS.values() for name, target, _ in rows}
 # Heat's names for commands. They are accepted, but not listed.
 _HEAT_NAMES = {"restart": "replace"}
 
@@ -84,6 +89,13 @@ stackview capacity headroom m1.large"""
 
 class _RootGroup(click.Group):
     """The top-level command. It imports subcommands lazily, and reports their errors."""
+
+    def main(self, *args: Any, **kwargs: Any) -> Any:
+        if COMPLETION_VARIABLE in os.environ:
+            from .completion import register_shells
+
+            register_shells()
+        return super().main(*args, **kwargs)
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(_TARGETS)
@@ -102,7 +114,7 @@ class _RootGroup(click.Group):
     def shell_complete(self, ctx: click.Context, incomplete: str) -> list[Any]:
         from .completion import complete_command
 
-        summaries = {name: summary for rows in _COMMANDS.values() for name, _, summary in rows}
+        summaries = {name: summary for rows in COMMANDS.values() for name, _, summary in rows}
         options = click.Command.shell_complete(self, ctx, incomplete)
         return [*complete_command(summaries, incomplete), *options]
 
@@ -120,7 +132,7 @@ class _RootGroup(click.Group):
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         width = max(map(len, _TARGETS))
-        for purpose, rows in _COMMANDS.items():
+        for purpose, rows in COMMANDS.items():
             with formatter.section(purpose):
                 formatter.write_dl([(name.ljust(width), summary) for name, _, summary in rows])
         with formatter.section("Examples"):
@@ -151,11 +163,15 @@ class _RootGroup(click.Group):
 @click.version_option(package_name="stackview-tui", message="stackview %(version)s")
 @click.pass_context
 def main(ctx: click.Context) -> None:
-    """Build and watch infrastructure stacks. Without a command, it opens the screen, and
-    with a FILE, it opens that for editing or, if it is a saved plan, for review.
+    """Preview, apply and watch OpenStack Heat templates and spacectl manifests.
 
-    `stackview COMMAND --help` says more. Give --json after a command for output that a script
-    can read.
+    Without a command, stackview opens its screen. With a FILE, it opens that template or manifest
+    for editing, or that saved plan for review. Stacks are made on a simulated local cloud, unless
+    you name a real one with --os-cloud.
+
+    `stackview COMMAND --help` explains a command. The options below may also come after it, and so
+    may --json, which prints output for scripts. In a command, NAME is a stack, and RESOURCE is a
+    path such as web/2, or an id. A stack that the cloud's Heat owns is heat:NAME.
     """
     if ctx.invoked_subcommand is None:
         _open_screen(None)
@@ -195,7 +211,11 @@ def _open_screen(file: Path | None) -> None:
 
 @click.command()
 def demo() -> None:
-    """Open the screen on a throw-away cloud with sample stacks. Your own state is not touched."""
+    """Open the screen on a throw-away local cloud with sample stacks.
+
+    It needs no account, and touches neither your own stacks nor any real cloud. Press ? there to
+    see the keys, and q to quit.
+    """
     _require_terminal()
     from stackview.engine import Engine
 

@@ -9,6 +9,8 @@ import click
 
 from .debug_log import debug_option
 
+# The shell sets this when it asks for completions.
+COMPLETION_VARIABLE = "_STACKVIEW_COMPLETE"
 _LOCAL_ONLY = ("cloud", "demo")
 # Their subcommands that do work on a real cloud.
 _REAL_CLOUD = ("import",)
@@ -58,20 +60,26 @@ def common_options(*, local_only: bool = False, brief: bool = False) -> list[cli
             expose_value=False,
             callback=_store_cloud,
             hidden=local_only,
-            help="A cloud of clouds.yaml, `envvars` or `local`. The default is $OS_CLOUD.",
+            help="Use this cloud of clouds.yaml, `envvars` for an openrc file, or `local`. The "
+            "default is $OS_CLOUD, or else the stack's own cloud.",
         ),
-        _global_option("--read-only", is_flag=True, help="Refuse all that would change something."),
+        _global_option(
+            "--read-only",
+            is_flag=True,
+            help="Refuse every change to a stack or a cloud. Previews still work.",
+        ),
         _global_option(
             "--state",
             metavar="URL",
             hidden=brief,
-            help="A team's postgresql:// state, or a folder.",
+            help="Use the state at this postgresql:// URL, or in this folder.",
         ),
         _global_option(
             "--temporal",
             metavar="ADDRESS",
             hidden=brief,
-            help="Hand plans to workers, through the Temporal at HOST:PORT; or `none`.",
+            help="Give plans to workers, through the Temporal at HOST:PORT. With `none`, this "
+            "process does the work.",
         ),
         _global_option(
             "--ascii",
@@ -91,9 +99,11 @@ def add_common_options(command: click.Command, local_only: bool = False) -> clic
     local_only = (local_only or command.name in _LOCAL_ONLY) and command.name not in _REAL_CLOUD
     if not any(parameter.name == "os_cloud" for parameter in command.params):
         if not (isinstance(command, click.Group) or command.name in _OPEN_THE_SCREEN):
-            click.option("--json", "as_json", is_flag=True, help="Print JSON.")(command)
+            click.option("--json", "as_json", is_flag=True, help="Print JSON for scripts.")(command)
         command.params += common_options(local_only=local_only, brief=command.name not in _DAEMONS)
         for inner in getattr(command, "commands", {}).values():
+            # Click would cut a long first sentence short in the list of subcommands.
+            inner.short_help = inner.get_short_help_str(limit=200)
             add_common_options(inner, local_only)
     return command
 
