@@ -22,12 +22,18 @@ from .options import (
 from .output import command_line, print_line
 
 _update_options = combine_options(
-    click.option("--refresh", is_flag=True, help="Read the cloud, and plan the repair of drift."),
+    click.option(
+        "--refresh",
+        is_flag=True,
+        help="Also repair drift. With no template, it implies --existing. It is refused for "
+        "Heat's stacks.",
+    ),
     click.option(
         "--revision",
         type=click.IntRange(1),
         metavar="N",
-        help="Go back to the inputs of operation N in the stack's history.",
+        help="Go back to the template and parameters of operation N. `stackview history` lists "
+        "the numbers.",
     ),
 )
 
@@ -73,12 +79,20 @@ def _refuse_if_input(out: Path, inputs: Inputs, manifest: ManifestInputs | None)
 @_stack_or_manifest_options
 @signal_url_option
 @message_option
-@click.option("--out", type=FILE, metavar="PLAN", help="Save the plan, for `apply --plan`.")
+@click.option(
+    "--out",
+    type=FILE,
+    metavar="PLAN",
+    help="Save the plan, for `apply --plan`. The file is masked, and works only with this "
+    "state, for at least 30 days. Only an earlier plan or an empty file is "
+    "overwritten.",
+)
 @click.option(
     "--detailed-exitcode",
     is_flag=True,
-    help="Exit 6 for a plan that is refused, 5 for no fit, 4 for a possible delete, replace or "
-    "data loss, and 3 for any change.",
+    help="Let the exit status say what the plan does. It is 6 if the plan is refused, else "
+    "5 if it does not fit, else 4 for a possible delete, replace or data loss, else "
+    "3 for any change.",
 )
 @make_room_options
 def preview(
@@ -94,9 +108,18 @@ def preview(
 ) -> None:
     """Show what creating or updating the stack NAME would do, and whether it fits.
 
+    Nothing is changed. In the plan, + creates, ~ updates in place, ± replaces and - deletes. "May
+    be replaced" depends on a value that is known only during the apply, and applying allows that
+    worst case.
+
+    The plan is also tried on a copy of the cloud. Its verdict is fits, no-fit, or unknown with the
+    reason. A preview reserves nothing. It exits 0 whenever it could make a plan, even one that does
+    not fit, unless you give --detailed-exitcode.
+
     \b
     stackview preview shop -t shop.yaml -e production.yaml
     stackview preview shop --existing -P workers=5 --out shop.plan
+    stackview preview shop -t shop.yaml --make-room
     stackview preview -f setup.yaml -v tenant=bluefin
     """
     engine = open_engine()
@@ -112,7 +135,9 @@ def preview(
         engine.save_plan(plan, out)
     print_preview(engine, plan, as_json, room)
     if out and not as_json:
-        print_line(f"Saved. To apply just this: {command_line('apply', '--plan', str(out))}")
+        print_line(
+            f"Saved. To apply exactly this plan: {command_line('apply', '--plan', str(out))}"
+        )
     if detailed_exitcode:
         no_fit = plan.fit.verdict == "no-fit"
         cases = {6: plan.refusals, 5: no_fit, 4: plan.destructive, 3: plan.changes_something}
@@ -125,10 +150,14 @@ def preview(
 @input_options
 @apply_options
 def create(name: str, inputs: Inputs, **how: Any) -> None:
-    """Create the stack NAME, after showing the plan.
+    """Create the stack NAME. It shows the plan, and asks first.
+
+    It is refused if the stack exists. The stack stays bound to the cloud, region and project that
+    it is made on. Ctrl-C cancels the operation, and `stackview retry` finishes it.
 
     \b
     stackview create shop -t shop.yaml -P workers=3
+    stackview create shop -t shop.yaml --os-cloud prod
     """
     engine = open_engine()
     confirm_and_apply(engine, _plan(engine, name, inputs, only="create"), **how)
@@ -140,7 +169,12 @@ def create(name: str, inputs: Inputs, **how: Any) -> None:
 @_update_options
 @apply_options
 def update(name: str, inputs: Inputs, refresh: bool, revision: int | None, **how: Any) -> None:
-    """Update the stack NAME, after showing the plan.
+    """Update the stack NAME. It shows the plan, and asks first.
+
+    Without --existing, only the inputs that you give count, so a parameter that you leave out goes
+    back to its default. If data may be lost, you must type the stack's name. The update never does
+    more than its plan showed, unless Heat owns the stack and so carries the plan out. Ctrl-C
+    cancels an update of stackview's own, and `stackview retry` finishes it.
 
     \b
     stackview update shop -t shop.yaml -e production.yaml
@@ -154,7 +188,14 @@ def update(name: str, inputs: Inputs, refresh: bool, revision: int | None, **how
 @click.command()
 @click.argument("name", required=False)
 @_stack_or_manifest_options
-@click.option("--plan", "saved", type=FILE, metavar="PLAN", help="A plan from `preview --out`.")
+@click.option(
+    "--plan",
+    "saved",
+    type=FILE,
+    metavar="PLAN",
+    help="Apply exactly this plan from `preview --out`. It is refused if the stack has "
+    "changed since.",
+)
 @apply_options
 def apply(
     name: str | None,
@@ -167,6 +208,16 @@ def apply(
     **how: Any,
 ) -> None:
     """Create or update the stack NAME, apply a saved plan, or run a manifest.
+
+    It shows the plan, and asks first. If data may be lost, you must type the stack's name. Without
+    --existing, a parameter that you leave out goes back to its default. A manifest runs all of its
+    tasks each time, stops at the first failure, and is never rolled back.
+
+    Ctrl-C, SIGTERM or SIGHUP cancels the operation and waits for that. A second Ctrl-C leaves at
+    once. `stackview retry` finishes it in either case. If Heat or a worker does the work, Ctrl-C
+    only stops following it.
+
+    It exits 0 when it is done, 1 if it failed, and 2 if it was refused and changed nothing.
 
     \b
     stackview apply shop -t shop.yaml
@@ -191,10 +242,24 @@ def apply(
 
 @click.command()
 @click.argument("name")
-@click.option("--adopt-file", type=FILE, required=True, metavar="FILE", help="From `abandon`.")
+@click.option(
+    "--adopt-file",
+    type=FILE,
+    required=True,
+    metavar="FILE",
+    help="The file that `abandon` wrote, or Heat's own.",
+)
 @input_options
 @apply_options
 def adopt(name: str, adopt_file: Path, inputs: Inputs, **how: Any) -> None:
-    """Make the stack NAME of objects that exist. Inputs are laid over those in the file."""
+    """Make the stack NAME from an abandoned stack's file, and keep its objects.
+
+    The file must give an id for every resource of the template. A template or parameters that you
+    give override those in the file. To take over objects that never had a stack, use `stackview
+    import`.
+
+    \b
+    stackview adopt shop --adopt-file shop.json
+    """
     engine = open_engine()
     confirm_and_apply(engine, engine.preview_adopt(name, adopt_file, inputs), **how)

@@ -37,10 +37,16 @@ from .output import print_json, print_line, print_table, warn
 _BAR_WIDTH = 10
 
 sort_option = click.option(
-    "--sort", metavar="KEY", help="name, allocated, CLASS or free:CLASS; a leading - reverses."
+    "--sort",
+    metavar="KEY",
+    help="Sort the hosts by name, allocated, CLASS or free:CLASS. A leading - reverses the order.",
 )
 filter_option = click.option(
-    "--filter", "text", default="", metavar="WORDS", help="Names, traits, aggregates or classes."
+    "--filter",
+    "text",
+    default="",
+    metavar="WORDS",
+    help="Keep only providers with these names, traits, aggregates or classes.",
 )
 
 
@@ -48,7 +54,16 @@ filter_option = click.option(
     commands=[candidates, explain, plan, drain, resilience, consolidate, provider, allocation]
 )
 def capacity() -> None:
-    """See what is allocated, what still fits, and why something does not."""
+    """See what is allocated, what still fits, and why something does not.
+
+    These commands read the local cloud, a real one with --os-cloud, or a file with --fleet. They
+    never change a real cloud, where you must be an admin to read capacity. To know its NUMA cells,
+    they need `nova_database` in config.yaml; without it, an answer that depends on cells is
+    unknown.
+
+    "Allocated" means promised to a guest, however busy that is. VCPU counts shared CPUs, and PCPU
+    pinned ones.
+    """
 
 
 @capacity.command()
@@ -57,9 +72,14 @@ def capacity() -> None:
 @filter_option
 @click.option("--grid", "--heat-map", is_flag=True, help="Show the fleet grid: a square per host.")
 def show(fleet: Path | None, sort: str | None, text: str, grid: bool, as_json: bool) -> None:
-    """Show the provider tree with a bar for each class.
+    """Show what is allocated on each host, NUMA cell and device.
 
-    With --json it prints a fleet file, allocations included.
+    With --json, it prints a fleet file, which --fleet reads. On a real cloud with over 200
+    providers, use --filter to see reserves, ratios and cells.
+
+    \b
+    stackview capacity show --sort free:PCPU --filter east
+    stackview capacity show --os-cloud prod --json > fleet.json
     """
     if as_json and (sort or text or grid):
         raise click.UsageError("--json prints the whole fleet; to choose, use `capacity export`")
@@ -136,9 +156,21 @@ def _print_fleet_grid(view: FleetView, sort: str | None, text: str) -> None:
 @fleet_option
 @sort_option
 @filter_option
-@click.option("--format", "form", type=click.Choice(["csv", "json"]), default="csv")
+@click.option(
+    "--format",
+    "form",
+    type=click.Choice(["csv", "json"]),
+    default="csv",
+    help="Print CSV, the default, or JSON.",
+)
 def export(fleet: Path | None, sort: str | None, text: str, form: str, as_json: bool) -> None:
-    """Print a record for each inventory, as CSV or JSON."""
+    """Print a record for each provider and resource class.
+
+    In CSV, text that starts like a formula gets a leading apostrophe.
+
+    \b
+    stackview capacity export --filter east > capacity.csv
+    """
     view = open_view(fleet, "aggregates")
     click.echo(view.export("json" if as_json else form, sort, text), nl=False)
 
@@ -151,7 +183,18 @@ def export(fleet: Path | None, sort: str | None, text: str, form: str, as_json: 
 def headroom(
     flavors: Sequence[str], fleet: Path | None, zone: str | None, as_json: bool, **needs: Any
 ) -> None:
-    """Count how many more of each flavor fit, and find the largest guest."""
+    """Count how many more servers of each flavor fit.
+
+    Each flavor is counted as if nothing else were added, and by default all flavors are. BY TOTALS
+    is how many would fit if all that is free were in one place. "At least" means that another
+    packing might fit more. It also finds the largest guest that still fits.
+
+    It exits 2 if Nova would refuse a flavor that you name, as with an image that conflicts with it.
+
+    \b
+    stackview capacity headroom m1.large c4.pinned
+    stackview capacity headroom vnf.large --image dpdk --port core:direct
+    """
     view = open_view(fleet, "inventories")
     counted, largest = view.headroom(flavors, zone, **needs), view.largest_guests(zone)
     if as_json:
@@ -180,7 +223,14 @@ def headroom(
 def stranded(
     flavors: Sequence[str], fleet: Path | None, zone: str | None, as_json: bool, **needs: Any
 ) -> None:
-    """List CPUs and memory that are free, but that these flavors (or all) cannot use."""
+    """List the free CPUs and memory that flavors cannot use.
+
+    An example is a NUMA cell that has free CPUs but no free memory. Without a FLAVOR, it tries them
+    all, and names those of which fewer fit than the free totals suggest.
+
+    \b
+    stackview capacity stranded c8.pinned
+    """
     view = open_view(fleet, "inventories")
     found = view.stranded(flavors, zone, **needs)
     if as_json:
@@ -206,9 +256,11 @@ def stranded(
 @capacity.command()
 @fleet_option
 def audit(fleet: Path | None, as_json: bool) -> None:
-    """Find allocations without a consumer, and other inconsistencies.
+    """Find allocations that are inconsistent.
 
-    It exits 1 if it finds any.
+    It finds orphans, which are allocations whose server is gone, servers without an allocation,
+    providers over capacity, and CPUs, huge pages or devices that two guests claim. It changes
+    nothing, and exits 1 if it finds any.
     """
     view = open_view(fleet)
     findings = view.audit()
@@ -225,13 +277,18 @@ def audit(fleet: Path | None, as_json: bool) -> None:
 
 
 @capacity.command()
-@click.option("--on", metavar="PROVIDER", help="Only on it or below it.")
+@click.option("--on", metavar="PROVIDER", help="List only what is on this provider or below it.")
 @click.argument("name", required=False)
 @fleet_option
 def consumers(name: str | None, on: str | None, fleet: Path | None, as_json: bool) -> None:
-    """List who holds what, and on which host and cell.
+    """List who holds what, and on which host and NUMA cell.
 
-    NAME is a stack, STACK/RESOURCE, or a consumer's name or id.
+    A consumer is whatever holds an allocation, such as a guest or a volume. NAME is a stack,
+    STACK/RESOURCE, or a consumer's name or id.
+
+    \b
+    stackview capacity consumers shop
+    stackview capacity consumers --on cn-1
     """
     view = open_view(fleet)
     found = view.consumers_on(on)
@@ -252,18 +309,38 @@ def consumers(name: str | None, on: str | None, fleet: Path | None, as_json: boo
 
 @capacity.command()
 @click.argument("files", metavar="[CAPABILITIES.xml]...", nargs=-1, type=click.Path())
-@click.option("--name", help="The host's name, instead of this machine's or the file's.")
-@click.option("--dedicated", default="", metavar="CPUS", help="CPUs to offer as PCPU: 4-15,^8.")
+@click.option("--name", metavar="NAME", help="Give the host this name.")
 @click.option(
-    "--disk", "disk_gb", type=click.IntRange(1), metavar="GB", help="Disk to offer to servers."
+    "--dedicated", default="", metavar="CPUS", help="Offer these CPUs for pinning, such as 4-15,^8."
 )
-@click.option("--root", default="/", metavar="DIR", help="The folder that holds sys and proc.")
+@click.option(
+    "--disk",
+    "disk_gb",
+    type=click.IntRange(1),
+    metavar="GB",
+    help="Offer this much disk to servers.",
+)
+@click.option("--root", default="/", metavar="DIR", help="Read sys and proc from this folder.")
 @click.option("--nova", type=click.Path(), metavar="FILE", help="Read a dump of Nova's tables.")
-@click.option("--nova-conf", type=click.Path(), metavar="FILE", help="The dump's nova.conf.")
+@click.option(
+    "--nova-conf",
+    type=click.Path(),
+    metavar="FILE",
+    help="Read the nova.conf that goes with the dump.",
+)
 def discover(
     files: Sequence[str], nova: str | None, nova_conf: str | None, as_json: bool, **options: Any
 ) -> None:
-    """Print a fleet file of this machine, of `virsh capabilities` output, or of a dump of Nova."""
+    """Print a fleet file that describes real hosts.
+
+    It reads this machine, or files with the output of `virsh capabilities`. Every CPU is then
+    shared at ratio 1 unless it is --dedicated, nothing is reserved, and no devices are listed. With
+    --nova, it reads all hosts and allocations from a dump of Nova's database instead.
+
+    \b
+    stackview capacity discover --dedicated 4-15 --disk 2000 > fleet.yaml
+    stackview capacity discover --nova nova.json --nova-conf nova.conf
+    """
     if files and options["root"] != "/":
         raise Refused("--root is for reading a machine's sysfs; it does not go with files")
     if nova:

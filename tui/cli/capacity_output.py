@@ -17,7 +17,9 @@ fleet_option = click.option(
     metavar="FILE",
     help="Read a fleet or cloud file instead of the cloud.",
 )
-zone_option = click.option("--zone", metavar="NAME", help="Only the hosts of one zone.")
+zone_option = click.option(
+    "--zone", metavar="NAME", help="Look only at the hosts of this availability zone."
+)
 guest_options = combine_options(
     click.option("--image", metavar="NAME", help="The image that the servers boot."),
     click.option(
@@ -25,7 +27,7 @@ guest_options = combine_options(
         "ports",
         multiple=True,
         metavar="NETWORK[:VNIC_TYPE]",
-        help="A port that each server has, such as core:direct.",
+        help="A port that each server has, such as core:direct. Repeatable.",
     ),
 )
 

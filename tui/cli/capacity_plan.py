@@ -44,7 +44,10 @@ def _positive(_context: click.Context, _option: click.Parameter, seconds: float)
 
 
 keep_option = click.option(
-    "--keep", multiple=True, metavar="NAME", help="A guest or stack that may not move."
+    "--keep",
+    multiple=True,
+    metavar="NAME",
+    help="Do not migrate this guest, STACK or STACK/RESOURCE. Repeatable.",
 )
 time_limit_option = click.option(
     "--time-limit",
@@ -52,13 +55,21 @@ time_limit_option = click.option(
     default=DEFAULT_TIME_LIMIT,
     callback=_positive,
     metavar="SECONDS",
-    help=f"Give the best plan found by then. The default is {DEFAULT_TIME_LIMIT:g}.",
+    help=f"End the search after this long, by default {DEFAULT_TIME_LIMIT:g} seconds. It then "
+    "gives the best that it has found, as it does after Ctrl-C.",
 )
 search_options = combine_options(
     time_limit_option,
-    click.option("--csv", "csv_file", type=_FILE, metavar="FILE", help="Save the moves as CSV."),
     click.option(
-        "--script", "script_file", type=_FILE, metavar="FILE", help="Save them as a shell script."
+        "--csv", "csv_file", type=_FILE, metavar="FILE", help="Save the migrations as CSV."
+    ),
+    click.option(
+        "--script",
+        "script_file",
+        type=_FILE,
+        metavar="FILE",
+        help="Save the migrations as a shell script. It runs `openstack server migrate` as an "
+        "admin, waits for each, and stops if one fails.",
     ),
     yes_option,
 )
@@ -67,14 +78,24 @@ search_options = combine_options(
 @click.command()
 @click.argument("words", metavar="COUNT FLAVOR [COUNT FLAVOR]...", nargs=-1, required=True)
 @fleet_option
-@click.option("--in", "within", metavar="ZONE|AGGREGATE", help="Where the new servers must be.")
+@click.option(
+    "--in",
+    "within",
+    metavar="ZONE|AGGREGATE",
+    help="Put the new servers in this zone or aggregate. If both have that name, write "
+    "aggregate:NAME for the aggregate.",
+)
 @click.option("--anti-affinity", is_flag=True, help="Put no two new servers on one host.")
 @guest_options
 @keep_option
-@click.option("--no-moves", is_flag=True, help="Move nothing; say how many hosts to add.")
+@click.option("--no-moves", is_flag=True, help="Migrate nothing, and say how many hosts to add.")
 @click.option("--leave-aggregates", is_flag=True, help="Let guests leave their hosts' aggregates.")
 @search_options
-@click.option("--details", is_flag=True, help="With --json, add cells, the bound and the reasons.")
+@click.option(
+    "--details",
+    is_flag=True,
+    help="Add the NUMA cells, the reasons and the lower bound to the JSON.",
+)
 def plan(
     words: Sequence[str],
     fleet: Path | None,
@@ -87,9 +108,21 @@ def plan(
     as_json: bool,
     **rules: Any,
 ) -> None:
-    """Find the fewest migrations that make room for new servers, or else the hosts to add.
+    """Find the fewest migrations, or else the new hosts, that make room for servers.
 
-    It moves nothing. It exits 1 unless the servers are certain to fit, at once or after the moves.
+    It only advises, and changes nothing. Make the migrations in the order shown, and then boot each
+    new server on its host. You may ask for up to 10,000 servers.
+
+    A guest stays in its zone, its aggregates and its server group's policy. Members of affinity
+    groups, and servers that are locked or busy, are not migrated. It is not checked that two hosts'
+    CPU models allow a live migration.
+
+    The verdict is fits, after-moves (they fit after the migrations), no-fit or unknown. It exits 1
+    for the last two.
+
+    \b
+    stackview capacity plan 4 c4.pinned 2 m1.small --in east
+    stackview capacity plan 4 c8.pinned --os-cloud prod --script room.sh
     """
     from stackview.engine import plan_room
 
@@ -213,7 +246,7 @@ def print_moves(moves: Sequence[Move], first: int = 1) -> None:
         )
         for step, move in enumerate(moves, first)
     )
-    print_table(("STEP", "MOVE", "FROM", "TO", "MEMORY", "HOW"), rows)
+    print_table(("STEP", "MIGRATE", "FROM", "TO", "MEMORY", "HOW"), rows)
 
 
 def print_move_plan(found: MovePlan) -> None:
@@ -237,7 +270,7 @@ def print_move_plan(found: MovePlan) -> None:
 def _purchase_row(hosts: HostsToAdd) -> Sequence[object]:
     notes = [hosts.note] * bool(hosts.note)
     if hosts.count_with_moves:
-        notes.append(f"{hosts.count_with_moves} with moves")
+        notes.append(f"{hosts.count_with_moves} with migrations")
     if hosts.count and not (hosts.optimal or hosts.note):
         notes.append("fewer might do")
     return hosts.count or "-", hosts.like, hosts.hardware, hosts.runs_out or "-", "; ".join(notes)

@@ -25,12 +25,12 @@ from .output import print_error, print_json, print_line, print_table
 
 _ORDER = "stackview.option_order"
 _GROUP_FLAGS = {
-    "--group": ("SUFFIX", "The flags after this belong to that group."),
-    "--resource": ("CLASS=N", "An amount to ask for."),
-    "--required": ("TRAIT[,TRAIT]", "A required trait, or any one of several."),
-    "--forbidden": ("TRAIT", "A forbidden trait."),
-    "--member-of": ("NAME[,NAME]", "An aggregate to be in, or any one of several."),
-    "--aggregate-uuid": ("UUID", "An aggregate to be in; given again, any one of them."),
+    "--group": ("SUFFIX", "Start a request group, to which the flags after it belong."),
+    "--resource": ("CLASS=N", "Ask for this amount, such as VCPU=4."),
+    "--required": ("TRAIT[,TRAIT]", "Require this trait, or any one of several."),
+    "--forbidden": ("TRAIT", "Forbid this trait."),
+    "--member-of": ("NAME[,NAME]", "Require this aggregate, or any one of several."),
+    "--aggregate-uuid": ("UUID", "Require this aggregate. Repeat it to allow any one of several."),
 }
 
 
@@ -48,7 +48,11 @@ _query_flags = combine_options(
         click.option(flag, multiple=True, metavar=metavar, help=text)
         for flag, (metavar, text) in _GROUP_FLAGS.items()
     ),
-    click.option("--group-policy", type=click.Choice(["none", "isolate"]), help="Default: none."),
+    click.option(
+        "--group-policy",
+        type=click.Choice(["none", "isolate"]),
+        help="Say whether groups may share a provider. By default they may.",
+    ),
 )
 
 
@@ -91,16 +95,27 @@ def _query_from_flags(group_policy: str | None, **flags: Sequence[str]) -> list[
 @click.command(cls=_OrderedCommand)
 @click.argument("queries", metavar="[QUERY]...", nargs=-1)
 @fleet_option
-@click.option("--limit", type=click.IntRange(1, 10**18), metavar="N", help="At most N a query.")
+@click.option(
+    "--limit",
+    type=click.IntRange(1, 10**18),
+    metavar="N",
+    help="List at most N candidates for each query.",
+)
 @_query_flags
 def candidates(
     queries: Sequence[str], fleet: Path | None, limit: int | None, as_json: bool, **flags: Any
 ) -> None:
-    """List the ways in which a request could be allocated.
+    """List the ways in which Placement could allocate a request.
 
-    A QUERY is Placement's query string with names for UUIDs, such as
-    'resources=VCPU:2,MEMORY_MB:4096&required=HW_CPU_X86_AVX2'. The flags are osc-placement's,
-    and make one more query.
+    A QUERY is Placement's query string, with names in place of UUIDs. It may have resources,
+    required, member_of and in_tree, each with or without a suffix, and group_policy, same_subtree,
+    root_required and limit. The flags are those of osc-placement, and make one more query.
+
+    A bad query does not stop the others, but the command then exits 2.
+
+    \b
+    stackview capacity candidates 'resources=VCPU:2&required=HW_CPU_X86_AVX2'
+    stackview capacity candidates --resource VCPU=2 --resource MEMORY_MB=4096
     """
     asked = [*queries, *_query_from_flags(**flags)]
     if not asked:
@@ -137,7 +152,13 @@ def candidates(
 @fleet_option
 @zone_option
 @guest_options
-@click.option("--nearest", type=click.IntRange(0), default=5, metavar="N", help="Misses to list.")
+@click.option(
+    "--nearest",
+    type=click.IntRange(0),
+    default=5,
+    metavar="N",
+    help="List this many of the hosts that come nearest. The default is 5.",
+)
 @_query_flags
 def explain(
     subject: str | None,
@@ -149,7 +170,16 @@ def explain(
     as_json: bool,
     **flags: Any,
 ) -> None:
-    """Say how many hosts each rule removes, and what the nearest misses lack."""
+    """Say why a flavor or a query fits on some hosts and not on others.
+
+    It counts the hosts that each rule removes, and shows what the nearest misses lack in each NUMA
+    cell. It exits 2 if Nova would refuse the flavor, as with an image that conflicts with it.
+
+    \b
+    stackview capacity explain c8.pinned
+    stackview capacity explain vnf.large --image dpdk --port core:direct
+    stackview capacity explain resources=PGPU:1
+    """
     asked = _query_from_flags(**flags) + ([] if subject is None else [subject])
     if len(asked) != 1:
         raise click.UsageError("give one of a FLAVOR, a QUERY, or --resource and its like")

@@ -34,9 +34,17 @@ _MOST_NAMED, _MOST_GUESTS_LISTED = 8, 50
 @click.command()
 @click.argument("places", metavar="HOST|AGGREGATE|ZONE...", nargs=-1)
 @fleet_option
-@click.option("--rolling", is_flag=True, help="Empty them, or all hosts, in the fewest batches.")
 @click.option(
-    "--batch-size", type=click.IntRange(1), metavar="N", help="The most hosts in a batch."
+    "--rolling",
+    is_flag=True,
+    help="Drain the hosts in the fewest batches, for maintenance. Without a place, it "
+    "takes all hosts.",
+)
+@click.option(
+    "--batch-size",
+    type=click.IntRange(1),
+    metavar="N",
+    help="Put at most N hosts in a batch of --rolling.",
 )
 @keep_option
 @search_options
@@ -51,9 +59,20 @@ def drain(
     as_json: bool,
     **files: Path | None,
 ) -> None:
-    """Work out where these hosts' servers could go. Nothing is changed.
+    """Find the fewest migrations that empty a host, an aggregate or a zone.
 
-    It exits 1 unless all of them are certain to have a place.
+    It only advises, and changes nothing. If a name is ambiguous, write zone:NAME or aggregate:NAME.
+    Other guests are migrated first if that makes room, so keep to the order shown. It exits 1
+    unless every guest is certain to find a place.
+
+    The script neither disables the hosts nor migrates volumes, so disable them first. With
+    --rolling, it waits after each batch until you have maintained those hosts. For a host that is
+    down, use `capacity resilience`.
+
+    \b
+    stackview capacity drain cn-12
+    stackview capacity drain rack-3 --keep billing --script drain.sh
+    stackview capacity drain --rolling east --batch-size 4
     """
     from stackview.engine import plan_drain, plan_rolling
 
@@ -80,7 +99,7 @@ def drain(
         complete = all(move.target for move in result.moves)
         verdict, moves, batches = result.verdict, result.plan.moves, ()
     if not complete and any(files.values()):
-        warn(["the saved moves do not empty every host"])
+        warn(["the saved migrations do not empty every host"])
     _save(moves, files, batches, partial=not complete)
     _exit(control, verdict == "fits")
 
@@ -106,12 +125,12 @@ def _print_drain(view: FleetView, result: "DrainResult", as_json: bool) -> None:
         rows.append(
             (move.name, move.source, format_place(move.target, move.cells), "; ".join(notes))
         )
-    print_table(("CONSUMER", "FROM", "TO", "NOTES"), rows)
+    print_table(("MIGRATE", "FROM", "TO", "NOTES"), rows)
     own_moves = [move for move in result.moves if not move.makes_room]
     placed = f"{sum(bool(move.target) for move in own_moves)} of {len(own_moves)} have a place"
     if result.room_moves:
-        placed += f", with {count(result.room_moves, 'more move')} to make room"
-        placed += "" if result.optimal else f"; at least {result.bound} moves are needed in all"
+        placed += f", with {count(result.room_moves, 'more migration')} to make room"
+        placed += "" if result.optimal else f"; at least {result.bound} are needed in all"
     _print_verdict(result.verdict, placed, (*result.reasons, *result.unknown), result.notes)
 
 
@@ -146,9 +165,17 @@ def consolidate(
     as_json: bool,
     **files: Path | None,
 ) -> None:
-    """Find the most hosts that can be emptied, and the moves. Nothing is changed.
+    """Find the migrations that leave the most hosts empty.
 
-    Guests stay in their zones and aggregates. It exits 1 if the verdict is unknown.
+    It only advises, and changes nothing. Guests stay in their zones, aggregates and server groups,
+    and a host that stores volumes is never emptied. No spare room is kept, so ask `capacity
+    resilience` before you switch hosts off.
+
+    The verdict is after-moves, no-fit if no further host can be emptied, or unknown, for which it
+    exits 1.
+
+    \b
+    stackview capacity consolidate --keep db --csv migrations.csv
     """
     from stackview.engine import plan_consolidation
 
@@ -178,10 +205,16 @@ def consolidate(
 def resilience(
     places: Sequence[str], fleet: Path | None, keep: Sequence[str], time_limit: float, as_json: bool
 ) -> None:
-    """Say for each host, aggregate and zone whether its guests could be restarted elsewhere.
+    """Say whether the guests would fit elsewhere if a host, aggregate or zone were lost.
 
-    It also lists the pools and groups that sit in one place. It exits 1 unless every guest is
-    certain to find a place.
+    Each place is tried alone, and by default all of them are. As in Nova's evacuation, no other
+    guest is migrated, and a guest that asked for a zone stays in it. It also lists the groups and
+    load balancer pools whose servers are all in one place.
+
+    It exits 1 unless every guest is certain to find a place.
+
+    \b
+    stackview capacity resilience rack-3 east
     """
     from stackview.engine import check_resilience
 
@@ -201,7 +234,7 @@ def _print_resilience(found: "Resilience") -> None:
     # Among many hosts, those that can be lost are only counted.
     listed = [place for place in found.places if place.verdict != "fits" or place.kind != "host"]
     if shown := found.places if len(found.places) <= _MOST_GUESTS_LISTED else listed:
-        print_table(("IF LOST", "GUESTS", "RESTART", "NOTES"), map(_outage_row, shown))
+        print_table(("IF LOST", "GUESTS", "ELSEWHERE", "NOTES"), map(_outage_row, shown))
         print_line()
     # A guest is listed once, for the smallest place whose loss leaves it out.
     stuck: dict[str, Sequence[str]] = {}
@@ -209,7 +242,7 @@ def _print_resilience(found: "Resilience") -> None:
         for guest in place.stuck if place.verdict == "no-fit" else ():
             stuck.setdefault(guest.consumer, (guest.name, place.label, guest.reason))
     if stuck:
-        print_table(("NOT RESTARTED", "IF LOST", "WHY"), list(stuck.values())[:_MOST_GUESTS_LISTED])
+        print_table(("NO PLACE FOR", "IF LOST", "WHY"), list(stuck.values())[:_MOST_GUESTS_LISTED])
         more = len(stuck) - _MOST_GUESTS_LISTED
         print_line(f"and {more:,} more, which --json lists" if more > 0 else "")
     if found.concentrated:
@@ -246,7 +279,7 @@ def _save(
 
     servers = server_moves(moves)
     if len(servers) < len(moves) and any(files.values()):
-        warn([f"the saved moves leave out {count(len(moves) - len(servers), 'volume')}"])
+        warn([f"the saved migrations leave out {count(len(moves) - len(servers), 'volume')}"])
     save_moves(servers, files["csv_file"], files["script_file"], batches, partial)
 
 

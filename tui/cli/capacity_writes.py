@@ -55,16 +55,16 @@ _names_option = partial(
     click.option, multiple=True, metavar="NAME", callback=lambda _, __, names: frozenset(names)
 )
 _provider_options = combine_options(
-    click.option("--parent", metavar="PROVIDER", help="The provider to put it under."),
+    click.option("--parent", metavar="PROVIDER", help="Put it under this provider."),
     click.option(
         "--resource",
         multiple=True,
         metavar="CLASS[:FIELD]=N",
-        help="An inventory's total, or its reserved, allocation_ratio, min_unit, max_unit "
-        "or step_size.",
+        help="Set an inventory's total, or another FIELD of it. The fields are reserved, "
+        "allocation_ratio, min_unit, max_unit and step_size. Repeatable.",
     ),
-    _names_option("--trait", "add_traits", help="A trait to add."),
-    _names_option("--aggregate", "add_aggregates", help="An aggregate to join."),
+    _names_option("--trait", "add_traits", help="Add a trait. Repeatable."),
+    _names_option("--aggregate", "add_aggregates", help="Join an aggregate. Repeatable."),
 )
 
 
@@ -78,14 +78,25 @@ def _provider_edit(
 
 @click.group()
 def provider() -> None:
-    """Show, create, change and delete the local cloud's providers."""
+    """Show a provider, or change those of the local cloud.
+
+    A provider is a host, a NUMA cell, a device or a storage pool. Each change is shown, and asks
+    first. A real cloud's providers are never changed, and `stackview cloud load` undoes these
+    changes.
+    """
 
 
 @provider.command()
 @click.argument("name")
 @fleet_option
 def show(name: str, fleet: Path | None, as_json: bool) -> None:
-    """Show all that is recorded about one provider, and a host's map of CPUs and devices."""
+    """Show one provider, with the host map if it is a host.
+
+    The map shows who holds each CPU, huge page and device, by NUMA cell.
+
+    \b
+    stackview capacity provider show cn-1
+    """
     view = open_view(fleet, "usage", name)
     if not view.coverage.has("aggregates", name):
         view = open_view(fleet, "aggregates")
@@ -121,22 +132,38 @@ def show(name: str, fleet: Path | None, as_json: bool) -> None:
 @_provider_options
 @_applies_change
 def create(name: str, **options: Any) -> CapacityChange:
-    """Add a provider."""
+    """Add a provider to the local cloud.
+
+    \b
+    stackview capacity provider create gpu0 --parent cn-1 --resource PGPU=1
+    """
     return open_engine().capacity.create_provider(name, _provider_edit(**options))
 
 
 @provider.command("set")
 @click.argument("name")
 @_provider_options
-@click.option("--no-parent", "make_root", is_flag=True, help="Make it a root.")
-@click.option("--name", "rename", metavar="NAME", help="A new name.")
-@click.option("--remove-resource", multiple=True, metavar="CLASS", help="An inventory to drop.")
-@_names_option("--remove-trait", "remove_traits", help="A trait to drop.")
-@_names_option("--remove-aggregate", "remove_aggregates", help="An aggregate to leave.")
-@click.option("--generation", type=int, metavar="N", help="Refuse unless it is at this one.")
+@click.option("--no-parent", "make_root", is_flag=True, help="Take it from under its parent.")
+@click.option("--name", "rename", metavar="NAME", help="Rename it.")
+@click.option("--remove-resource", multiple=True, metavar="CLASS", help="Remove an inventory.")
+@_names_option("--remove-trait", "remove_traits", help="Remove a trait.")
+@_names_option("--remove-aggregate", "remove_aggregates", help="Leave an aggregate.")
+@click.option(
+    "--generation",
+    type=int,
+    metavar="N",
+    help="Refuse unless the provider is still at this generation.",
+)
 @_applies_change
 def set_provider(name: str, **options: Any) -> CapacityChange:
-    """Change, move or rename a provider. What is not named stays as it is."""
+    """Change a provider of the local cloud.
+
+    What you do not name stays as it is. An inventory that is in use cannot be removed. It may
+    shrink below what is allocated, which then cannot rise.
+
+    \b
+    stackview capacity provider set cn-1-cell0 --resource VCPU:allocation_ratio=2
+    """
     return open_engine().capacity.edit_provider(name, _provider_edit(**options))
 
 
@@ -144,13 +171,20 @@ def set_provider(name: str, **options: Any) -> CapacityChange:
 @click.argument("name")
 @_applies_change
 def delete(name: str) -> CapacityChange:
-    """Delete a provider that has no children and no allocations."""
+    """Delete a provider of the local cloud.
+
+    It must have no children and no allocations.
+    """
     return open_engine().capacity.delete_provider(name)
 
 
 @click.group()
 def allocation() -> None:
-    """Set and release consumers' allocations in the local cloud."""
+    """Set and release allocations in the local cloud.
+
+    A consumer is whatever holds an allocation, such as a guest or a volume. `stackview capacity
+    consumers` lists them.
+    """
 
 
 @allocation.command("set")
@@ -161,11 +195,15 @@ def allocation() -> None:
     multiple=True,
     required=True,
     metavar="rp=PROVIDER,CLASS=N[,...]",
-    help="What it holds on one provider.",
+    help="What it holds on one provider. Repeatable.",
 )
 @_applies_change
 def set_allocation(consumer: str, parts: Sequence[str]) -> CapacityChange:
-    """Replace all that a consumer holds."""
+    """Replace all that a consumer holds in the local cloud.
+
+    \b
+    stackview capacity allocation set old-db --allocation rp=cn-1,DISK_GB=100
+    """
     held: dict[str, dict[str, int]] = {}
     for part in parts:
         try:
@@ -182,5 +220,5 @@ def set_allocation(consumer: str, parts: Sequence[str]) -> CapacityChange:
 @click.argument("consumers", metavar="CONSUMER...", nargs=-1, required=True)
 @_applies_change
 def unset(consumers: Sequence[str]) -> CapacityChange:
-    """Release all that these consumers hold."""
+    """Release all that these consumers hold in the local cloud."""
     return open_engine().capacity.unset_allocations(consumers)

@@ -33,12 +33,26 @@ if TYPE_CHECKING:
 
 @click.command()
 @click.argument("name", required=False)
-@click.option("--all", "every", is_flag=True, help="Check every stack, Heat's too.")
+@click.option(
+    "--all",
+    "every",
+    is_flag=True,
+    help="Check every stack. With --os-cloud, check only that cloud's, including Heat's.",
+)
 @ignored_yes_option
 def check(name: str | None, every: bool, as_json: bool) -> None:
-    """Compare the stack NAME with the cloud: what is gone, changed or added. It exits 1 on drift.
+    """Find drift: compare the stack NAME with its objects in the cloud.
 
-    Nothing in the cloud is changed, and neither is a stack of Heat's.
+    It reports what is gone, changed or added by hand, and exits 1 if it finds drift or cannot read
+    something. Nothing in the cloud is changed, and neither is a stack of Heat's. The findings are
+    recorded, and the next update replaces a resource whose object is gone or broken.
+
+    `stackview update NAME --refresh` repairs what is gone or changed. It leaves additions alone, so
+    undo those by hand or put them in the template.
+
+    \b
+    stackview check shop
+    stackview check --all --os-cloud prod
     """
     if every == (name is not None):
         raise click.UsageError("give either a stack's NAME or --all")

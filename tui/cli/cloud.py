@@ -17,7 +17,12 @@ from .prompts import confirm
 
 @click.group()
 def cloud() -> None:
-    """Describe the local cloud, list or change what it holds, or import a real one."""
+    """Set up, list or change the local cloud.
+
+    The local cloud is a simulation, and is used unless you give --os-cloud. It boots nothing, but
+    tracks every object and refuses what a real cloud would. Use `add`, `set`, `act` and `remove` to
+    try out drift.
+    """
 
 
 for _command in (cloud_edits.set_fields, cloud_edits.add, cloud_edits.remove, cloud_edits.act):
@@ -28,9 +33,14 @@ for _command in (cloud_edits.set_fields, cloud_edits.add, cloud_edits.remove, cl
 @click.argument("file", type=FILE)
 @yes_option
 def load(file: Path, yes: bool, as_json: bool) -> None:
-    """Take the hosts, flavors, images and networks of the local cloud from FILE.
+    """Take the local cloud's hosts, flavors, images and networks from a cloud file.
 
-    The stacks' objects and allocations are kept, or else the file is refused.
+    A section that FILE leaves out gets its default. The stacks' objects and allocations are kept,
+    and the file is refused if it drops something that they use. Changes made with `capacity
+    provider` and `capacity allocation` are lost.
+
+    \b
+    stackview cloud load prod.cloud.yaml
     """
     engine = open_engine()
     if not yes:
@@ -41,12 +51,12 @@ def load(file: Path, yes: bool, as_json: bool) -> None:
     warnings = engine.load_cloud(file)
     warn(warnings)
     result = {"loaded": str(file), "warnings": warnings}
-    print_result(as_json, result, [f"The local cloud is now that of {file}."])
+    print_result(as_json, result, [f"Loaded {file} into the local cloud."])
 
 
 @cloud.command()
 def show(as_json: bool) -> None:
-    """List every object in the local cloud, and the stack that owns it."""
+    """List the local cloud's objects and their owners."""
     objects = open_engine().cloud_objects()
     rows = (
         (o.kind, o.name, o.id, f"{o.owner.stack}/{o.owner.resource}" if o.owner else "")
@@ -59,9 +69,16 @@ def show(as_json: bool) -> None:
 @click.argument("file", required=False, type=click.Path(dir_okay=False, path_type=Path))
 @yes_option
 def import_cloud(file: Path | None, yes: bool, as_json: bool) -> None:
-    """Save a real cloud's flavors, images, networks, quotas, hosts and allocations to FILE.
+    """Save a real cloud as a cloud file, to rehearse on it offline.
 
-    `cloud load` and --fleet take the file. It is NAME.cloud.yaml unless named; - prints it.
+    The file has the flavors, images, networks, quotas, hosts and allocations. It names every
+    project's servers, so only you can read it. What cannot be read is a warning, and hosts need an
+    admin. FILE is by default CLOUD.cloud.yaml, and - prints it.
+
+    \b
+    stackview cloud import --os-cloud prod
+    stackview capacity drain cn-12 --fleet prod.cloud.yaml
+    stackview cloud load prod.cloud.yaml
     """
     capacity, name = open_engine().capacity, chosen_cloud(click.get_current_context()) or ""
     file = file or Path(re.sub(r"[^\w.-]", "_", name) + ".cloud.yaml")

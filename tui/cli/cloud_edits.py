@@ -51,9 +51,13 @@ def _report(verb: str, item: "ProjectObject", as_json: bool) -> None:
 @_fields_argument(required=True)
 @yes_option
 def set_fields(target: str, fields: dict[str, Any], yes: bool, as_json: bool) -> None:
-    """Change fields of an OBJECT behind its stack's back, to try out drift.
+    """Change an object of the local cloud by hand.
 
-    OBJECT is an id, a name or STACK/RESOURCE. Fields have the names of OpenStack's API.
+    Its stack is not told, so `stackview check` finds drift. OBJECT is an id, a name or
+    STACK/RESOURCE. Fields have the names of OpenStack's API, and a value is JSON or else text.
+
+    \b
+    stackview cloud set shop/web name=renamed 'metadata={"owner": "me"}'
     """
     edits = open_engine().edit_cloud()
     if not yes:
@@ -66,9 +70,13 @@ def set_fields(target: str, fields: dict[str, Any], yes: bool, as_json: bool) ->
 @_fields_argument()
 @yes_option
 def add(kind: str, fields: dict[str, Any], yes: bool, as_json: bool) -> None:
-    """Make an object of a KIND, such as security_group_rule, that no stack owns.
+    """Add an object that no stack owns to the local cloud.
 
-    A field such as security_group_id takes an id, a name or STACK/RESOURCE.
+    KIND is such as volume or security_group_rule. Fields have the names of OpenStack's API. One
+    such as security_group_id takes an id, a name or STACK/RESOURCE.
+
+    \b
+    stackview cloud add volume name=scratch size=1
     """
     edits = open_engine().edit_cloud()
     if not yes:
@@ -80,7 +88,11 @@ def add(kind: str, fields: dict[str, Any], yes: bool, as_json: bool) -> None:
 @click.argument("target", metavar="OBJECT")
 @yes_option
 def remove(target: str, yes: bool, as_json: bool) -> None:
-    """Delete an OBJECT behind its stack's back. It is an id, a name or STACK/RESOURCE."""
+    """Delete an object of the local cloud by hand.
+
+    Its stack is not told, so `stackview check` finds drift. OBJECT is an id, a name or
+    STACK/RESOURCE. An object that is in use is refused, as on a real cloud.
+    """
     edits = open_engine().edit_cloud()
     if not yes:
         confirm(f"Delete {_in_words(edits.find(target))}?")
@@ -93,7 +105,14 @@ def remove(target: str, yes: bool, as_json: bool) -> None:
 @_fields_argument()
 @yes_option
 def act(target: str, action: str, fields: dict[str, Any], yes: bool, as_json: bool) -> None:
-    """Carry out an ACTION on an OBJECT, such as a server's attach_volume volume_id=data."""
+    """Carry out an action on an object of the local cloud.
+
+    OBJECT is an id, a name or STACK/RESOURCE. If you give an ACTION that it does not have, its
+    actions are listed.
+
+    \b
+    stackview cloud act shop/web attach_volume volume_id=scratch
+    """
     edits = open_engine().edit_cloud()
     if not yes:
         confirm(f"Carry out {action} on {_in_words(edits.find(target))}?")

@@ -25,6 +25,13 @@ _DIFFERENT = 3
 def diff(name: str, other: str, reveal: bool, detailed_exitcode: bool, as_json: bool) -> None:
     """Compare two stacks or revisions: their templates, files, parameters and resources.
 
+    A and B are each a stack's name, or NAME@N for operation N of `stackview history`. Resources are
+    compared as their templates declare them. To compare a stack with the cloud, use `stackview
+    check`.
+
+    Secrets are masked. A script or an environment may hold some, so without --reveal it is only
+    said to differ.
+
     \b
     stackview diff staging production
     stackview diff shop@3 shop

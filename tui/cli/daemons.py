@@ -41,17 +41,25 @@ def _report(as_json: bool, line: str) -> None:
     type=click.IntRange(1, 1000),
     default=4,
     metavar="N",
-    help="Operations to run at once (4).",
+    help="Run at most N operations at once. The default is 4.",
 )
 @click.option(
     "--allow-local-tasks",
     is_flag=True,
-    help="Let manifests run programs and touch files on this machine.",
+    help="Let manifests run programs and touch files on this machine. Anybody with the "
+    "state's key can then do so.",
 )
 @signal_url_option
 @ignored_yes_option
 def worker(capacity: int, allow_local_tasks: bool, as_json: bool) -> None:
-    """Carry out the plans that are applied with --temporal, until it is told to stop.
+    """Carry out the plans that a team applies with --temporal, until it is stopped.
+
+    It needs the `team` extra, the team's state and its key. It uses its own clouds.yaml and
+    plugins, so give every worker the same ones, and the same version of stackview. With --os-cloud
+    or OS_CLOUD, it fails the operations of every other cloud.
+
+    Ctrl-C or SIGTERM lets it finish what it is running. A second one leaves that to the other
+    workers.
 
     \b
     stackview worker --temporal localhost:7233 --state postgresql://db/stackview
@@ -64,9 +72,14 @@ def worker(capacity: int, allow_local_tasks: bool, as_json: bool) -> None:
 @signal_url_option
 @ignored_yes_option
 def listen(as_json: bool) -> None:
-    """Receive the signals of alarms and guests for all stacks, until it is told to stop.
+    """Receive the signals of alarms and guests for all stacks, until it is stopped.
 
-    A signal to a scaling policy resizes its group, and nobody is asked first.
+    A signal to a scaling policy resizes its group, and nobody is asked first. If it is refused, as
+    during a cooldown, `stackview events` says why.
+
+    It serves every cloud and ignores OS_CLOUD, unless you give --os-cloud. It speaks plain HTTP:
+    behind NAT or a TLS proxy, give the outer address here and set `signal_bind` in config.yaml.
+    Ctrl-C or SIGTERM lets it finish what it is running.
 
     \b
     stackview listen --signal-url http://192.0.2.7:8600

@@ -42,7 +42,8 @@ def debug_option(hidden: bool) -> click.Option:
         is_eager=True,
         callback=_start_log,
         hidden=hidden,
-        help="Log each step and cloud call to standard error, or from the screen to a file.",
+        help="Log each step and cloud call to standard error. The screen logs to debug.log in "
+        "$STACKVIEW_HOME. Secrets are masked, and headers and bodies are left out.",
     )
 
 

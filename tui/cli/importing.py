@@ -47,17 +47,25 @@ def _plan_lines(plan: "ImportPlan") -> Iterator[Line]:
 @click.command("import")
 @click.argument("name")
 @click.argument("objects", nargs=-1, metavar="[ID]...")
-@click.option("--all", "everything", is_flag=True, help="Take all that no stack owns.")
+@click.option(
+    "--all",
+    "everything",
+    is_flag=True,
+    help="Take all that the project has made and no stack owns.",
+)
 @click.option(
     "--out",
     type=FILE,
     metavar="FILE",
-    help="A new stack's template. For a stack that exists, its own file is the default.",
+    help="The template to write. For a new stack, it must be a new or empty file. For one "
+    "that exists, the default is its own.",
 )
 @click.option(
     "--protect", is_flag=True, help="Protect what holds data, such as servers and volumes."
 )
-@click.option("--dry-run", is_flag=True, help="Only show what it would take and write.")
+@click.option(
+    "--dry-run", is_flag=True, help="Show what it would take and write, and change nothing."
+)
 @message_option
 @yes_option
 def import_objects(
@@ -71,9 +79,20 @@ def import_objects(
     yes: bool,
     as_json: bool,
 ) -> None:
-    """Make existing objects resources of the stack NAME, without changing any of them.
+    """Make objects that no stack owns into resources of the stack NAME, and write their template.
 
-    An object is given by its id or its name, or as KIND/ID.
+    Nothing in the cloud is changed. But from then on, deleting the stack deletes the objects. To
+    undo an import, use `stackview abandon` or `stackview forget`.
+
+    ID is an object's id or name, with KIND/ in front if that is ambiguous. Parts come along, such
+    as a security group's rules, but a server's volumes only if you choose them. If the stack
+    exists, its template file gains the resources. No API returns user data or passwords, so write
+    those in before you replace a server.
+
+    \b
+    stackview import shop --all --out shop.yaml --dry-run
+    stackview import shop --all --out shop.yaml --protect
+    stackview import shop volume/logs
     """
     if everything == bool(objects):
         raise click.UsageError("give the ids of the objects, or else --all")
@@ -90,7 +109,7 @@ def import_objects(
     if dry_run:
         return
     if not yes:
-        confirm("From then on, a delete of the stack deletes them. Go ahead?")
+        confirm("From now on, deleting the stack will delete these objects. Go ahead?")
     engine.imports.apply(plan, message or "")
     ignore_closed_output()
     if as_json:

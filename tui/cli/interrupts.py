@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 _SIGNALS = [getattr(signal, n) for n in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, n)]
 _EXIT_MESSAGE = (
-    b"\nLeft at once. The stack shows as interrupted; `stackview retry` goes on from here.\n"
+    b"\nLeft at once. The stack shows as interrupted; `stackview retry` finishes the work.\n"
 )
 
 
@@ -60,7 +60,7 @@ class InterruptHandler:
         if not self._cancelling or self._announced:
             return None
         self._announced = True
-        return "Cancelling in good order. Press Ctrl-C again to leave at once."
+        return "Cancelling the operation. Press Ctrl-C again to leave at once."
 
     def _handle(self, number: int, _: object) -> None:
         if self._cancelling and number == signal.SIGINT:

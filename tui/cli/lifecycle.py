@@ -8,35 +8,68 @@ from stackview.engine import Refused
 
 from .failures import FAILED
 from .operations import apply_options, confirm_and_apply, delete_options, run_options
-from .options import Decorator, message_option, open_engine, yes_option
+from .options import message_option, open_engine, yes_option
 from .output import command_line, print_error
 from .progress import EventPrinter, follow_events
 from .prompts import confirm
 
 
-def _plan_command(verb: str, summary: str, options: Decorator = run_options) -> click.Command:
-    """Return a command that confirms and applies the plan from `Engine.preview_<verb>`."""
+@click.command()
+@click.argument("name")
+@delete_options
+def delete(name: str, **how: Any) -> None:
+    """Delete the stack NAME and its objects. This cannot be undone.
 
-    @click.command(verb, help=summary)
-    @click.argument("name")
-    @options
-    def command(name: str, **how: Any) -> None:
-        engine = open_engine()
-        confirm_and_apply(engine, getattr(engine, f"preview_{verb}")(name), **how)
+    It shows the plan, and asks you to type the stack's name. A protected resource stops it, and an
+    object with the deletion policy Retain stays. The stack's events and history are kept, and its
+    secrets are erased. Deleting a manifest only forgets it, and undoes none of its tasks.
 
-    return command
+    If a delete fails, `stackview retry` tries again, and `stackview forget` gives up what is left.
+    To end a stack but keep its objects, use `stackview abandon`.
+
+    \b
+    stackview delete shop --dry-run
+    """
+    engine = open_engine()
+    confirm_and_apply(engine, engine.preview_delete(name), **how)
 
 
-delete = _plan_command(
-    "delete", "Delete the stack NAME and its resources. Its history is kept.", delete_options
-)
-suspend = _plan_command("suspend", "Suspend the resources of the stack NAME.")
-resume = _plan_command("resume", "Resume the suspended stack NAME.")
-retry = _plan_command(
-    "retry",
-    "Do what is left of an operation that failed or was interrupted. No files are needed.",
-    apply_options,
-)
+@click.command()
+@click.argument("name")
+@run_options
+def suspend(name: str, **how: Any) -> None:
+    """Suspend the resources of the stack NAME, such as its servers and alarms.
+
+    Nothing is deleted. It shows the plan, and asks first. `stackview resume` undoes it.
+    """
+    engine = open_engine()
+    confirm_and_apply(engine, engine.preview_suspend(name), **how)
+
+
+@click.command()
+@click.argument("name")
+@run_options
+def resume(name: str, **how: Any) -> None:
+    """Resume the stack NAME after `stackview suspend`. It shows the plan, and asks first."""
+    engine = open_engine()
+    confirm_and_apply(engine, engine.preview_resume(name), **how)
+
+
+@click.command()
+@click.argument("name")
+@apply_options
+def retry(name: str, **how: Any) -> None:
+    """Finish the operation that failed or was interrupted on the stack NAME.
+
+    It plans only what is left, and asks first. An object that was half made is picked up, not made
+    again. A manifest goes on from the task that failed.
+
+    It uses the template that the stack has stored, and reads none of yours. So if the fault is in
+    the template, correct that and run `stackview apply` instead. `stackview show NAME` gives the
+    root cause.
+    """
+    engine = open_engine()
+    confirm_and_apply(engine, engine.preview_retry(name), **how)
 
 
 @click.command()
@@ -48,9 +81,12 @@ def replace(name: str, resource: str, **how: Any) -> None:
 
     This is not a reboot: the id changes, and the data on a server's own disk or on a volume is
     lost. The resources of the same template that need it are replaced too. The plan shows all of
-    that before it asks. RESOURCE is a path, such as web/2, or an id.
+    that, and asks first. RESOURCE is a path, such as web/2, or an id.
 
     Heat calls this `restart`, and that name works too.
+
+    \b
+    stackview replace shop web/2 --dry-run
     """
     engine = open_engine()
     confirm_and_apply(engine, engine.preview_restart(name, resource), **how)
@@ -61,12 +97,20 @@ def replace(name: str, resource: str, **how: Any) -> None:
 @click.option(
     "--rollback/--no-rollback",
     default=None,
-    help="Undo what it has done, or not. By default, as it would after a failure.",
+    help="Undo what the operation has done, or leave it. By default, it is undone only if "
+    "it was started with --enable-rollback.",
 )
 @message_option
 @yes_option
 def cancel(name: str, rollback: bool | None, message: str | None, yes: bool, as_json: bool) -> None:
-    """Stop the operation that is running on the stack NAME, and follow it to its end."""
+    """Stop the operation that is running on the stack NAME, and wait for its end.
+
+    It works from any terminal. What was already done stays, unless it is rolled back, and
+    `stackview retry` does the rest. It asks only if you give --rollback. Heat cannot roll back a
+    cancelled create of its own stacks.
+
+    It exits 1 if the operation had already completed, or if the rollback failed.
+    """
     engine = open_engine()
     stack = engine.show(name)
     number = stack.latest.number

@@ -71,7 +71,12 @@ def _stack_note(stack: StackSummary) -> str:
 @click.command("list")
 @click.option("--deleted", is_flag=True, help="Also list the stacks that were deleted.")
 def list_stacks(deleted: bool, as_json: bool) -> None:
-    """List the stacks."""
+    """List the stacks and manifests, with the status of each.
+
+    With --os-cloud, the stacks of that cloud's Heat are listed too, as heat:NAME. If Heat does not
+    answer in 20 seconds, they are left out with a warning. `stackview show NAME` says more about
+    one.
+    """
     stacks = open_engine().stacks(deleted=deleted)
     print_result(as_json, [summary_json(stack) for stack in stacks], _stack_list(stacks))
 
@@ -94,10 +99,19 @@ def _stack_list(stacks: Sequence[StackSummary]) -> Iterator[Line]:
 
 @click.command()
 @click.argument("name")
-@click.option("--follow", is_flag=True, help="Go on until the running operation has ended.")
-@click.option("--resource", metavar="RESOURCE", help="Only those of it and of its members.")
+@click.option("--follow", is_flag=True, help="Keep printing until the running operation ends.")
+@click.option(
+    "--resource", metavar="RESOURCE", help="Print only the events of this resource and its members."
+)
 def events(name: str, follow: bool, resource: str | None, as_json: bool) -> None:
-    """Print the events of the stack NAME, oldest first."""
+    """Print the events of the stack NAME, oldest first.
+
+    They include those of operations in other terminals. For a stack of Heat's, it prints the latest
+    2,000 or so.
+
+    \b
+    stackview events shop --follow
+    """
     engine = open_engine()
     past = engine.events(name)
     path = resource and _resource_path(engine, name, resource, past)
@@ -129,9 +143,16 @@ def _resource_path(engine: Engine, name: str, resource: str, past: list[Event]) 
 @click.command()
 @click.argument("name")
 def history(name: str, as_json: bool) -> None:
-    """List the operations on the stack NAME.
+    """List the operations on the stack NAME, with who ran each and why.
 
-    Those marked * set a template, and `update --revision N` can go back to them.
+    Those marked * are revisions: they applied a template, and you can go back to them. If the
+    template was in git, the commit is shown, as dirty if a file that was read differed from it. For
+    a stack of Heat's, only the latest operation is known.
+
+    \b
+    stackview history shop
+    stackview diff shop@3 shop
+    stackview update shop --revision 3
     """
     revisions = open_engine().history(name)
     rows = []
@@ -145,16 +166,25 @@ def history(name: str, as_json: bool) -> None:
         rows.append((number, status, format_time(entry.started), took, *origin, note))
     commits = "COMMIT" * any(entry.commit for entry in revisions)
     notes = "NOTE" if any(entry.message for entry in revisions) else "CAUSE"
-    heading = ("N", "STATUS", "STARTED", "TOOK", "BY", commits, notes)
+    heading = ("NUMBER", "STATUS", "STARTED", "TOOK", "BY", commits, notes)
     print_result(as_json, revisions, _table_with_notes(heading, rows))
 
 
 @click.command()
 @click.argument("name")
-@click.option("--revision", type=click.IntRange(1), metavar="N", help="As of operation N.")
+@click.option(
+    "--revision",
+    type=click.IntRange(1),
+    metavar="N",
+    help="Print the template of operation N instead.",
+)
 @reveal_option
 def template(name: str, revision: int | None, reveal: bool, as_json: bool) -> None:
-    """Print the template of the stack NAME, as it was given."""
+    """Print the template of the stack NAME, as it was given.
+
+    Resources that were renamed with `stackview move` have their new names. Secret defaults are
+    masked without --reveal. Heat keeps no comments in the templates of its own stacks.
+    """
     text = open_engine().template(name, revision, reveal=reveal)
     if as_json:
         print_json({"template": text})

@@ -1,4 +1,4 @@
-"""`preview --make-room`: what to move or add so that a preview's servers fit."""
+"""`preview --make-room`: the migrations or new hosts that let a preview's servers fit."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -38,7 +38,11 @@ class RoomOptions:
 def make_room_options(command: Callable[..., None]) -> Callable[..., None]:
     """Add `--make-room` and the options of a search, which the command gets as `room`."""
 
-    @click.option("--make-room", is_flag=True, help="If it does not fit, find what to move or add.")
+    @click.option(
+        "--make-room",
+        is_flag=True,
+        help="If servers do not fit, find the migrations or new hosts that make room.",
+    )
     @search_options
     @wraps(command)
     def run(make_room: bool, time_limit: float, yes: bool, **others: Any) -> None:
@@ -56,9 +60,9 @@ def print_preview(engine: "Engine", plan: Plan, as_json: bool, room: RoomOptions
     if not (room and plan.needs_room):
         print_plan(plan, as_json)
         if plan.needs_room and not as_json:
-            print_line("To see what to move or add so that it fits, preview it with --make-room.")
+            print_line("To find the migrations or new hosts that make room, add --make-room.")
         elif room and plan.fit.verdict != "fits":
-            warn(["no server is known to lack a host, so no moves were looked for"])
+            warn(["no server is known to lack a host, so no migrations were looked for"])
         if room:
             # An earlier plan's script must not be left to be run in this one's place.
             save_moves((), room.csv_file, room.script_file)

@@ -12,7 +12,14 @@ from stackview.engine import Engine, Inputs, ManifestInputs, Plan
 from .options import combine_options, has_inputs, parse_key_values
 
 _OPTIONS = combine_options(
-    click.option("--file", "-f", "files", multiple=True, metavar="MANIFEST", help="A manifest."),
+    click.option(
+        "--file",
+        "-f",
+        "files",
+        multiple=True,
+        metavar="MANIFEST",
+        help="A manifest to use instead of a template.",
+    ),
     click.option(
         "--var",
         "--set",
@@ -21,26 +28,30 @@ _OPTIONS = combine_options(
         multiple=True,
         metavar="KEY=VALUE",
         callback=parse_key_values,
-        help="With -f: a variable, as text. Repeatable.",
+        help="Set a manifest's variable, as text. It overrides --var-file. Repeatable.",
     ),
     click.option(
         "--env",
         "environment",
         multiple=True,
         metavar="KEY=VALUE",
-        help="With -f: an environment variable; -e is the same. Repeatable.",
+        help="Set an environment variable for a manifest's tasks. With -f, -e means the same. "
+        "Repeatable.",
     ),
     click.option(
         "--var-file",
         "variable_files",
         multiple=True,
         metavar="FILE",
-        help="With -f: a file whose `var` gives variables. Repeatable.",
+        help="Read a manifest's variables from this file's `var` section. Repeatable.",
     ),
 )
 
 name_option = click.option(
-    "--name", "manifest_name", metavar="NAME", help="With -f: its name, if not the file's stem."
+    "--name",
+    "manifest_name",
+    metavar="NAME",
+    help="Name the manifest. By default, it is named after its file.",
 )
 
 

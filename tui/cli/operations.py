@@ -21,6 +21,7 @@ from .output import (
     print_line,
     print_lines,
     print_result,
+    retry_hint,
     styled_status,
     warn,
 )
@@ -31,7 +32,7 @@ from .prompts import confirm, confirm_by_name
 if TYPE_CHECKING:
     from stackview.engine import Operation
 
-_FORCE_HINT = "--force goes ahead all the same"
+_FORCE_HINT = "to try it anyway, give --force"
 
 
 def _check_minutes(_: click.Context, __: click.Parameter, minutes: float | None) -> float | None:
@@ -47,25 +48,36 @@ run_options = combine_options(
         type=float,
         callback=_check_minutes,
         metavar="MINUTES",
-        help="Fail after this long (60, or what a stack of Heat's already has).",
+        help="Fail after this long, by default 60 minutes. A stack of Heat's keeps its own "
+        "timeout unless you give one.",
     ),
     click.option(
         "--concurrency",
         type=click.IntRange(0),
         metavar="N",
-        help="Steps to run at once; 0 for no limit.",
+        help="Run at most N steps at once. The default is 32, and 0 means no limit.",
     ),
     click.option(
-        "--detach", is_flag=True, help="With --temporal, or for Heat: return once it is accepted."
+        "--detach", is_flag=True, help="Return as soon as Temporal or Heat has accepted the plan."
     ),
     signal_url_option,
     message_option,
     yes_option,
 )
-_force_option = click.option("--force", is_flag=True, help="Go ahead even if it does not fit.")
+_force_option = click.option(
+    "--force",
+    is_flag=True,
+    help="Go ahead although the plan does not fit. It overrides nothing else, such as protection.",
+)
 delete_options = combine_options(_force_option, run_options)
 apply_options = combine_options(
-    click.option("--enable-rollback", "rollback", is_flag=True, help="Undo it if it fails."),
+    click.option(
+        "--enable-rollback",
+        "rollback",
+        is_flag=True,
+        help="Roll the operation back if it fails. Once it has begun to delete, it cannot be "
+        "rolled back.",
+    ),
     _force_option,
     run_options,
 )
@@ -95,7 +107,7 @@ def confirm_and_apply(
     Raises Refused if it is not applied, and exits with status 1 if it fails.
     """
     if detach and not (plan.kind.remote or engine.temporal):
-        raise Refused("--detach needs --temporal ADDRESS, or nobody would do the work")
+        raise Refused("--detach needs --temporal ADDRESS, so that a worker does the work")
     plan = engine.audit.with_message(plan, message)
     if dry_run:
         print_plan(replace(plan, warnings=plan.warnings_for(rollback)), as_json)
@@ -132,7 +144,7 @@ def confirm_and_apply(
     if operation.failure:
         print_error(describe_failure(operation.failure))
         if operation.status and operation.status.endswith("_FAILED") and plan.action != "adopt":
-            print_line(f"To go on from here: {command_line('retry', operation.stack)}", err=True)
+            print_line(retry_hint(operation.stack), err=True)
         click.get_current_context().exit(FAILED)
     if not as_json and plan.action in ("create", "update", "adopt"):
         stack = engine.show(operation.stack, deleted=True)

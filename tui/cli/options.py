@@ -17,17 +17,25 @@ Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 # The engine reports an unreadable file, so that the command and the screen say the same.
 FILE = click.Path(path_type=Path, readable=False)
 
-yes_option = click.option("--yes", "-y", is_flag=True, help="Do not ask first.")
+yes_option = click.option(
+    "--yes", "-y", is_flag=True, help="Go ahead without asking. A script must give this."
+)
 ignored_yes_option = click.option("--yes", "-y", is_flag=True, expose_value=False, hidden=True)
-message_option = click.option("--message", "-m", metavar="TEXT", help="Say why, for the history.")
-reveal_option = click.option("--reveal", is_flag=True, help="Show secrets instead of ******.")
+message_option = click.option(
+    "--message",
+    "-m",
+    metavar="TEXT",
+    help="Record the reason in the history. It may have up to 2,000 characters.",
+)
+reveal_option = click.option("--reveal", is_flag=True, help="Show secrets instead of masking them.")
 # This option is for the engine, so `open_engine` reads it and the command is not given it.
 signal_url_option = click.option(
     "--signal-url",
     metavar="URL",
     expose_value=False,
     callback=lambda context, _, url: context.meta.update(signal_url=url),
-    help="Where guests and alarms send signals, such as http://192.0.2.7:8600.",
+    help="The address at which guests and alarms reach this machine. An example is "
+    "http://192.0.2.7:8600. The default is `signal_url` in config.yaml.",
 )
 
 
@@ -80,14 +88,14 @@ def _parameter_values(
 
 
 _INPUTS = combine_options(
-    click.option("--template", "-t", metavar="FILE", help="The template."),
+    click.option("--template", "-t", metavar="FILE", help="The Heat template."),
     click.option(
         "--environment",
         "-e",
         "environments",
         multiple=True,
         metavar="FILE",
-        help="An environment. Repeatable; later ones win.",
+        help="An environment file. Repeat it for more; later ones win.",
     ),
     click.option(
         "--parameter",
@@ -96,7 +104,8 @@ _INPUTS = combine_options(
         multiple=True,
         metavar="KEY=VALUE",
         callback=_parameter_values,
-        help="A parameter's value. Repeatable; or, given once, 'A=1;B=2'.",
+        help="Set a parameter. It overrides the environments. Repeat it, or give it once as "
+        "'A=1;B=2'.",
     ),
     click.option(
         "--parameter-file",
@@ -104,11 +113,19 @@ _INPUTS = combine_options(
         multiple=True,
         metavar="KEY=FILE",
         callback=parse_key_values,
-        help="A parameter whose value is a file's text. Repeatable.",
+        help="Set a parameter to a file's text. This keeps a secret out of the process list. "
+        "Repeatable.",
     ),
-    click.option("--existing", is_flag=True, help="Start from what the stack was last given."),
     click.option(
-        "--rehearse", is_flag=True, help="Take unknown images, flavors and the like to exist."
+        "--existing",
+        is_flag=True,
+        help="Start from the template and parameters that the stack was last given.",
+    ),
+    click.option(
+        "--rehearse",
+        is_flag=True,
+        help="On the local cloud, assume that missing images, flavors and networks exist. "
+        "Guests' signals are assumed too, and each assumption is a warning.",
     ),
     click.option("--allow-urls", is_flag=True, help="Fetch files that are named by a URL."),
     click.option(
@@ -116,7 +133,7 @@ _INPUTS = combine_options(
         "search_dirs",
         multiple=True,
         metavar="FOLDER",
-        help="Look here for files that are not beside what names them. Repeatable.",
+        help="Also look here for nested templates and other files. Repeatable.",
     ),
     click.option(
         "--map-url",
@@ -124,7 +141,8 @@ _INPUTS = combine_options(
         multiple=True,
         metavar="PREFIX=FOLDER",
         callback=parse_key_values,
-        help="Read the URLs that start with PREFIX from a folder. Repeatable.",
+        help="Read the URLs that start with PREFIX from a folder. They are never fetched. "
+        "Repeatable.",
     ),
 )
 

@@ -217,3 +217,7 @@ def format_time(time: datetime) -> str:
 def command_line(*words: str) -> str:
     """Return a stackview command to suggest, quoted so that it can be pasted."""
     return shlex.join(("stackview", *words))
+
+
+def retry_hint(stack: str) -> str:
+    return f"Once the cause is fixed, run: {command_line('retry', stack)}"

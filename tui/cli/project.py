@@ -45,8 +45,15 @@ def _fail_if_incomplete(snapshot: "ProjectSnapshot", what: str) -> None:
 def find(text: str, as_json: bool) -> None:
     """Find the project's objects by TEXT, and show the stack and resource that own each.
 
-    TEXT is an IP address, a MAC address, an id or its start, a part of a name, a host, an image or
-    a flavor.
+    TEXT is an IP or MAC address, the first four or more characters of an id, or a part of a name.
+    An image, a flavor, a key pair or a host finds the servers that use it. A real cloud tells only
+    admins a server's host. Case is ignored, and secrets and metadata are not searched.
+
+    It exits 1 if nothing matches and part of the project could not be read.
+
+    \b
+    stackview find 10.0.0.50
+    stackview find m1.large --os-cloud prod
     """
     if not text.strip():
         raise click.BadParameter("it is empty", param_hint="TEXT")
@@ -76,7 +83,12 @@ def find(text: str, as_json: bool) -> None:
 def used_by(name: str | None, resource: str | None, as_json: bool) -> None:
     """Show which other stacks and unowned objects use the stack NAME, or its RESOURCE.
 
-    Without NAME, draw the graph between all the stacks.
+    Without NAME, it draws the graph between all the stacks. It exits 1 if it finds no user and part
+    of the project could not be read.
+
+    \b
+    stackview used-by
+    stackview used-by backbone subnet
     """
     engine = open_engine()
     if name is None:

@@ -36,7 +36,15 @@ def _path_of(engine: Engine, name: str, resource: str) -> str:
 @message_option
 @ignored_yes_option
 def protect(name: str, resource: str, message: str | None, as_json: bool) -> None:
-    """Refuse every plan that may delete, replace or wipe RESOURCE, a path or an id."""
+    """Refuse every plan that may delete, replace or wipe RESOURCE in the stack NAME.
+
+    RESOURCE is a path or an id. A group or a nested stack is protected with all its members. The
+    protection is kept in the state, so neither an edit of the template nor --force lifts it. Only
+    `stackview unprotect` does.
+
+    \b
+    stackview protect shop db_volume
+    """
     engine = open_engine()
     _run_edit(engine, name, lambda: engine.protect(name, resource, message=message or ""), as_json)
 
@@ -47,7 +55,7 @@ def protect(name: str, resource: str, message: str | None, as_json: bool) -> Non
 @message_option
 @yes_option
 def unprotect(name: str, resource: str, yes: bool, message: str | None, as_json: bool) -> None:
-    """Let plans delete, replace or wipe RESOURCE again."""
+    """Let plans delete, replace or wipe RESOURCE in the stack NAME again. It asks first."""
     engine = open_engine()
     if not yes:
         confirm(f"Let plans delete, replace or wipe {_path_of(engine, name, resource)}?")
@@ -65,7 +73,16 @@ def unprotect(name: str, resource: str, yes: bool, message: str | None, as_json:
 def move(
     name: str, resource: str, destination: str, yes: bool, message: str | None, as_json: bool
 ) -> None:
-    """Record that RESOURCE now has the path DESTINATION, so that a rename destroys nothing."""
+    """Record that RESOURCE in the stack NAME was renamed, so that its object is kept.
+
+    Without this, a rename in a template deletes the object and creates another. DESTINATION is the
+    new path, which may lead into or out of a nested stack. Neither the cloud nor your files are
+    changed, so make the same rename in your template. This does not migrate a server.
+
+    \b
+    stackview move shop db database
+    stackview move shop web site/web
+    """
     engine = open_engine()
     if not yes:
         confirm(f"Record that {_path_of(engine, name, resource)} is now {destination}?")
@@ -83,9 +100,13 @@ def move(
 @message_option
 @yes_option
 def forget(name: str, resource: str | None, yes: bool, message: str | None, as_json: bool) -> None:
-    """Stop tracking RESOURCE, and leave its object in the cloud.
+    """Stop tracking RESOURCE in the stack NAME, and leave its object in the cloud.
 
-    Without RESOURCE, it finishes a delete that failed by forgetting all that is left.
+    If the template still has the resource, the next update creates a new object for it. Without
+    RESOURCE, it finishes a delete that failed by forgetting all that is left.
+
+    \b
+    stackview forget shop old_volume
     """
     engine = open_engine()
     if not yes:
@@ -99,7 +120,7 @@ def forget(name: str, resource: str | None, yes: bool, message: str | None, as_j
 @click.argument("name")
 @click.argument("resource")
 @click.argument("reason", default="")
-@click.option("--reset", is_flag=True, help="Mark it healthy again.")
+@click.option("--reset", is_flag=True, help="Take the mark off again.")
 @message_option
 @yes_option
 def mark_unhealthy(
@@ -111,7 +132,15 @@ def mark_unhealthy(
     message: str | None,
     as_json: bool,
 ) -> None:
-    """Mark RESOURCE as failed, so that the next update replaces it."""
+    """Mark RESOURCE in the stack NAME as failed, so that the next update replaces it.
+
+    The cloud is not changed until then. That update destroys the object, as `stackview replace`
+    does at once.
+
+    \b
+    stackview mark-unhealthy shop web/2 "its disk is corrupt"
+    stackview update shop --existing
+    """
     engine = open_engine()
     if not yes:
         outcome = "healthy" if reset else "unhealthy, for the next update to replace"
@@ -126,11 +155,24 @@ def mark_unhealthy(
 
 @click.command()
 @click.argument("name")
-@click.option("--output-file", type=FILE, required=True, metavar="FILE", help="A new file.")
+@click.option(
+    "--output-file",
+    type=FILE,
+    required=True,
+    metavar="FILE",
+    help="The file to write for `adopt`. It must not exist yet.",
+)
 @message_option
 @yes_option
 def abandon(name: str, output_file: Path, yes: bool, message: str | None, as_json: bool) -> None:
-    """End the stack NAME and leave its objects. `adopt` takes them back, from the file."""
+    """End the stack NAME, and leave its objects in the cloud.
+
+    It writes a file from which `stackview adopt` takes them over again. That file holds the stack's
+    secrets unmasked, and only you can read it. They are erased from the state.
+
+    \b
+    stackview abandon shop --output-file shop.json
+    """
     engine = open_engine()
     if not yes:
         left = count(len(engine.show(name).resources), "resource")

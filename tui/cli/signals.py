@@ -69,13 +69,27 @@ def _read_signal_data(text: str | None, file: Path | None) -> Any:
 @click.command()
 @click.argument("name")
 @click.argument("resource")
-@click.option("--data", metavar="JSON", help="What the signal carries.")
-@click.option("--data-file", type=FILE, metavar="FILE", help="The same, from a file.")
+@click.option("--data", metavar="JSON", help="The data that the signal carries.")
+@click.option(
+    "--data-file",
+    type=FILE,
+    metavar="FILE",
+    help="Read that data from a file. It may have up to 1 MiB.",
+)
 @apply_options
 def signal(name: str, resource: str, data: str | None, data_file: Path | None, **how: Any) -> None:
     """Send a signal to RESOURCE, a path or an id, in the stack NAME.
 
-    A signal to a scaling policy is a change like any other: its plan is shown first.
+    Use it to end the wait of a wait condition's handle or of a deployment, in a guest's place. It
+    needs no listener.
+
+    A signal to a scaling policy resizes its group, so it shows a plan and asks first. The group's
+    cooldown and bounds still hold. The options from --enable-rollback to --detach are only for that
+    plan.
+
+    \b
+    stackview signal shop handle --data '{"data": "up"}'
+    stackview signal shop scale_up
     """
     engine, payload = open_engine(), _read_signal_data(data, data_file)
     about_hook = isinstance(payload, dict) and "unset_hook" in payload
@@ -98,13 +112,20 @@ def signal(name: str, resource: str, data: str | None, data_file: Path | None, *
 
 @click.group()
 def hook() -> None:
-    """List and clear the hooks at which resources are paused."""
+    """List and clear the hooks at which resources are paused.
+
+    An environment sets hooks, such as pre-update, in its resource_registry. The operation's timeout
+    keeps running while a resource is paused.
+    """
 
 
 @hook.command("list")
 @click.argument("name")
 def list_hooks(name: str, as_json: bool) -> None:
-    """List the paused resources of the stack NAME."""
+    """List the resources that are paused at a hook.
+
+    `stackview hook clear NAME RESOURCE` lets one go on.
+    """
     resources = open_engine().show(name).resources
     paused = [(path, item.hook) for path, item in resources.items() if item.hook]
     lines = titled_table(("RESOURCE", "PAUSED AT"), paused) if paused else ["Nothing is paused."]
@@ -118,7 +139,13 @@ def list_hooks(name: str, as_json: bool) -> None:
 @message_option
 @ignored_yes_option
 def clear(name: str, resource: str, at: str | None, message: str | None, as_json: bool) -> None:
-    """Let the paused RESOURCE go on. With HOOK, such as pre-update, only from that hook."""
+    """Let a paused resource go on.
+
+    With HOOK, such as pre-update, it is released only if it is paused at that hook.
+
+    \b
+    stackview hook clear shop db
+    """
     engine = open_engine()
     _send_and_wait(
         engine, name, resource, lambda: engine.clear_hook(name, resource, at), as_json, message

@@ -10,7 +10,7 @@ from stackview.engine import NotFound, Refused, Stack, did_you_mean, join_names
 
 from ..wording import clean, phase
 from .options import open_engine, reveal_option
-from .output import is_terminal, print_json, print_result, table, warn, write
+from .output import is_terminal, print_json, print_line, print_result, table, warn, write
 
 _MASK = "******"
 
@@ -22,10 +22,12 @@ _MASK = "******"
 def output(name: str, key: str | None, reveal: bool, as_json: bool) -> None:
     """Print the bare value of the output KEY of the stack NAME, or list all of its outputs.
 
-    A secret is printed only with --reveal.
+    Text is printed as it is, and any other value as JSON. It prints nothing and exits 2 if the
+    output does not exist, has no value, or is a secret and you did not give --reveal.
 
     \b
     address=$(stackview output shop address)
+    password=$(stackview output shop password --reveal)
     """
     stack = open_engine().show(name, reveal=reveal)
     if phase(stack.status) in ("running", "failed"):
@@ -62,5 +64,7 @@ def _print_all(stack: Stack, secret: list[str], as_json: bool) -> None:
     values = {key: value for key, value in stack.outputs.items() if key not in left_out}
     print_result(as_json, values, table((key, _bare(value)) for key, value in values.items()))
     warn(f"the output {key} has no value: {why}" for key, why in stack.output_errors.items())
+    if not (stack.outputs or stack.output_errors or as_json):
+        print_line(f"{stack.address} has no outputs.", err=True)
     if secret:
         warn([f"secrets are left out without --reveal: {join_names(secret)}"])

@@ -13,7 +13,11 @@ from .prompts import confirm
 
 @click.group()
 def state() -> None:
-    """Back up, restore or copy the state, or make the key of a shared one."""
+    """Back up, restore or copy the state, which is stackview's database of stacks.
+
+    It is the file state.db in $STACKVIEW_HOME, unless --state, STACKVIEW_STATE or `state` in
+    config.yaml names another folder or a postgresql:// URL.
+    """
 
 
 def _describe_size(result: Any) -> str:
@@ -36,7 +40,14 @@ def _report(result: Any, as_json: bool, where: str, *lines: str) -> None:
 @click.argument("file", type=FILE)
 @ignored_yes_option
 def keygen(file: Path, as_json: bool) -> None:
-    """Write a new key to FILE, for the secrets of a state on PostgreSQL."""
+    """Write a new key for a state on PostgreSQL.
+
+    The key encrypts templates, parameters and outputs. Whoever has it can change every stack, and
+    without it they can only be watched. A lost key cannot be recovered, so keep a copy.
+
+    \b
+    stackview state keygen team.key
+    """
     open_engine().state.make_key(file)
     done = f"Wrote a new key to {file}. Name it with STACKVIEW_KEY_FILE or `key_file:`."
     advice = "Keep a copy: without it, the stacks of a shared state can only be watched."
@@ -47,9 +58,17 @@ def keygen(file: Path, as_json: bool) -> None:
 @click.argument("addresses", nargs=-1, required=True, metavar="[SOURCE] DESTINATION")
 @yes_option
 def copy(addresses: tuple[str, ...], yes: bool, as_json: bool) -> None:
-    """Copy everything into an empty state. Each address is a postgresql:// URL or a folder.
+    """Copy the whole state to an empty folder or database.
 
-    SOURCE is the state in use, unless it is given. It is left as it is.
+    Each address is a postgresql:// URL or a folder. SOURCE is by default the state in use, and is
+    not changed. Use only one of the two afterwards, since both own the same objects. It is refused
+    while an operation runs or is queued.
+
+    To change the key of a shared state, copy it to a folder, and from there with the new key to an
+    empty database.
+
+    \b
+    stackview state copy postgresql://ops@db.example.org/stackview
     """
     if len(addresses) > 2:
         raise click.UsageError("give a destination, or a source and a destination")
@@ -70,9 +89,13 @@ def copy(addresses: tuple[str, ...], yes: bool, as_json: bool) -> None:
 @click.argument("file", type=FILE)
 @yes_option
 def backup(file: Path, yes: bool, as_json: bool) -> None:
-    """Write one moment of the state to FILE, even while it is in use.
+    """Back up the state to a file.
 
-    The file holds secrets. Those of a shared state stay encrypted with its key.
+    It works while operations run. The file holds the stacks' secrets, and only you can read it.
+    Those of a state on PostgreSQL stay encrypted, so restoring them needs its key.
+
+    \b
+    stackview state backup monday.db
     """
     if file.is_file() and not yes:
         confirm(f"Overwrite {file}?")
@@ -84,9 +107,13 @@ def backup(file: Path, yes: bool, as_json: bool) -> None:
 @click.argument("file", type=FILE)
 @yes_option
 def restore(file: Path, yes: bool, as_json: bool) -> None:
-    """Put the backup in FILE in the place of the state. What it replaces is kept in a file.
+    """Replace the state with a backup.
 
-    The local cloud goes back with it. A real cloud does not: `check` finds what has drifted.
+    The present state is first saved as replaced-TIME.db, which holds secrets too. Restore that file
+    to undo this. It is refused while an operation runs or is queued.
+
+    The local cloud goes back with the state, but a real cloud does not. There, what was made since
+    the backup belongs to no stack, and `stackview check` finds what has changed.
     """
 
     def ask(pending: Any) -> None:

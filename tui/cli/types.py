@@ -19,20 +19,25 @@ _environments = click.option(
     "environments",
     multiple=True,
     metavar="FILE",
-    help="An environment whose registry applies. Repeatable.",
+    help="An environment file that maps types. Repeatable.",
 )
 
 
 @click.group()
 def types() -> None:
-    """See the resource types, and which of them can be created."""
+    """List and describe the resource types.
+
+    All of Heat's types can be validated and graphed, and most can be created.
+    """
 
 
 @types.command("list")
 @click.argument("text", default="")
-@click.option("--status", type=click.Choice(_STATUSES), help="Only those with this status.")
-@click.option("--all", "everything", is_flag=True, help="Also retired types and old names.")
-@click.option("--creatable", is_flag=True, help="Only those that can be created.")
+@click.option(
+    "--status", type=click.Choice(_STATUSES), help="List only the types with this status in Heat."
+)
+@click.option("--all", "everything", is_flag=True, help="Also list retired types and old names.")
+@click.option("--creatable", is_flag=True, help="List only the types that can be created.")
 @_environments
 def list_types(
     text: str,
@@ -42,7 +47,14 @@ def list_types(
     environments: Sequence[str],
     as_json: bool,
 ) -> None:
-    """List the types whose name holds TEXT. All can be validated and graphed."""
+    """List the resource types, or those whose name has TEXT in it.
+
+    It says which can be created, and which were tested against the real service. A preview refuses
+    the types that cannot be created.
+
+    \b
+    stackview types list neutron --creatable
+    """
     rows = [
         row
         for row in open_engine().types(environments)
@@ -68,9 +80,13 @@ def list_types(
 @click.argument("name", metavar="TYPE")
 @_environments
 def show(name: str, environments: Sequence[str], as_json: bool) -> None:
-    """Show a type's properties, what changing each does, its attributes, and notes on it.
+    """Show a type's properties, attributes and notes.
 
-    TYPE may be a template file.
+    For each property, it says whether a change is made in place or replaces the object. TYPE may
+    also be a template file.
+
+    \b
+    stackview types show OS::Nova::Server
     """
     detail = open_engine().describe_type(name, environments)
     print_result(as_json, detail, _detail_lines(detail))
@@ -108,11 +124,21 @@ def _property_lines(properties: Sequence[TypeProperty], indent: str) -> Iterator
 @types.command()
 @click.argument("name", metavar="TYPE")
 @click.option(
-    "--format", "form", type=click.Choice(["hot", "cfn"]), default="hot", show_default=True
+    "--format",
+    "form",
+    type=click.Choice(["hot", "cfn"]),
+    default="hot",
+    help="Write HOT, the default, or CloudFormation's style.",
 )
 @_environments
 def template(name: str, form: str, environments: Sequence[str], as_json: bool) -> None:
-    """Print a template to start from, with one resource of the type."""
+    """Print a template to start from, with one resource of the type.
+
+    It validates as it is, and has the optional properties as comments.
+
+    \b
+    stackview types template OS::Cinder::Volume > volume.yaml
+    """
     text = open_engine().type_template(name, environments, cfn=form == "cfn")
     if as_json:
         import yaml

@@ -73,7 +73,7 @@ def test_the_answers_and_their_exit_status(run):
     assert (answer["verdict"], answer["moves"]) == ("no-fit", [])
     counts = [(each["like"], each["count"], each["runs_out"]) for each in answer["add_hosts"]]
     assert counts == [("cn1", 2, "PCPU"), ("-cn 2$x", None, "PCPU")]
-    assert "1 with moves" in run("3 large", status=1).stdout
+    assert "1 with migrations" in run("3 large", status=1).stdout
     assert "anti-affinity" in run("3 small --anti-affinity", status=1).stdout
 
 

@@ -46,7 +46,7 @@ def test_delete_asks_for_the_name_and_keeps_the_history(cli, bench):
     cli("show s", status=2)
     assert cli.json("show", id)["status"] == "DELETE_COMPLETE"
     assert cli.events("events s --resource a")[-1] == ("a", "DELETE_COMPLETE")
-    assert "2   · DELETE_COMPLETE" in cli("history s").stdout
+    assert "2       · DELETE_COMPLETE" in cli("history s").stdout
     assert cli("template s").stdout == (bench.folder / "main.yaml").read_text()
 
 
