@@ -8,7 +8,7 @@ FILES := $(shell find engine tui themes samples -type f ! -name '*.pyc' | sort |
 INSTALL = $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt \
 	--config-settings editable_mode=strict --editable
 
-.PHONY: dev demo test test-peers test-openstack test-other-peers test-postgres test-install lint screenshot
+.PHONY: dev demo test test-peers test-openstack test-other-peers test-postgres test-install lint reference screenshot
 
 demo: .venv/run-$(FILES)
 	$(BIN)/stackview demo
@@ -50,6 +50,9 @@ lint: .venv/dev-$(FILES)
 	$(BIN)/ruff format --check
 	$(BIN)/mypy --strict engine tui
 	$(BIN)/lint-imports
+
+reference: .venv/dev-$(FILES)
+	$(BIN)/python scripts/make_reference.py
 
 screenshot: .venv/dev-$(FILES)
 	$(BIN)/python docs/screenshot.py

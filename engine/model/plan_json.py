@@ -1,4 +1,4 @@
-"""The JSON form of a plan, which docs/commands.md describes."""
+"""The JSON form of a plan, which docs/reference/json.md describes."""
 
 from __future__ import annotations
 

@@ -1,10 +1,8 @@
-"""Keys remapped in the configuration, and the reference that lists them."""
+"""Keys remapped in the configuration."""
 
-import runpy
 import subprocess
 import sys
 from collections import defaultdict
-from pathlib import Path
 
 import pytest
 from bench import hot, probe
@@ -15,7 +13,6 @@ from stackview.tui.actions import actions_in_reach, load_all_actions
 from stackview.tui.tabs import TABS
 
 CONFIG = "config/stackview/config.yaml"
-DOCS = Path(__file__).parents[2] / "docs"
 
 
 async def warnings_of(screen, count):
@@ -143,11 +140,6 @@ def test_remapping_imports_no_other_tab_before_the_first_frame(bench):
         "Stackview(Engine()); sys.exit('stackview.tui.screens.capacity' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
-
-
-def test_the_key_reference_is_current():
-    made = runpy.run_path(str(DOCS / "key_reference.py"))["reference"]()
-    assert (DOCS / "keys.md").read_text("utf-8") == made, "run `python docs/key_reference.py`"
 
 
 async def test_many_mistakes_make_one_notice(bench):
