@@ -171,6 +171,18 @@ def test_examples_work(page, tmp_path):
                         pytest.fail(f"{place}: {shlex.join(arguments)}: {error.format_message()}")
 
 
+def test_messages_in_the_troubleshooting_guide_are_real():
+    page = (ROOT / "docs/guides/troubleshoot.md").read_text("utf-8")
+    symptoms = re.findall(r"^(?:#+ .*|- `[^`]+`)", page, re.MULTILINE)
+    quoted = [text for text in re.findall(r"`([^`]+)`", "\n".join(symptoms)) if " " in text]
+    # A message that is put together from parts is checked by the page's own example instead.
+    known = re.findall(r"^error: .*", page, re.MULTILINE)
+    for folder in ("engine", "tui"):
+        known += [path.read_text("utf-8") for path in (ROOT / folder).rglob("*.py")]
+    assert len(quoted) > 10
+    assert [text for text in quoted if not any(text in source for source in known)] == []
+
+
 def anchors(path):
     """Return the anchors that GitHub gives to a page's headings."""
     found, parsed = set(), tokens(path)
