@@ -1,0 +1,198 @@
+"""Creates and deletes the stack of cloud.py with only the calls that it needs, each made at once.
+
+python tests/benchmarks/cloud_bare.py create|delete CLOUD NAME IDS_FILE [SERVERS]
+
+It shows how fast the cloud itself can go. It plans nothing, checks nothing, reads no attributes,
+and could not recover from a failure.
+"""
+
+import json
+import os
+import sys
+import time
+from concurrent.futures import Future, ThreadPoolExecutor
+from pathlib import Path
+
+import requests
+import yaml
+
+POLL_SECONDS = 0.5
+# Each server's name, and its security group. Those of the group `web` get a floating IP.
+SERVERS = {"web1": "web", "web2": "web", "web3": "web", "db1": "db", "db2": "db"}
+# Each rule's group, its port, and the group that may connect, or None for anybody.
+RULES = [
+    ("web", 22, None),
+    ("web", 80, None),
+    ("web", 443, None),
+    ("db", 22, "web"),
+    ("db", 5432, "web"),
+]
+CIDR, IMAGE, FLAVOR, PUBLIC = "10.77.0.0/24", "cirros", "m1.tiny", "public"
+_VERSIONS = {"network": "/v2.0", "image": "/v2"}
+
+
+class Client:
+    """Calls the services of one cloud of clouds.yaml, which signs in with a password."""
+
+    def __init__(self, cloud):
+        entry = yaml.safe_load(Path(os.environ["OS_CLIENT_CONFIG_FILE"]).read_text())
+        entry = entry["clouds"][cloud]
+        auth, self.http = entry["auth"], requests.Session()
+        user = {"name": auth["username"], "password": auth["password"]}
+        user["domain"] = {"id": auth["user_domain_id"]}
+        project = {"name": auth["project_name"], "domain": {"id": auth["project_domain_id"]}}
+        identity = {"methods": ["password"], "password": {"user": user}}
+        body = {"auth": {"identity": identity, "scope": {"project": project}}}
+        answer = self.http.post(f"{auth['auth_url']}/auth/tokens", json=body)
+        answer.raise_for_status()
+        self.http.headers["X-Auth-Token"] = answer.headers["X-Subject-Token"]
+        self.http.headers["X-OpenStack-Nova-API-Version"] = "2.79"
+        self.roots = {
+            service["type"]: endpoint["url"].rstrip("/") + _VERSIONS.get(service["type"], "")
+            for service in answer.json()["token"]["catalog"]
+            for endpoint in service["endpoints"]
+            if (endpoint["interface"], endpoint["region"]) == ("public", entry["region_name"])
+        }
+
+    def call(self, method, service, path, body=None):
+        """Return the body of the answer, or None if it has none or is a 404."""
+        answer = self.http.request(method, self.roots[service] + path, json=body)
+        if answer.status_code == 404 and method != "POST":
+            return None
+        assert answer.ok, f"{method} {path}: {answer.text}"
+        return answer.json() if answer.content else None
+
+    def make(self, service, key, **fields):
+        return self.call("POST", service, f"/{key.replace('_', '-')}s", {key: fields})[key]["id"]
+
+    def wait_for(self, service, key, id, wanted, seconds=POLL_SECONDS):
+        """Poll until an object has the wanted status. None stands for an object that is gone."""
+        while True:
+            time.sleep(seconds)
+            found = self.call("GET", service, f"/{key}s/{id}")
+            status = found and found[key]["status"]
+            if status == wanted:
+                return id
+            assert status and not status.lower().startswith("error"), f"{key} {id} is {status}"
+
+    def find(self, service, key, name, query=""):
+        listed = self.call("GET", service, f"/{key}s{query}")[f"{key}s"]
+        return next(item["id"] for item in listed if item["name"] == name)
+
+
+def create(cloud, start, name, servers, ids):
+    """Create everything. Each id goes into `ids` as soon as it is known."""
+
+    def make(label, service, key, **fields):
+        def post():
+            known = {k: v.result() if isinstance(v, Future) else v for k, v in fields.items()}
+            ids[label] = cloud.make(service, key, **known)
+            return ids[label]
+
+        return start(post)
+
+    image = start(cloud.find, "image", "image", IMAGE, f"?name={IMAGE}")
+    flavor = start(cloud.find, "compute", "flavor", FLAVOR)
+    public = start(cloud.find, "network", "network", PUBLIC, f"?name={PUBLIC}")
+    net = make("net", "network", "network", name=name)
+    subnet = make("subnet", "network", "subnet", network_id=net, cidr=CIDR, ip_version=4)
+    gateway = start(lambda: {"network_id": public.result()})
+    router = make("router", "network", "router", name=name, external_gateway_info=gateway)
+
+    def add_interface():
+        path = f"/routers/{router.result()}/add_router_interface"
+        ids["interface"] = cloud.call("PUT", "network", path, {"subnet_id": subnet.result()})["id"]
+
+    interface = start(add_interface)
+    groups = {g: make(g, "network", "security_group", name=f"{name}-{g}") for g in ("web", "db")}
+    for group, port, source in RULES:
+        rule = {"direction": "ingress", "protocol": "tcp", "remote_group_id": groups.get(source)}
+        rule |= {"port_range_min": port, "port_range_max": port, "security_group_id": groups[group]}
+        make(f"{group}_{port}", "network", "security_group_rule", **rule)
+
+    def add_server(server, group):
+        volume = make(f"{server}_volume", "block-storage", "volume", name=name, size=1)
+        ready = start(
+            lambda: cloud.wait_for("block-storage", "volume", volume.result(), "available")
+        )
+        fields = {"fixed_ips": [{"subnet_id": subnet.result()}], "network_id": net}
+        fields["security_groups"] = [groups[group].result()]
+        port = make(f"{server}_port", "network", "port", name=name, **fields).result()
+        fields = {"imageRef": image, "flavorRef": flavor, "networks": [{"port": port}]}
+        made = make(server, "compute", "server", name=name, key_name="default", **fields)
+        if group == "web":
+            routed = start(lambda: interface.result() or port)
+            make(
+                f"{server}_ip", "network", "floatingip", floating_network_id=public, port_id=routed
+            )
+        id = cloud.wait_for("compute", "server", made.result(), "ACTIVE", 2 * POLL_SECONDS)
+        body = {"volumeAttachment": {"volumeId": ready.result()}}
+        cloud.call("POST", "compute", f"/servers/{id}/os-volume_attachments", body)
+        ids[f"{server}_attachment"] = volume.result()
+        cloud.wait_for("block-storage", "volume", volume.result(), "in-use")
+
+    for server in servers:
+        start(add_server, server, SERVERS[server])
+
+
+def delete(cloud, start, ids):
+    """Delete whatever has an id in `ids`, each object before those that it depends on."""
+
+    def remove(label, service, key, *after):
+        for earlier in after:
+            earlier.result()
+        if label in ids:
+            cloud.call("DELETE", service, f"/{key.replace('_', '-')}s/{ids[label]}")
+            if service != "network":
+                cloud.wait_for(service, key, ids[label], None)
+
+    def detach(server):
+        if volume := ids.get(f"{server}_attachment"):
+            path = f"/servers/{ids[server]}/os-volume_attachments/{volume}"
+            cloud.call("DELETE", "compute", path)
+            cloud.wait_for("block-storage", "volume", volume, "available")
+
+    def remove_interface(*after):
+        for earlier in after:
+            earlier.result()
+        if "interface" in ids:
+            path = f"/routers/{ids['router']}/remove_router_interface"
+            cloud.call("PUT", "network", path, {"subnet_id": ids["subnet"]})
+
+    addresses, ports = [], []
+    for server in SERVERS:
+        detached = start(detach, server)
+        addresses.append(start(remove, f"{server}_ip", "network", "floatingip"))
+        gone = start(remove, server, "compute", "server", detached)
+        ports.append(start(remove, f"{server}_port", "network", "port", gone, addresses[-1]))
+        start(remove, f"{server}_volume", "block-storage", "volume", detached)
+    rules = [start(remove, f"{g}_{port}", "network", "security_group_rule") for g, port, _ in RULES]
+    for group in ("web", "db"):
+        users = (port for port, own in zip(ports, SERVERS.values(), strict=True) if own == group)
+        start(remove, group, "network", "security_group", *users, *rules)
+    interface = start(remove_interface, *addresses)
+    start(remove, "router", "network", "router", interface)
+    subnet = start(remove, "subnet", "network", "subnet", interface, *ports)
+    start(remove, "net", "network", "network", subnet)
+
+
+def main(action, cloud, name, ids_file, *servers):
+    ids = json.loads(Path(ids_file).read_text()) if action == "delete" else {}
+    pool, started = ThreadPoolExecutor(100), []
+
+    def start(*call):
+        started.append(future := pool.submit(*call))
+        return future
+
+    if action == "create":
+        create(Client(cloud), start, name, servers or SERVERS, ids)
+    else:
+        delete(Client(cloud), start, ids)
+    errors = [future.exception() for future in started]  # The list grows meanwhile.
+    Path(ids_file).write_text(json.dumps(ids))
+    for error in filter(None, errors):
+        raise error
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
