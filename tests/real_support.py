@@ -9,6 +9,7 @@ import socket
 import subprocess
 import sys
 from contextlib import ExitStack, contextmanager
+from pathlib import Path
 
 from manifest_support import TESTS, peer_folder
 
@@ -61,6 +62,20 @@ class ChangeLog:
             news = log.read()
             self._read[service] = log.tell()
         return bool(self._CHANGE.search(news))
+
+
+def describe_trouble():
+    """Name the services of the selected cloud that have died, and quote each one's last error."""
+    state = Path(os.environ["OS_CLIENT_CONFIG_FILE"]).parent / "openstack-state"
+    lines = [
+        f"{file.name} has died"
+        for file in (state / "pid").iterdir()
+        if not Path("/proc", file.read_text().strip()).exists()
+    ]
+    for log in (state / "log").iterdir():
+        errors = re.findall(r"^(?:.* ERROR |[\w.]+Error).*", log.read_text(errors="replace"), re.M)
+        lines += [f"{log.name}: {error[:200]}" for error in errors[-1:]]
+    return "\n".join(lines)
 
 
 @contextmanager

@@ -9,7 +9,7 @@ import yaml
 from bench import Bench, hot, resource
 from click.testing import CliRunner
 from openstack_mock import PASSWORD, MockCloud
-from real_support import ChangeLog, real_openstack, use_numa_hosts
+from real_support import ChangeLog, describe_trouble, real_openstack, use_numa_hosts
 
 from stackview.engine import Engine
 from stackview.engine.clouds.kinds import require_kind
@@ -45,8 +45,14 @@ class World(Bench):
 
     def run(self, plan, **options):
         operation = self.engine.apply(plan, **options)
-        assert operation.wait(600)
+        assert operation.wait(600), self._describe_hang(plan.stack)
         return operation
+
+    def _describe_hang(self, stack):
+        latest = {event.resource: event.status for event in self.engine.events(stack)}
+        waiting = [path for path, status in latest.items() if path and "PROGRESS" in status]
+        trouble = describe_trouble() if self.is_real else ""
+        return f"these steps never ended: {waiting}\n{trouble}"
 
     @property
     def behind_its_back(self):

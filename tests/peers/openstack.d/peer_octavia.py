@@ -8,6 +8,7 @@ The API keeps its rules: it makes the VIP's port in Neutron, and answers 409 whi
 import sys
 import threading
 import time
+import traceback
 from wsgiref import simple_server
 
 from octavia.api import app
@@ -55,17 +56,11 @@ class BalanceNothing(provider_base.ProviderDriver):
 
 def pending():
     with api.session().begin() as session:
-        # Any change marks its load balancer, so one cheap query tells whether there is work.
-        status = models.LoadBalancer.provisioning_status
-        if session.query(status).filter(status.in_(OUTCOMES)).first() is None:
-            return {}
-        found = {
-            kind: [
-                {"id": row.id} | OUTCOMES[row.provisioning_status]
-                for row in session.query(table).filter(table.provisioning_status.in_(OUTCOMES))
-            ]
-            for kind, table in TABLES.items()
-        }
+        found = {}
+        for kind, table in TABLES.items():
+            status = table.provisioning_status
+            rows = session.query(table.id, status).filter(status.in_(OUTCOMES))
+            found[kind] = [{"id": id} | OUTCOMES[before] for id, before in rows]
         # A cascading delete marks only the load balancer.
         for balancer in found["loadbalancers"]:
             if balancer["provisioning_status"] == "DELETED":
@@ -76,11 +71,16 @@ def pending():
 
 
 def report(changed):
-    while changed.wait():
+    """Finish pending work soon after each change. A report that fails is made again."""
+    while True:
+        changed.wait(5)
         time.sleep(0.2)
         changed.clear()
-        if any((work := pending()).values()):
-            sys.stderr.write(f"{DriverUpdater().update_loadbalancer_status(work)}\n")
+        try:
+            if any((work := pending()).values()):
+                sys.stderr.write(f"{DriverUpdater().update_loadbalancer_status(work)}\n")
+        except Exception:
+            traceback.print_exc()
 
 
 def main():
