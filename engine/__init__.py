@@ -138,8 +138,8 @@ if TYPE_CHECKING:
     from .service import Engine as Engine
     from .services.nova.console_log import ConsoleLog as ConsoleLog
     from .settings import Preferences as Preferences
+    from .store.operator_name import current_operator as current_operator
     from .store.saved_plans import is_saved_plan as is_saved_plan
-    from .store.writer import current_operator as current_operator
 
 _PUBLIC = {
     "model.constraints": "AllowedValues Custom Length Pattern Range",
@@ -209,8 +209,8 @@ _FOR_THE_SCREEN = {
     "project.snapshot": "ProjectSnapshot",
     "project.uses": "Use",
     "settings": "Preferences",
+    "store.operator_name": "current_operator",
     "store.saved_plans": "is_saved_plan",
-    "store.writer": "current_operator",
 }
 _MODULE_OF = {
     name: module

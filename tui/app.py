@@ -113,6 +113,9 @@ class Stackview(SecretSafeApp, inherit_bindings=False):
             self.register_theme(theme.to_textual())
         theme_name = theming.read_theme_choice(engine.config)
         self._use_theme(theme_name if theme_name in self._themes else theming.DEFAULT)
+        # The styles are parsed with this theme from the start: see `refresh_css`.
+        self.stylesheet.set_variables(self.get_css_variables())
+        self._theme_has_changed = False
 
     def on_mount(self) -> None:
         self._has_opened = True
@@ -153,7 +156,7 @@ class Stackview(SecretSafeApp, inherit_bindings=False):
         self._ascii.enabled = not self._ascii.enabled
         for screen in self.screen_stack:
             screen.query("*").refresh()
-        self.refresh_css(animate=False)
+        super().refresh_css(animate=False)
 
     # Keys
 
@@ -338,11 +341,20 @@ class Stackview(SecretSafeApp, inherit_bindings=False):
         self.console.push_theme(self._themes[name].to_rich())
         self.theme = name
 
+    def refresh_css(self, animate: bool = True) -> None:
+        """Parse and apply all styles again, unless the theme is still the first one.
+
+        Textual asks for this at the start and for each new tab, where it would change nothing.
+        """
+        if self._theme_has_changed:
+            super().refresh_css(animate)
+
     def complete_theme(self) -> list[str]:
         return list(self._themes)
 
     def action_theme(self, name: str) -> None:
         if name in self._themes:
+            self._theme_has_changed = True
             self._use_theme(name)
             recolour_titles()
             save = partial(theming.save_theme_choice, self.engine.config, name)

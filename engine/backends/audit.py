@@ -9,9 +9,8 @@ from ..model.errors import Problem, Refused
 from ..model.plan import Plan
 from ..model.storable import to_storable_text
 from ..model.values import Scrubber, Value
-from ..store import Store
+from ..store import Store, current_operator
 from ..store.operation_messages import append_message
-from ..store.writer import current_operator
 from .contract import StackVersion
 from .directory import BackendDirectory
 

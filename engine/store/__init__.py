@@ -9,20 +9,21 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from .database import open_database as open_database
     from .fencing import fence_cloud as fence_cloud
+    from .operator_name import current_operator as current_operator
     from .rows import OperationRow as OperationRow
     from .rows import StackRow as StackRow
     from .rows import to_datetime as to_datetime
     from .store import Store as Store
     from .writer import Writer as Writer
     from .writer import busy_error as busy_error
-    from .writer import current_operator as current_operator
 
 _NAMES = {
     "database": "open_database",
     "fencing": "fence_cloud",
+    "operator_name": "current_operator",
     "rows": "OperationRow StackRow to_datetime",
     "store": "Store",
-    "writer": "Writer busy_error current_operator",
+    "writer": "Writer busy_error",
 }
 _MODULE_OF = {name: module for module, names in _NAMES.items() for name in names.split()}
 

@@ -1,9 +1,6 @@
 """`Writer`, which buffers and commits one operation's changes. A stack has one writer at a time."""
 
-import getpass
 import json
-import os
-import socket
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -23,6 +20,7 @@ from . import codec, prepared, secret_objects
 from .database import Disconnected
 from .definitions import lock_definitions, save_definition
 from .leases import Lease
+from .operator_name import current_operator
 from .rows import INTERRUPTED, OperationRow, ReasonCode, StackRow, interrupt_record, to_datetime
 from .store import Store
 from .tables import events, messages, operations, resources, stacks
@@ -39,15 +37,6 @@ _UPDATE_OPERATION = update(operations).where(
 )
 _UPDATE_HELD_OPERATION = update(operations).where(operations.c.lease == bindparam("held"))
 _INSERT_RECORD, _INSERT_EVENT = insert(resources), insert(events).inline()
-
-
-def current_operator() -> str:
-    """Return `user@host`, by which the history names who ran an operation."""
-    try:
-        user = getpass.getuser()
-    except (KeyError, OSError):
-        user = str(os.getuid())
-    return to_storable_text(f"{user}@{socket.gethostname()}")
 
 
 def describe_operation(operation: OperationRow) -> str:

@@ -2,12 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-
-from stackview.engine import ImportPlan
+from typing import TYPE_CHECKING
 
 from ...actions import Action, declare
 from ...background import JobRunner
 from ...wording import count
+
+if TYPE_CHECKING:
+    from stackview.engine import ImportPlan
 
 _HELP = "Import objects that no stack owns"
 
@@ -28,6 +30,6 @@ class ImportActions:
 
         self.jobs.app.push_screen(ImportPage(self._imported, stack))
 
-    def _imported(self, plan: ImportPlan) -> None:
+    def _imported(self, plan: "ImportPlan") -> None:
         self.jobs.app.show_toast(f"Imported {count(len(plan.resources), 'resource')}")
         self.show_stack(plan.stack)
