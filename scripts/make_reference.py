@@ -156,8 +156,8 @@ def commands_page() -> str:
 SETTINGS = {
     "concurrency": f"How many steps run at once: {Settings().concurrency} by default, 0 for all.",
     "plugin_dirs": "A list of folders with [plugins](../plugins.md).",
-    "webhooks": "A list of URLs. Each is posted an [event](json.md) when an operation starts or "
-    "ends, and must answer within 5 seconds.",
+    "webhooks": "A list of URLs. Each gets a POST of an [event](json.md#events) when an operation "
+    "starts or ends. One that fails or takes over 5 seconds gives a warning.",
     "signal_url": "The address to which guests and alarms send signals.",
     "signal_bind": "The `HOST:PORT` to listen on, if that address leads through NAT or a proxy.",
     "state": "Where the state is: a `postgresql://` URL or a folder.",
@@ -221,7 +221,8 @@ def configuration_page() -> str:
             "stackview needs no configuration. A flag overrides a variable, which overrides "
             "`config.yaml`.",
             "## Settings",
-            "Put these in `~/.config/stackview/config.yaml`. Paths start from that folder.",
+            "Put these in `~/.config/stackview/config.yaml`. Paths start from that folder, except "
+            "that of `state`.",
             bullets(SETTINGS),
             "## Environment variables",
             bullets(VARIABLES),
@@ -324,7 +325,8 @@ def types_page() -> str:
             TYPES_INTRODUCTION,
             "## Tested against the real service",
             "These can be created on the local cloud and on a real one. The tests run OpenStack "
-            "2025.1, with drivers that boot no guest and carry no traffic.",
+            "2025.1, with drivers that boot no guest and carry no traffic. A load balancer's TLS "
+            "certificates and secondary DNS zones were tested only on the local cloud.",
             by_service(row for row in created if row.tested_on == "real"),
             "## Tested only on the local cloud",
             "\n".join(f"- **{row.name}**: {row.untested_reason}." for row in simulated),

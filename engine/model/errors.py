@@ -6,7 +6,11 @@ from difflib import get_close_matches
 from typing import Literal, TypeAlias
 
 ProblemCode: TypeAlias = Literal[
-    "no-template-version", "likely-rename", "in-nested-output", "only-with-rollback"
+    "no-template-version",
+    "likely-rename",
+    "in-nested-output",
+    "only-with-rollback",
+    "not-in-local-cloud",
 ]
 
 

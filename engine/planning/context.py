@@ -184,7 +184,10 @@ class CloudPlanContext:
                     yield at.problem(f"no single {noun} was found" if secret else str(found))
                 elif found is None and not self.incomplete:
                     hint = "" if secret else self._suggest_name(kind, name)
-                    problem = at.problem(f"the cloud has no {noun} {shown}{hint}")
+                    message = f"the cloud has no {noun} {shown}{hint}"
+                    problem = at.problem(
+                        message, "not-in-local-cloud" if self.cloud.simulated else None
+                    )
                     self._missing.append(((kind, name), node, problem))
                 elif found and found.get(ASSUMED):
                     assumption = at.problem(f"assuming that the {noun} {shown} exists")

@@ -101,10 +101,11 @@ def show(fleet: Path | None, sort: str | None, text: str, grid: bool, as_json: b
         print_table(heading, chain.from_iterable(lines))
         reasons = (view.fleet.layout.trees[row.root].facts.cells_unknown for row in rows)
         for why in filter(None, dict.fromkeys(reasons)):
-            print_line(f"Cells unknown: {why}")
+            print_line(f"The NUMA cells are unknown: {why}")
         if not all(view.coverage.has("inventories", row.name) for row in rows):
             print_line(
-                "Reserves, ratios and cells were not read: --filter to fewer providers for those."
+                "Reserves, ratios and cells were not read. To see them, choose fewer providers "
+                "with --filter."
             )
 
 
@@ -245,11 +246,12 @@ def stranded(
         print_table(("WHERE", "STRANDED", "WHY"), rows)
     else:
         print_line(
-            "What is free is of use to some flavor." if fragmented else "Nothing is stranded."
+            "Some flavor can use all that is free." if fragmented else "Nothing is stranded."
         )
     if fragmented:
         print_line(
-            f"Fewer fit than the totals promise of: {', '.join(fragmented)}. Name one to see where."
+            f"Fewer servers fit than the free totals suggest for {', '.join(fragmented)}. "
+            "Name one of those flavors to see where."
         )
 
 
@@ -267,9 +269,13 @@ def audit(fleet: Path | None, as_json: bool) -> None:
     if as_json:
         print_json({"findings": findings})
     elif findings:
-        print_table(("FINDING", "OF", "DETAIL"), ((f.kind, f.subject, f.detail) for f in findings))
+        print_table(
+            ("FINDING", "SUBJECT", "DETAIL"), ((f.kind, f.subject, f.detail) for f in findings)
+        )
         if any(finding.kind == "orphan" for finding in findings):
-            print_line(f"Free an orphan's room with: {unset_allocation_command(view)} CONSUMER")
+            print_line(
+                f"To release an orphan's allocation, run: {unset_allocation_command(view)} CONSUMER"
+            )
     else:
         print_line("No inconsistent allocations found.")
     if findings:

@@ -46,8 +46,9 @@ def load(file: Path, yes: bool, as_json: bool) -> None:
     if not yes:
         engine.load_cloud(file, dry_run=True)
         stacks = [stack for stack in engine.stacks() if stack.cloud == "local"]
-        under = f", under {count(len(stacks), 'stack')}," if stacks else ""
-        confirm(f"Replace the local cloud's hosts, flavors and networks{under} with {file}?")
+        if stacks:
+            print_line(f"The objects of {count(len(stacks), 'stack')} are kept.", err=True)
+        confirm(f"Replace the local cloud's hosts, flavors and networks with those of {file}?")
     warnings = engine.load_cloud(file)
     warn(warnings)
     result = {"loaded": str(file), "warnings": warnings}

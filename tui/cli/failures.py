@@ -7,6 +7,10 @@ import click
 from click.exceptions import Exit
 
 FAILED, REFUSED, INTERRUPTED = 1, 2, 130
+_LOCAL_CLOUD_HINT = (
+    "This is the local cloud. Name a real one with --os-cloud, "
+    "or give --rehearse to assume that what is missing exists."
+)
 
 
 @contextmanager
@@ -33,12 +37,15 @@ def _report(error: Exception) -> int:
     """Print an error, and return the exit status for it."""
     from stackview.engine import InvalidInput, StackviewError, log_crash
 
-    from .output import ignore_closed_output, print_error
+    from .output import ignore_closed_output, print_error, print_lines, wrap_lines
 
     ignore_closed_output()
     if isinstance(error, StackviewError):
-        for message in error.problems if isinstance(error, InvalidInput) else [error]:
+        problems = error.problems if isinstance(error, InvalidInput) else []
+        for message in problems or [error]:
             print_error(message)
+        if any(problem.code == "not-in-local-cloud" for problem in problems):
+            print_lines(wrap_lines(_LOCAL_CLOUD_HINT), err=True)
         return REFUSED
     if isinstance(error, OSError) and error.strerror:
         print_error(f"{error.filename}: {error.strerror}" if error.filename else error.strerror)

@@ -64,7 +64,7 @@ OS::Heat::ScalingPolicy AWS::AutoScaling::ScalingPolicy:
     The body must be empty or a JSON map. To scale by hand, run `stackview signal STACK POLICY`.
   - The URL is a secret, with a token for this policy alone. It works with "trust+" in front too.
   - The policy keeps the URL that it was made with. Without --signal-url, that URL leads nowhere. To
-    give it a new address and token, replace it with `stackview restart STACK POLICY --signal-url
+    give it a new address and token, run `stackview replace STACK POLICY --signal-url
     URL`. That also replaces what depends on it, such as its alarm.
   - As in Heat, a call scales the group whatever the alarm's state is. With repeat_actions, the
     cooldown sets the pace. Calls that wait for the same policy are merged into one.

@@ -81,3 +81,18 @@ def test_a_bad_configuration_names_its_line(cli, bench):
     bench.write("main.yaml", hot({"a": probe()}))
     bench.write("config/stackview/config.yaml", "concurrency: 1\nconcurrency: 2\n")
     assert "config.yaml:2" in cli("create s -t main.yaml --yes").stderr
+
+
+def test_a_name_that_the_local_cloud_lacks_suggests_the_next_step(cli, bench):
+    server = {"type": "OS::Nova::Server", "properties": {"image": "ubuntu", "flavor": "m1.tiny"}}
+    bench.write("main.yaml", hot({"web": server}))
+    hint = "This is the local cloud. Name a real one with --os-cloud, or give --rehearse"
+    assert hint in " ".join(cli("preview s -t main.yaml", status=2).stderr.split())
+    assert "--rehearse" not in cli("preview s -t main.yaml -P no=1", status=2).stderr
+
+
+def test_a_stack_without_outputs_says_so(cli, bench):
+    bench.apply(hot({"a": probe()}))
+    result = cli("output s")
+    assert (result.stdout, result.stderr) == ("", "s has no outputs.\n")
+    assert cli("output s --json").output == "{}\n"
