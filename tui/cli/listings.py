@@ -22,6 +22,7 @@ from .output import (
     styled_status,
     terminal_width,
     titled_table,
+    warn,
     write,
 )
 from .progress import EventPrinter, follow_events
@@ -185,10 +186,14 @@ def template(name: str, revision: int | None, reveal: bool, as_json: bool) -> No
     Resources that were renamed with `stackview move` have their new names. Secret defaults are
     masked without --reveal. Heat keeps no comments in the templates of its own stacks.
     """
-    text = open_engine().template(name, revision, reveal=reveal)
+    engine = open_engine()
+    text = engine.template(name, revision, reveal=reveal)
     if as_json:
         print_json({"template": text})
     elif is_terminal(sys.stdout):
         write(clean(text, lines=True).removesuffix("\n") + "\n")
     else:
         write(text)
+        # A saved copy that is applied later would set those secrets to the asterisks.
+        if "******" in text and text != engine.template(name, revision, reveal=True):
+            warn(["this copy has ****** in place of secrets; for one to apply, give --reveal"])

@@ -50,6 +50,17 @@ def test_delete_asks_for_the_name_and_keeps_the_history(cli, bench):
     assert cli("template s").stdout == (bench.folder / "main.yaml").read_text()
 
 
+def test_a_saved_copy_of_a_template_warns_only_of_masked_secrets(cli, bench):
+    def secret(hidden):
+        return {"key": {"type": "string", "hidden": hidden, "default": "open******sesame"}}
+
+    bench.apply(PAIR | {"parameters": secret(False)})
+    assert cli("template s").stderr == ""
+    bench.apply(PAIR | {"parameters": secret(True)})
+    assert "for one to apply, give --reveal" in cli("template s").stderr
+    assert cli("template s --reveal").stderr == ""
+
+
 def test_suspend_resume_and_replace(cli, bench):
     bench.apply(PAIR)
     before = bench.ids()
