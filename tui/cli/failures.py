@@ -42,9 +42,11 @@ def _report(error: Exception) -> int:
     ignore_closed_output()
     if isinstance(error, StackviewError):
         problems = error.problems if isinstance(error, InvalidInput) else []
-        for message in problems or [error]:
-            print_error(message)
-        if any(problem.code == "not-in-local-cloud" for problem in problems):
+        for problem in problems:
+            print_error(problem)
+        if not problems:
+            print_error(error)
+        elif any(problem.code == "not-in-local-cloud" for problem in problems):
             print_lines(wrap_lines(_LOCAL_CLOUD_HINT), err=True)
         return REFUSED
     if isinstance(error, OSError) and error.strerror:
