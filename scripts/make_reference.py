@@ -246,14 +246,16 @@ EXPLAINED_SCOPES = {
     "A resource": ("resource",),
     "Preview": ("preview",),
     "Capacity": ("capacity",),
-    "Build": ("build",),
 }
 # The ids of the other scopes say what they do. A scope that is not here goes by its own name.
 SCOPE_TITLES = {
+    "file": "Build's file",
+    "editor": "Build's editor",
+    "typing": "Build, while typing",
+    "field": "Build's form",
     "move": "Moving",
     "pane": "Panes",
     "tree": "Trees",
-    "field": "Resource form",
     "form": "Parameters",
     "source": "File picker",
     "fit": "Capacity's question",
@@ -282,20 +284,20 @@ def keys_page() -> str:
         actions = [action for scope in scopes for action in by_scope.pop(scope)]
         rows = [(" ".join(triggers(action)), action.id, action.help) for action in actions]
         blocks += [f"## {heading}", aligned(rows)]
-    lines = []
+    lines = {}
     for scope, actions in by_scope.items():
         title = SCOPE_TITLES.get(scope, scope.replace("_", " ").capitalize())
-        pairs = (" ".join((*(f"`{key}`" for key in triggers(a)), a.id)) for a in actions)
-        lines.append(f"- **{title}**: {', '.join(pairs)}")
-    return page("Keys", (*blocks, "## Other keys", "\n".join(sorted(lines))))
+        pairs = (" ".join((*(f"`{key}`" for key in triggers(a)), f"({a.id})")) for a in actions)
+        lines[title] = f"- **{title}**: {', '.join(pairs)}"
+    return page("Keys", (*blocks, "## Other keys", "\n".join(map(lines.get, sorted(lines)))))
 
 
 # Types
 
 TYPES_INTRODUCTION = """
 Every type of Heat's can be validated and graphed. `stackview types show TYPE` lists a type's
-properties, and says what changing each one does. `stackview types template TYPE` prints a template
-to start from.
+properties and what changing each one does, with notes on how it differs from Heat's.
+`stackview types template TYPE` prints a template to start from.
 """
 
 
