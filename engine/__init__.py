@@ -121,10 +121,10 @@ if TYPE_CHECKING:
     from .model.views import Stack as Stack
     from .model.views import StackSummary as StackSummary
     from .model.views import Validation as Validation
-    from .placement import claim_document as claim_document
     from .placement import describe_amount as describe_amount
     from .placement import describe_amounts as describe_amounts
     from .placement.edits import ProviderEdit as ProviderEdit
+    from .placement.topology_file import claim_document as claim_document
     from .placement.trial import Trial as Trial
     from .project.drift import DriftFinding as DriftFinding
     from .project.objects import ProjectObject as ProjectObject
@@ -200,8 +200,9 @@ _FOR_THE_SCREEN = {
     "model.sketch": "Sketch SketchNode",
     "model.type_views": "Outcome TypeDetail TypeProperty TypeSummary",
     "model.views": "Field Form HeatReadStatus",
-    "placement": "claim_document describe_amount describe_amounts",
+    "placement": "describe_amount describe_amounts",
     "placement.edits": "ProviderEdit",
+    "placement.topology_file": "claim_document",
     "placement.trial": "Trial",
     "services.nova.console_log": "ConsoleLog",
     "project.drift": "DriftFinding",

@@ -36,11 +36,3 @@ from .providers import describe_amounts as describe_amounts
 from .rejections import NoHost as NoHost
 from .requests import check_flavor as check_flavor
 from .scheduler import Scheduler as Scheduler
-from .topology_file import cell_document as cell_document
-from .topology_file import claim_document as claim_document
-from .topology_file import config_document as config_document
-from .topology_file import host_document as host_document
-from .topology_file import parse_cell as parse_cell
-from .topology_file import parse_claim as parse_claim
-from .topology_file import parse_config as parse_config
-from .topology_file import parse_host as parse_host

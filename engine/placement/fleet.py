@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from ..model.errors import NoFit, NotFound, Refused, did_you_mean
-from . import host_usage, topology_file
+from . import host_usage
 from .cells import CellState, HostClaim
 from .hosts import SchedulerConfig
 from .layout import Layout
@@ -266,6 +266,8 @@ class Fleet:
 
     def to_document(self) -> dict[str, Any]:
         """Return the fleet and its allocations as the content of a fleet file."""
+        from . import topology_file
+
         entries: dict[str, dict[str, Any]] = {}
         for tree in self.layout.trees.values():
             for provider in tree.members:

@@ -2,7 +2,8 @@
 
 python tests/benchmarks/engine.py [--only PART ...] [--runs N]
 
-Heat's part takes about ten minutes. It needs uv; OpenTofu's needs `tofu` or micromamba.
+`--only start-up tofu` takes under three minutes, and Heat's part about ten. Heat's needs uv;
+OpenTofu's needs `tofu` or micromamba.
 """
 
 import argparse
@@ -26,7 +27,7 @@ sys.path.insert(0, str(Path(__file__).parents[1]))
 
 from manifest_support import TESTS, peer_folder
 
-LAYERS = 10
+LAYERS, STACKS = 10, 10
 STACKVIEW = Path(sys.executable).with_name("stackview")
 
 
@@ -185,7 +186,7 @@ def beside_tofu(place):
         making = ["micromamba", "create", "-qy", "-p", peer_folder("tofu"), "-c", "conda-forge"]
         subprocess.run([*making, "opentofu"], check=True)
     ours, theirs = place.medians(lambda: place.stackview(needs), lambda: place.tofu(program, needs))
-    for (work, cost), target in zip(theirs.items(), (5, 3, 5), strict=True):
+    for (work, cost), target in zip(theirs.items(), (7, 5, 7), strict=True):
         own, times = ours[work].wall, f"{cost.wall / ours[work].wall:.1f} times faster"
         row(f"2,000, {work}", f"{own:.2f} s", f"OpenTofu: {cost.wall:.1f} s", times, target)
 
@@ -223,11 +224,15 @@ def parallelism(place):
 
 
 def start_up(place):
+    (place.folder / "small.yaml").write_text(hot(graph(20)))
+    for number in range(STACKS):
+        place.cost(STACKVIEW, "create", f"listed{number}", "-t", "small.yaml", "--yes")
     commands = {"empty": (sys.executable, "-c", ""), "--help": (STACKVIEW, "--help")}
     commands["list"] = (STACKVIEW, "list")
     turns = [{name: place.cost(*words).wall for name, words in commands.items()} for _ in range(20)]
+    assert place.printed.count("CREATE_COMPLETE") >= STACKS
     empty, *others = (median(turn[name] for turn in turns) for name in commands)
-    for name, own, target in zip(("--help", "list"), others, (8, 45), strict=True):
+    for name, own, target in zip(("--help", "list"), others, (8, 12), strict=True):
         python = f"empty Python: {empty * 1000:.0f} ms"
         row(
             f"`stackview {name}`",

@@ -1,6 +1,8 @@
 """Times stackview and spacectl 2.0.10 on the same 200 trivial shell tasks, including start-up.
 
-Usage, which needs uv: python tests/benchmarks/manifests.py [--tasks N] [--runs N]
+python tests/benchmarks/manifests.py [--tasks N] [--runs N]
+
+It needs uv, and takes about half a minute.
 """
 
 import argparse
@@ -49,7 +51,7 @@ def measure(command, folder, count):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--tasks", type=int, default=200)
-    parser.add_argument("--runs", type=int, default=5)
+    parser.add_argument("--runs", type=int, default=7)
     options = parser.parse_args()
     ours = Path(sys.executable).with_name("stackview")
     commands = {
@@ -68,7 +70,8 @@ def main():
                 times[name].append(measure(command, Path(folder), options.tasks))
     for index, clock in enumerate(("wall", "CPU")):
         own, peer = (median(run[index] for run in runs[1:]) for runs in times.values())
-        print(f"{clock}: stackview {own:.2f} s, spacectl {peer:.2f} s, ratio {own / peer:.2f}")
+        result = f"{peer / own:.1f} times faster" + " (the target is 2)" * (clock == "wall")
+        print(f"{clock}: stackview {own:.2f} s, spacectl {peer:.2f} s, {result}")
 
 
 if __name__ == "__main__":

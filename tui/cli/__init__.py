@@ -143,7 +143,7 @@ class _RootGroup(click.Group):
         from .failures import report_errors
 
         # Most of what a command allocates lives until it exits, so garbage collection is wasted.
-        gc.set_threshold(100_000)
+        gc.set_threshold(500_000)
         atexit.register(gc.freeze)
         for stream in (sys.stdout, sys.stderr):
             if isinstance(stream, io.TextIOWrapper):

@@ -1,4 +1,4 @@
-"""`stackview capacity plan`, and the options and output of every command that plans moves."""
+"""`stackview capacity plan`, and the output of every command that plans moves."""
 
 import signal
 import threading
@@ -10,7 +10,6 @@ from typing import Any
 import click
 
 from stackview.engine import (
-    DEFAULT_TIME_LIMIT,
     Batch,
     HostsToAdd,
     Move,
@@ -27,20 +26,12 @@ from stackview.engine import (
 from ..wording import format_place
 from .capacity_output import fleet_option, guest_options, open_view, print_source
 from .failures import FAILED, INTERRUPTED
-from .options import combine_options, yes_option
 from .output import can_redraw, print_json, print_line, print_table, terminal_width, warn, write
-from .prompts import confirm
+from .search_options import check_files, search_options
 
 _QUIET_SECONDS = 1
 _SECONDS_BETWEEN_LINES = 10
 _CLEAR_LINE = "\r\x1b[K"
-_FILE = click.Path(dir_okay=False, path_type=Path)
-
-
-def _positive(_context: click.Context, _option: click.Parameter, seconds: float) -> float:
-    if not 0 < seconds < float("inf"):
-        raise click.BadParameter("it must be a number above 0")
-    return seconds
 
 
 keep_option = click.option(
@@ -48,30 +39,6 @@ keep_option = click.option(
     multiple=True,
     metavar="NAME",
     help="Do not migrate this guest, STACK or STACK/RESOURCE. Repeatable.",
-)
-time_limit_option = click.option(
-    "--time-limit",
-    type=float,
-    default=DEFAULT_TIME_LIMIT,
-    callback=_positive,
-    metavar="SECONDS",
-    help=f"End the search after this long, by default {DEFAULT_TIME_LIMIT:g} seconds. It then "
-    "gives the best that it has found, as it does after Ctrl-C.",
-)
-search_options = combine_options(
-    time_limit_option,
-    click.option(
-        "--csv", "csv_file", type=_FILE, metavar="FILE", help="Save the migrations as CSV."
-    ),
-    click.option(
-        "--script",
-        "script_file",
-        type=_FILE,
-        metavar="FILE",
-        help="Save the migrations as a shell script. It runs `openstack server migrate` as an "
-        "admin, waits for each, and stops if one fails.",
-    ),
-    yes_option,
 )
 
 
@@ -147,20 +114,6 @@ def _counts_and_flavors(words: Sequence[str]) -> list[tuple[int, str]]:
     if len(counts) != len(flavors) or not all(n.isdecimal() and len(n) < 10 for n in counts):
         raise click.UsageError("give a count before each flavor, as in: 4 m1.large 2 m1.small")
     return list(zip(map(int, counts), flavors, strict=True))
-
-
-def check_files(files: Sequence[Path | None], fleet: Path | None, yes: bool) -> None:
-    """Before a search, refuse files that cannot be saved, and ask about those that exist."""
-    taken = {fleet.resolve()} if fleet else set()
-    for file in filter(None, files):
-        if not file.parent.is_dir():
-            raise Refused(f"cannot write {file}: there is no folder {file.parent}")
-        if file.resolve() in taken:
-            raise Refused(f"{file} is named twice; save to another file")
-        taken.add(file.resolve())
-        if file.is_file() and not yes:
-            print_line(f"{file} exists already.", err=True)
-            confirm("Overwrite it?")
 
 
 def save_moves(

@@ -12,18 +12,16 @@ from stackview.engine import Batch, FleetView, Move, SearchControl, join_names
 from ..wording import count, format_place
 from .capacity_output import fleet_option, open_view, print_source, with_readable_claim
 from .capacity_plan import (
-    check_files,
     keep_option,
     move_json,
     print_moves,
     save_moves,
-    search_options,
     searching,
-    time_limit_option,
 )
 from .failures import FAILED, INTERRUPTED
 from .options import open_engine
 from .output import print_json, print_line, print_table, warn
+from .search_options import check_files, search_options, time_limit_option
 
 if TYPE_CHECKING:
     from stackview.engine import DrainResult, Outage, Resilience, RollingPlan

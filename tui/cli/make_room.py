@@ -10,17 +10,10 @@ import click
 
 from stackview.engine import Plan
 
-from .capacity_plan import (
-    check_files,
-    move_plan_json,
-    print_move_plan,
-    save_moves,
-    search_options,
-    searching,
-)
 from .failures import INTERRUPTED
 from .operations import print_plan
 from .output import print_json, print_line, warn
+from .search_options import check_files, search_options
 
 if TYPE_CHECKING:
     from stackview.engine import Engine
@@ -64,10 +57,14 @@ def print_preview(engine: "Engine", plan: Plan, as_json: bool, room: RoomOptions
         elif room and plan.fit.verdict != "fits":
             warn(["no server is known to lack a host, so no migrations were looked for"])
         if room:
+            from .capacity_plan import save_moves
+
             # An earlier plan's script must not be left to be run in this one's place.
             save_moves((), room.csv_file, room.script_file)
         return
     from stackview.engine import plan_room_for
+
+    from .capacity_plan import move_plan_json, print_move_plan, save_moves, searching
 
     if not as_json:
         print_plan(plan, as_json)

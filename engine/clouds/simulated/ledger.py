@@ -21,7 +21,6 @@ from ...placement import (
     Policy,
     Provider,
     Scheduler,
-    topology_file,
 )
 from . import ledger_tables as tables
 
@@ -142,6 +141,8 @@ class AllocationLedger:
         _write_allocations(conn, after, changed)
         _write_claims(conn, after, {**dict.fromkeys(after.claims), **before.claims})
         if before.config != after.config:
+            from ...placement import topology_file
+
             conn.execute(tables.scheduler.delete())
             config = topology_file.config_document(after.config)
             conn.execute(tables.scheduler.insert(), {"config": config})
@@ -175,6 +176,8 @@ def _write_allocations(conn: Connection, fleet: Fleet, consumers: Iterable[str])
 
 def _write_claims(conn: Connection, fleet: Fleet, stored: Mapping[str, HostClaim | None]) -> None:
     """Store the claims of those consumers whose `stored` claim is no longer the fleet's."""
+    from ...placement import topology_file
+
     changed = [name for name, claim in stored.items() if claim != fleet.claims.get(name)]
     _delete(conn, tables.claims, "consumer", (name for name in changed if stored[name]))
     rows = [
@@ -187,6 +190,8 @@ def _write_claims(conn: Connection, fleet: Fleet, stored: Mapping[str, HostClaim
 
 
 def _provider_row(position: int, provider: Provider) -> dict[str, Any]:
+    from ...placement import topology_file
+
     return {
         "name": provider.name,
         "position": position,
@@ -203,6 +208,8 @@ def _provider_row(position: int, provider: Provider) -> dict[str, Any]:
 
 @gc_paused()
 def _load(conn: Connection) -> Fleet:
+    from ...placement import topology_file
+
     # Most providers are like many others, so each distinct text is decoded once.
     @cache
     def names(text: str) -> frozenset[str]:
