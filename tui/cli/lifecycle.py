@@ -24,8 +24,8 @@ def delete(name: str, **how: Any) -> None:
     object with the deletion policy Retain stays. The stack's events and history are kept, and its
     secrets are erased. Deleting a manifest only forgets it, and undoes none of its tasks.
 
-    If a delete fails, `stackview retry` tries again, and `stackview forget` gives up what is left.
-    To end a stack but keep its objects, use `stackview abandon`.
+    If a delete fails, `stackview retry` tries again, and `stackview forget` leaves the rest in the
+    cloud. To end a stack but keep all its objects, use `stackview abandon`.
 
     \b
     stackview delete shop --dry-run
