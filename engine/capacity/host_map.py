@@ -24,7 +24,7 @@ UNNAMED = ""
 """The holder of what is taken, where it is not known by whom."""
 
 _MOST_CPUS, _MOST_DEVICES = 1024, 32
-_NOT_DESCRIBED = "none is described; add a child with a `cell` for each (docs/capacity.md)"
+_NOT_DESCRIBED = "none is described; add a child with a `cell` for each (docs/reference/files.md)"
 _Kind = Literal["dedicated", "shared", "either", "reserved", "device"]
 # By whether a CPU is in the shared set, and then by whether it is in the dedicated one.
 _CPU_KINDS: tuple[tuple[_Kind, _Kind], ...] = (("reserved", "dedicated"), ("shared", "either"))

@@ -23,8 +23,10 @@ from .nova_record import GuestRecords, NodeRecords
 from .nova_rows import StoredGuest
 from .snapshot import Snapshot
 
-_NO_DATABASE = "only Nova's database has cells and devices; set nova_database (docs/nova-cells.md)"
-_NO_CONF = "nova.conf is not given; set nova_conf (docs/nova-cells.md)"
+_NO_DATABASE = (
+    "only Nova's database has cells and devices; set nova_database (docs/guides/numa-cells.md)"
+)
+_NO_CONF = "nova.conf is not given; set nova_conf (docs/guides/numa-cells.md)"
 _NOT_YET = "Nova's database has not been read yet"
 _NO_TOPOLOGY = StoredGuest()
 

@@ -49,7 +49,7 @@ _MAX_BYTES = 2**30
 _SPACE = re.compile(r"\s*")
 _NO_CONF = "the dump was read without nova.conf; give it with --nova-conf"
 _NO_NODE = "the dump lacks its compute node; add the rows of each Nova cell"
-_AGAIN = "make it again with the whole command in docs/nova-cells.md"
+_AGAIN = "make it again with the script that docs/guides/numa-cells.md names"
 _SUBQUERIES = ("traits", "aggregates", "inventories", "hosts", "metadata")
 
 

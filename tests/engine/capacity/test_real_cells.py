@@ -39,9 +39,9 @@ def migrate(real, move):
 
 
 def manuals_dump(folder):
-    """Run the manual's command for a dump, and return the file that it writes."""
-    manual = (TESTS.parent / "docs/nova-cells.md").read_text()
-    command = re.search(r"^mysql( .*?^SQL$)", manual, re.MULTILINE | re.DOTALL)[1]
+    """Run the command of the manual's script for a dump, and return the file that it writes."""
+    script = (TESTS.parent / "samples/reference/dump-nova.sh").read_text()
+    command = re.search(r"^mysql( .*?^SQL$)", script, re.MULTILINE | re.DOTALL)[1]
     url = make_url(os.environ["STACKVIEW_NOVA_DATABASE"])
     client = f"mariadb --no-defaults --host={url.host} --port={url.port} --user={url.username}"
     environment = os.environ | {"MYSQL_PWD": url.password}

@@ -413,8 +413,7 @@ def test_a_rehearsal_assumes_what_is_named_and_leaves_nothing(bench):
 
 
 def test_the_manuals_cloud_file_loads(bench):
-    manual = (Path(__file__).parents[3] / "docs" / "local-cloud.md").read_text()
-    bench.engine.load_cloud(bench.write("cloud.yaml", manual.split("```")[1].removeprefix("yaml")))
+    bench.engine.load_cloud(Path(__file__).parents[3] / "samples/reference/cloud.yaml")
     vm = server(image="debian", flavor="small", availability_zone="east", name="shop-db-1")
     assert "the disk is full" in bench.run(bench.preview(hot({"vm": vm}))).failure.reason
 
