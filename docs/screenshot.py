@@ -63,7 +63,9 @@ async def take_screenshots(engine: Engine) -> None:
             await screen.press("tab")
             await screen.type(value)
         await screen.press("enter")
-        await take("preview.svg", "to replace", "data is lost", "parameters:", "because", "peak")
+        await take(
+            "preview.svg", "to replace", "data will be lost", "parameters:", "because", "peak"
+        )
 
         await screen.press("escape", "escape", "t")
         await screen.pilot.resize_terminal(*SMALL)

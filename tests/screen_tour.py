@@ -91,7 +91,7 @@ async def walk(screen):
     await screen.see("ledger/port: 10.0.0.50")
     yield "stacks"
     await screen.press("r")
-    await screen.see("it needs")
+    await screen.see("it uses")
     await screen.press("d")
     await screen.see("Properties")
     yield "resource"
@@ -99,7 +99,7 @@ async def walk(screen):
     await screen.see("Keys")
     yield "help"
     await screen.press("escape", "ctrl+p")
-    await screen.see("Commands")
+    await screen.see("Actions")
     yield "palette"
     await screen.press("escape")
     await screen.command("signal {")

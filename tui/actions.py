@@ -40,11 +40,12 @@ class Action:
     name: str
     # Textual's names for its default keys, separated by spaces.
     keys: str
+    # The action's one name. The footer, the help, the palette and the titles all use it.
     label: str
     help: str
     # Its rank in the footer. Low ranks come first, and high ones are dropped when room is short.
     footer: int | None = None
-    # The word that runs it after `:`.
+    # The word that runs it after `:`, which is its label with hyphens for spaces.
     command: str | None = None
     # The name of the command's argument. If there is one, `action_<name>` is given the typed text,
     # and `complete_<name>` may suggest values.
@@ -55,6 +56,11 @@ class Action:
     def id(self) -> str:
         """The name, such as `stack.new`, that configuration files use. It must never change."""
         return f"{self.scope}.{self.name}"
+
+    @property
+    def shown_name(self) -> str:
+        """The name in the help and the palette: its `:command`, or else its label."""
+        return f":{self.command}" if self.command else self.label
 
     @property
     def changes_something(self) -> bool:
@@ -95,11 +101,13 @@ MOVES = declare(
     Action("next_page", "pagedown ctrl+f", "page down", "Next page"),
     Action("previous_page", "pageup ctrl+b", "page up", "Previous page"),
 )
+# Pages and dialogs both offer this. It is not called suspend, which is an action on a stack.
+(SHELL,) = declare("app", Action("shell", "ctrl+z", "shell", "Go to the shell; fg comes back"))
 _SHARED = (
     *declare(
         "move",
-        Action("left", "h left", "left", "Left, in a map or the editor"),
-        Action("right", "l right", "right", "Right, in a map or the editor"),
+        Action("left", "h left", "left", "Left"),
+        Action("right", "l right", "right", "Right"),
     ),
     *declare(
         "pane",
@@ -150,6 +158,17 @@ def key_hint(id: str) -> str:
     if action.active_keys:
         return keys.label(action.active_keys[0])
     return f":{action.command}" if action.command else "(no key)"
+
+
+def named_hint(id: str) -> str:
+    """Return an action's key with its name, such as `R retry`, or else its `:command`."""
+    hint = key_hint(id)
+    return f"{hint} {REGISTRY[id].label}" if REGISTRY[id].active_keys else hint
+
+
+def no_match_text() -> str:
+    """Return what a list says when its filter leaves no row."""
+    return f"No match. {key_hint('page.back')} clears the filter."
 
 
 @dataclass(frozen=True, slots=True)

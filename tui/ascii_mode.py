@@ -13,7 +13,7 @@ _REPLACEMENTS = {
     **dict(zip("■□█▓▒░━┄", "#=#@=:=.", strict=True)),
     **dict(zip("↑↓←→▲▼◀▶▴▾◂▸", "^v<>^v<>^v<>", strict=True)),
     **dict(zip("◓◑◒●•◆◇✱✓✗⚠±×∞≤≥", "|/-**@o*+X!!x!<>", strict=True)),
-    **dict(zip("…⋯▌├└↵�\u00a0", "~:>|`$? ", strict=True)),
+    **dict(zip("…▌├└↵�\u00a0", "~>|`$? ", strict=True)),
 }
 
 

@@ -191,7 +191,7 @@ def text_diff(before: str, after: str) -> Iterator[Text]:
 
     for line in islice(unified_diff(before.splitlines(), after.splitlines(), n=2), 3, None):
         style = {"+": "ok", "-": "bad"}.get(line[0], "muted")
-        yield Text("  ⋯" if line[0] == "@" else f"{line[0]} {clean(line[1:])}", style)
+        yield Text("  …" if line[0] == "@" else f"{line[0]} {clean(line[1:])}", style)
 
 
 def column(text: str, width: int, style: str = "") -> Text:

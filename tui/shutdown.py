@@ -12,6 +12,8 @@ from typing import TYPE_CHECKING
 
 from stackview.engine import StackviewError
 
+from .job_control import is_in_background
+
 if TYPE_CHECKING:
     from .app import Stackview
 
@@ -58,7 +60,8 @@ def graceful_shutdown(app: "Stackview") -> Iterator[None]:
             running[0].wait(0.1)
             request = None if requests.empty() else requests.get()
         operations_ended.set()
-        if not terminal_gone.is_set():
+        # After ctrl+z the terminal is restored already, and the app takes no messages.
+        if not (terminal_gone.is_set() or is_in_background()):
             app.call_later(app.exit)
             terminal_gone.wait()
         # Textual may be stuck in a write that nobody will take, and so cannot be asked to leave.

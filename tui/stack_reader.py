@@ -30,6 +30,8 @@ class StacksQuery:
     flipped: bool = False
     # If this path is set, only the events of that resource and its members are returned.
     events_of: str | None = None
+    # Whether to read only the list, as when a filter hides every stack.
+    only_list: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,8 +77,8 @@ class StackReader:
         engine = self._engine
         listed = engine.stacks(deleted=query.deleted, wait=False)
         stacks = sorted(map(_named_by_address, listed), key=_sort_key)
-        if not stacks:
-            return StacksSnapshot([], heat=engine.heat_read_status())
+        if query.only_list or not stacks:
+            return StacksSnapshot(stacks, heat=engine.heat_read_status())
         chosen = next((s for s in stacks if query.stack in (s.id, s.name)), stacks[0])
         events = self._events_of(chosen, query.events_of)
         # The stack is read last, and used for its row in the list too, so that no pane is ahead of

@@ -63,4 +63,4 @@ def completion_notices(
                 words += f", at {latest.failure.resource}"
             yield words, latest.failure is not None
     for stack in was.values():
-        yield f"{stack.name} is gone. :deleted shows its history.", False
+        yield f"{stack.name} no longer exists. :deleted lists it, with its history.", False

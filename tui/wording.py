@@ -102,8 +102,8 @@ def describe_cause(cause: Cause | None, certain: bool = True) -> str:
     if cause.kind == "property":
         return f"{name} {'changes' if certain else 'may change'}"
     if cause.kind == "resource":
-        return f"it follows {name}"
-    return "a restart was asked for" if name == "restart" else f"it is {name}"
+        return f"it depends on {name}, which {'changes' if certain else 'may change'}"
+    return "you asked to replace it" if name == "restart" else f"it is {name}"
 
 
 def describe_effects(effects: Iterable[str]) -> str:

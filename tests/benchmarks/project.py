@@ -148,7 +148,7 @@ def time_keys(window):
             for key in (*text, *BACKSPACE * len(text)):
                 # Each search draws the list's title again, with the count of matches.
                 before = cpu_seconds(window)
-                seconds.append(window.press(key, "Search"))
+                seconds.append(window.press(key, "Find"))
                 window.rest(random.uniform(0.03, 0.08))
                 cpu.append(cpu_seconds(window) - before)
     return seconds, cpu

@@ -287,7 +287,7 @@ def stacks(bench):
             number = latest().number + 1
             window.press("p", "a apply")
             window.press("a", "large · UPDATE_IN_PROGRESS")
-            window.press("\rj", "it needs")
+            window.press("\rj", "it uses")
             times += while_it_runs(window, moving, number)
             window.rest(1)
         key_row(f"{RESOURCES:,} resources, an apply in this window", times)

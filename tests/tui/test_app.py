@@ -38,7 +38,7 @@ def cursor_on(name):
 async def test_the_tree_draws_each_once_and_folds_flips_and_filters(bench):
     bench.apply(DIAMOND)
     async with terminal(bench.engine, SIZE) as screen:
-        await screen.see(re.compile(r"✔ top .*\+needs left"), "right/1", within="#tree")
+        await screen.see(re.compile(r"✔ top .*also uses left"), "right/1", within="#tree")
         assert screen.pane("#tree").count("✔") == 7
         await screen.press("enter", "j")
         await screen.see(cursor_on("left"), "↑ ✔ base", re.compile(r"↓.*✔ top"), "  ✔ apart")
@@ -46,7 +46,7 @@ async def test_the_tree_draws_each_once_and_folds_flips_and_filters(bench):
         await screen.see("▸ 2 folded", "✔ top", within="#tree")
         assert "right/1" not in screen.pane("#tree")
         await screen.press("f")
-        await screen.see("↓ ✔ top", "+needed by", cursor_on("right"), within="#tree")
+        await screen.see("↓ ✔ top", "also used by left", cursor_on("right"), within="#tree")
         await screen.type("/right/1")
         await screen.press("enter", "E", "c")
         await screen.see("1 shown", "Events of right/1")

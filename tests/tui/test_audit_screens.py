@@ -46,7 +46,7 @@ async def test_a_saved_plan_is_reviewed_applied_and_compared(bench, monkeypatch)
         await screen.press("escape")
         await screen.see("UPDATE_COMPLETE")
         await screen.press("=")
-        await screen.see("Compare s with", "s@1")
+        await screen.see("Diff s against", "s@1")
         await screen.press("enter")
         await screen.see("- s@1  + s", "[/two]", "holds a secret", "~ a")
         assert "kanary" not in screen.text
@@ -74,7 +74,7 @@ async def test_a_servers_log_is_followed_and_its_ssh_command_is_run(bench, monke
         monkeypatch.setattr(screen.app, "suspend", nullcontext)
         await screen.see("web")
         await screen.press("enter", "O")
-        await screen.see("Console log of web in s", "The local cloud boots nothing")
+        await screen.see("Logs of web in s", "The local cloud boots nothing")
         await screen.press("escape", "!")
         await screen.see(f"ssh {target}", "nothing to log in to")
         assert "Run it" not in screen.text

@@ -102,7 +102,7 @@ async def test_from_a_root_cause_in_a_nested_file_to_its_repair(bench):
         await screen.type("false")
         await screen.press("escape", "p")
         await choose(screen, "Save")
-        await screen.see("Edit s from main.yaml", "enter preview")
+        await screen.see("Parameters of s from main.yaml", "enter preview")
         await screen.press("enter")
         await screen.apply()
         await screen.see("s · UPDATE_COMPLETE")
@@ -127,7 +127,7 @@ async def test_problems_and_the_graph_follow_the_text(bench, site):
         await screen.see(row("▌", "✖ disk"), within="#graph")
 
         await screen.type(" {")
-        await screen.see("not valid YAML", "as last drawn", "disk")
+        await screen.see("not valid YAML", "out of date", "disk")
         await screen.press("ctrl+u")
         await screen.type("  extra:")
         await screen.press("enter")

@@ -74,4 +74,4 @@ async def test_the_verdict_follows_the_text_and_is_never_stale(bench, monkeypatc
         await screen.see(re.compile(r"✖ 4 +disk: over the quota"), within="#problems")
 
         await screen.type(": [")
-        await screen.see("Waits for a valid text", within="#forecast")
+        await screen.see("Fix the errors to see", within="#forecast")

@@ -44,7 +44,7 @@ async def test_create_change_miss_and_delete(engine):
         before = engine.show("shop").resources
 
         await screen.press("e")
-        await screen.see("Edit shop", "Web flavor")
+        await screen.see("Parameters of shop", "Web flavor")
         await screen.press("tab", "ctrl+o")
         await screen.type("m1.large")
         await screen.press("enter")
@@ -56,7 +56,7 @@ async def test_create_change_miss_and_delete(engine):
         await screen.see("because   user_data changes", '- "v1"', '+ "v2"', within="#change")
         await screen.see(re.compile(r"VCPU .*□.* \d+ → \d+ of 16"), "peak", within="#usage")
         await screen.apply()
-        await screen.see("data is lost on app", "Type shop to go on")
+        await screen.see("data will be lost on app", "Type shop to go on")
         await screen.type("shop")
         await screen.press("enter")
         await screen.see("shop · UPDATE_COMPLETE")

@@ -32,7 +32,7 @@ async def test_a_file_with_an_environment_is_rehearsed(bench, monkeypatch):
         await screen.press("n")
         await screen.see("site.yaml")
         await screen.press("G", "k", "e", "r", "j")
-        await screen.see("-e env.yaml  rehearsing")
+        await screen.see("environment env.yaml  rehearsing")
         await screen.press("enter")
         await screen.see("New stack from site.yaml", "fedora", "required")
         await screen.press("enter")
@@ -163,7 +163,7 @@ async def test_what_is_done_to_one_resource(bench):
         await screen.command("healthy")
         await screen.see("✔ first")
         await screen.press("T")
-        await apply(screen, "a restart was asked for", "s · UPDATE_COMPLETE")
+        await apply(screen, "you asked to replace it", "s · UPDATE_COMPLETE")
         assert bench.ids()["first"] != before["first"]
 
         await screen.press("enter", "G")

@@ -4,12 +4,14 @@ import os
 import sys
 import termios
 import time
+from contextlib import closing
 from pathlib import Path
 
 import pexpect
 import pyte
 import pytest
 from bench import hot, probe
+from manifest_support import shell
 
 COMMAND = str(Path(sys.executable).with_name("stackview"))
 # Private modes: the other screen, the mouse's reports, bracketed paste, and the visible cursor.
@@ -17,16 +19,17 @@ OTHER_SCREEN, MOUSE, PASTE, CURSOR = 1049, 1000, 2004, 25
 
 
 class Session:
-    def __init__(self, folder, *arguments, **environment):
+    def __init__(self, folder, *arguments, command=None, **environment):
         self.screen, self.raw = pyte.Screen(100, 30), b""
         self._stream = pyte.ByteStream(self.screen)
         own = {"TERM": "xterm-256color", "LC_ALL": "C.UTF-8", "PYTHONIOENCODING": ""}
         inherited = {k: v for k, v in os.environ.items() if k not in ("COLUMNS", "LINES")}
         # The shell outlives the command, so that the terminal can be looked at afterwards.
         script = 'echo ready; read go; "$@"; echo "status $?"; read done'
+        program, *words = command or ["sh", "-c", script, "sh", COMMAND, *arguments]
         self.child = pexpect.spawn(
-            "sh",
-            ["-c", script, "sh", COMMAND, *arguments],
+            program,
+            words,
             cwd=folder,
             env=inherited | own | environment,
             dimensions=(30, 100),
@@ -104,3 +107,29 @@ def test_a_key_right_after_escape_does_not_lose_it_unless_the_chord_has_a_use(be
         session.child.send("\x1bt")
         session.see("can be created")
     assert file.read_text().endswith("\n# done")
+
+
+def test_ctrl_z_goes_to_the_shell_while_an_operation_goes_on_and_fg_comes_back(bench):
+    gate = bench.folder / "gate"
+    os.mkfifo(gate)
+    bench.write("job.yaml", {"tasks": [shell(f"cat {gate}", id="wait"), shell("true", id="last")]})
+    session = Session(bench.folder, command=["bash", "--norc", "-i"], PS1="prompt$ ", HISTFILE="")
+    with closing(session.child):
+        session.child.sendline(COMMAND)
+        session.see("There are no stacks yet")
+        session.child.send("\x1a")
+        session.see("Type fg to go back", "Stopped")
+        assert not session.modes() & {OTHER_SCREEN, MOUSE}
+        session.child.sendline("clear; fg")
+        session.see("There are no stacks yet")
+        session.child.send(":new job.yaml\r\r")
+        session.see("a apply")
+        session.child.send("a")
+        session.see("job · RUN_IN_PROGRESS")
+        session.child.send("\x1a")
+        session.see("The operation on job goes on", "Stopped")
+        gate.write_text("go")
+        assert [*bench.engine.follow("job")][-1].status == "RUN_COMPLETE"
+        session.child.sendline("fg")
+        session.see("job · RUN_COMPLETE", "✔ last")
+        assert session.modes() == {OTHER_SCREEN, MOUSE, PASTE}

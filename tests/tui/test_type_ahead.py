@@ -137,7 +137,7 @@ async def test_a_key_waits_for_the_revisions(stacks):
         with held_back(Engine, "history"):
             burst(screen, "Ljb")
             await waiting(screen)
-        await screen.see("Take billing back to revision 1")
+        await screen.see("Go back to revision 1 of billing")
 
 
 async def test_a_key_waits_for_the_other_cloud(stacks):

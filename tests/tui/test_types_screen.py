@@ -35,7 +35,7 @@ async def test_search_by_name_property_and_description(bench):
         await search(screen, "datastore_type")
         await screen.see("▌  OS::Trove::Cluster", "validates and graphs, but cannot be created")
         await search(screen, "[/etc/x")
-        await screen.see("No type or property matches.")
+        await screen.see("No match. esc clears the filter.")
         await screen.press("a", "c", "y", "enter")
         await search(screen, "harestarter")
         await screen.see("Types · 0 of")

@@ -94,7 +94,7 @@ async def test_a_loss_of_data_in_the_verdict_asks_for_the_name_again(bench, gate
     async with terminal(bench.engine, notifications=True) as screen:
         await type_ahead(screen, "D", "a", "s", "enter")
         gate.set()
-        await screen.see("The verdict arrived after", "data is lost on net", "Type s to go on")
+        await screen.see("The verdict arrived after", "data will be lost on net", "Type s to go on")
         await screen.press("x", "enter")
         await screen.see("That is not 's'")
     assert revision(bench) == 1

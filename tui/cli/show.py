@@ -11,7 +11,6 @@ from stackview.engine import (
     ResourceDetail,
     Stack,
     describe_allocation,
-    join_names,
 )
 
 from ..guest_output import split_guest_output
@@ -22,18 +21,18 @@ from .options import open_engine, reveal_option
 from .output import (
     Line,
     Styled,
-    command_line,
     display_width,
     format_time,
     print_lines,
     print_result,
+    retry_hint,
     styled_status,
     table,
     terminal_width,
     wrap_lines,
 )
 from .project import outside_user_lines
-from .trees import tree_rows
+from .trees import other_parents_note, tree_rows
 
 _MAX_LINES = 12
 
@@ -43,7 +42,18 @@ _MAX_LINES = 12
 @click.argument("resource", required=False)
 @reveal_option
 def show(name: str, resource: str | None, reveal: bool, as_json: bool) -> None:
-    """Show the stack NAME, or its RESOURCE, which is a path or an id."""
+    """Show the stack NAME, or one RESOURCE of it.
+
+    For a stack, it shows the root cause of a failure, the tree of resources, the parameters and the
+    outputs. For a RESOURCE, which is a path or an id, it shows the properties, the attributes and
+    who uses it from outside.
+
+    To show a deleted stack, give its id, which `stackview list --deleted --json` prints.
+
+    \b
+    stackview show shop
+    stackview show shop web/2
+    """
     engine = open_engine()
     if resource is not None:
         detail = engine.describe(name, resource, reveal=reveal)
@@ -99,7 +109,7 @@ def _stack_lines(stack: Stack) -> Iterator[Line]:
         cause = describe_failure(stack.failure) if stack.failure else stack.reason
         yield from wrap_lines(f"Root cause: {cause}", "  ", "red")
         if phase(stack.status) == "failed":
-            yield f"  To go on from here: {command_line('retry', stack.address)}"
+            yield f"  {retry_hint(stack.address)}"
         yield ""
     yield from wrap_lines(stack.description, "  ")
     yield from _field_table(
@@ -132,7 +142,7 @@ def _tree_lines(stack: Stack) -> Iterator[Line]:
     for (path, guides, others), row in zip(drawn, rows, strict=True):
         item = resources[path]
         notes = _resource_notes(item, stack.status)
-        needs = f"  +needs {join_names(others, 4)}" * bool(others)
+        needs = f"  {other_parents_note('uses', others, parents[path])}" * bool(others)
         indent = "    " + " " * len(guides)
         if display_width([row, notes]) <= room:
             shown = needs if notes else needs.lstrip()
@@ -174,7 +184,7 @@ def _detail_lines(detail: ResourceDetail) -> Iterator[Line]:
             "id": item.id,
             "summary": item.summary,
             "defined at": str(item.location),
-            "needs": ", ".join(item.requires),
+            "uses": ", ".join(item.requires),
             "holds": describe_allocation({p: dict(a) for p, a in detail.allocation.items()}),
             "deletion policy": detail.deletion_policy,
             "protected": "yes" * item.protected,

@@ -13,7 +13,6 @@ from stackview.engine import (
     Refused,
     Validation,
     did_you_mean,
-    join_names,
 )
 
 from ..wording import clean, count
@@ -21,14 +20,22 @@ from .failures import REFUSED
 from .manifests import manifest_options
 from .options import has_inputs, input_options, open_engine
 from .output import Styled, print_error, print_json, print_line, print_lines, table, warn
-from .trees import tree_rows
+from .trees import other_parents_note, tree_rows
 
 
 @click.command()
 @input_options
 @manifest_options
 def validate(inputs: Inputs, manifest: ManifestInputs | None, as_json: bool) -> None:
-    """Check a template or a manifest, and report every error. No cloud is asked."""
+    """Check a template or a manifest, and report every error with its file and line.
+
+    No cloud is asked, so a missing image or a lack of room is found only by `stackview preview`. It
+    exits 2 if there is an error.
+
+    \b
+    stackview validate -t shop.yaml -e production.yaml
+    stackview validate -f setup.yaml
+    """
     try:
         found = open_engine().validate(manifest or inputs)
     except Refused as error:
@@ -50,13 +57,17 @@ def validate(inputs: Inputs, manifest: ManifestInputs | None, as_json: bool) -> 
 @click.command()
 @click.argument("name", required=False)
 @input_options
-@click.option("--reverse", is_flag=True, help="Turn every edge round: the order of a delete.")
-@click.option("--from", "start", metavar="RESOURCE", help="Only this and all that need it.")
+@click.option(
+    "--reverse", is_flag=True, help="Reverse every edge, which gives the order of a delete."
+)
+@click.option(
+    "--from", "start", metavar="RESOURCE", help="Show only this resource and all that use it."
+)
 @click.option(
     "--format",
     "form",
     type=click.Choice(["tree", "dot", "mermaid", "json"]),
-    help="A tree, unless this says otherwise.",
+    help="Choose the format. The default is a tree.",
 )
 def graph(
     name: str | None,
@@ -66,7 +77,15 @@ def graph(
     form: str | None,
     as_json: bool,
 ) -> None:
-    """Show what needs what, in the stack NAME or in the template given with -t."""
+    """Show how the resources of the stack NAME, or of a template, depend on each other.
+
+    The tree draws each top-level resource once, below one that it uses, and names the others beside
+    it.
+
+    \b
+    stackview graph shop --from subnet
+    stackview graph -t shop.yaml --format dot | dot -Tsvg > shop.svg
+    """
     if has_inputs(inputs) if name else not inputs.template:
         raise click.UsageError("give either a stack's NAME, or -t FILE and its inputs")
     if as_json and form not in (None, "json"):
@@ -85,7 +104,7 @@ def graph(
     elif form in ("dot", "mermaid"):
         print_lines(_dot_lines(found) if form == "dot" else _mermaid_lines(found))
     else:
-        _print_tree(found, "needed by" if reverse else "needs")
+        _print_tree(found, "used by" if reverse else "uses")
 
 
 def _dependencies(graph: Graph) -> dict[str, list[str]]:
@@ -111,13 +130,14 @@ def _subgraph(graph: Graph, start: str) -> Graph:
 
 
 def _print_tree(graph: Graph, relation: str) -> None:
+    parents = _dependencies(graph)
     rows = [
         (
             [Styled(guides, "dim"), name],
             Styled(graph.resources[name], "dim"),
-            f"+{relation} {join_names(others, 4)}" if others else "",
+            other_parents_note(relation, others, parents[name]),
         )
-        for name, guides, others in tree_rows(_dependencies(graph))
+        for name, guides, others in tree_rows(parents)
     ]
     print_lines(table(rows) or ["There are no resources."])
 

@@ -2,8 +2,16 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
+from stackview.engine import join_names
+
 # Deeper levels are not indented further, or a long chain would leave no room for names.
 _MAX_DEPTH = 8
+
+
+def other_parents_note(verb: str, others: Sequence[str], parents: Sequence[str]) -> str:
+    """Return words such as `also uses net` for those of a node's parents that no line shows."""
+    also = "also " * (len(others) < len(parents))
+    return f"{also}{verb} {join_names(others, 4)}" if others else ""
 
 
 def tree_rows(
@@ -27,7 +35,7 @@ def tree_rows(
         yield name, guides, [other for other in parents[name] if other != above[name]]
         for number, child in enumerate(reversed(children.get(name, []))):
             if len(indent) >= 3 * _MAX_DEPTH:
-                pending.append((child, indent + "⋯  ", indent))
+                pending.append((child, indent + "   ", indent))
                 # Its indentation no longer shows its parent, so list all of them.
                 above[child] = None
             else:

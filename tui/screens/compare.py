@@ -22,6 +22,7 @@ class ComparePage(Page):
     """Shows how two stacks or revisions differ. Each is named as `NAME` or `NAME@REVISION`."""
 
     DEFAULT_CSS = "ComparePage #comparison { height: 1fr; }"
+    MARKS = (("-", "Only on the first side"), ("+", "Only on the second side"), ("~", "Differs"))
     ACTIONS = declare("compare", Action("swap", "s", "swap", "Swap the two sides", 1), BACK)
 
     def __init__(self, before: str, after: str) -> None:
@@ -46,14 +47,14 @@ class ComparePage(Page):
             found = self.engine.audit.compare(*sides)
             return found, list(_comparison_lines(found))[1:]
 
-        set_title(self._viewer, "Compare")
+        set_title(self._viewer, "Diff")
         self._viewer.show([Text("◐ Comparing…", "busy")])
         self.ask(read, self._show, failed=self.close_with_error, queue="compare")
 
     def _show(self, result: tuple[StackComparison, list[Text]]) -> None:
         found, lines = result
         before, after = (f"- {clean(found.before)}", "bad"), (f"+ {clean(found.after)}", "ok")
-        set_title(self._viewer, Text.assemble("Compare  ", before, "  ", after))
+        set_title(self._viewer, Text.assemble("Diff  ", before, "  ", after))
         self._viewer.show(lines, from_top=True)
 
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from rich.text import Text
 from textual.app import ComposeResult
 
-from ..actions import declare, key_hint
+from ..actions import declare, key_hint, no_match_text
 from ..widgets.drawing import set_title
 from ..widgets.text_viewer import TextViewer
 from ..wording import clean
@@ -108,10 +108,11 @@ class ConsoleLogPage(Page):
         lines = [*self._lines, *[Text(self._unfinished)] * bool(self._unfinished)]
         shown = [line for line in lines if all(word in line.plain.lower() for word in words)]
         viewer.show(
-            shown or [Text("Nothing matches." if lines else "It is empty so far.", "muted")]
+            shown
+            or [Text(no_match_text() if lines else "The server has printed nothing yet.", "muted")]
         )
         self._show_title()
 
     def _show_title(self) -> None:
         note = f"/{self.filter_text}" if self.filter_text else self._state
-        set_title(self._viewer, f"Console log of {clean(self._title)}", note)
+        set_title(self._viewer, f"Logs of {clean(self._title)}", note)

@@ -10,7 +10,8 @@ from textual.app import ComposeResult
 from textual.containers import Vertical
 from textual.screen import ModalScreen
 
-from ..actions import Action, declare
+from ..actions import SHELL, Action, declare
+from ..job_control import go_to_shell
 from ..widgets.drawing import align_ends, set_title
 from ..widgets.header_footer import ALWAYS_SHOWN, Footer
 from ..widgets.row_list import RowList
@@ -31,7 +32,7 @@ class Dialog(ModalScreen[_Answer | None]):
 
     ALLOW_SELECT = False
     ACTIONS = declare(
-        "dialog", Action("close", "escape ctrl+c", "close", "Close", footer=ALWAYS_SHOWN)
+        "dialog", Action("close", "escape ctrl+c", "close", "Close", footer=ALWAYS_SHOWN), SHELL
     )
 
     def __init__(self, title: str, text: str | Lines = (), tone: str = "accent") -> None:
@@ -69,6 +70,9 @@ class Dialog(ModalScreen[_Answer | None]):
 
     def action_close(self) -> None:
         self.answer(None)
+
+    def action_shell(self) -> None:
+        go_to_shell(cast("Stackview", self.app))
 
 
 class Notice(Dialog[None]):
@@ -152,7 +156,7 @@ class Pick(Dialog[_Answer]):
         super().__init__(title, text, tone)
         self._options = options
         self._input = TextField(placeholder="type to search", compact=True)
-        self._rows = RowList(self._draw_option, empty="Nothing matches.", classes=None)
+        self._rows = RowList(self._draw_option, empty="No match. Try fewer letters.", classes=None)
         self.viewer.can_focus = self._rows.can_focus = False
         self.viewer.display = bool(text)
 

@@ -15,7 +15,7 @@ from textual.containers import Container
 from stackview.engine import Inputs, ManifestInputs, Refused, StackviewError, is_saved_plan
 
 from .. import render
-from ..actions import Action, declare, key_hint, shared
+from ..actions import Action, declare, key_hint, no_match_text, shared
 from ..background import JobRunner
 from ..paths import expand_path
 from ..samples import MANIFESTS, TEMPLATES, sample, suggested_name
@@ -73,9 +73,9 @@ class FilePicker(Container):
 
     ACTIONS = declare(
         "source",
-        Action("open", "o", "type a path", "Open a file or folder by its path", 2, "open", "PATH"),
+        Action("open", "o", "open", "Open a file or folder by its path", 2, "open", "PATH"),
         Action("environment", "e", "environment", "Use this file as an environment, or not", 3),
-        Action("rehearse", "r", "rehearse", "Assume missing images and flavors exist, or not", 4),
+        Action("rehearse", "r", "rehearse", "Assume missing images and flavors exist", 4),
     )
 
     def __init__(
@@ -89,7 +89,7 @@ class FilePicker(Container):
     ) -> None:
         self._jobs, self._chosen, self._to_edit = jobs, chosen, to_edit
         self._set_filter, self._moved, self._filter_text = set_filter, moved, ""
-        self.rows = _Entries(self._draw_entry, id="sources", empty="Nothing matches.")
+        self.rows = _Entries(self._draw_entry, id="sources", empty=no_match_text())
         self._viewer = TextViewer(id="about")
         super().__init__(self.rows, self._viewer, id=id)
         self._folder = Path.cwd()
@@ -136,7 +136,7 @@ class FilePicker(Container):
         """Show the entries that match `text`, or else the last filter, and update the title."""
         words = self._filter_text = self._filter_text if text is None else text
         self.rows.set_rows([e for e in self._entries() if words.lower() in e.label.lower()])
-        options = [f"-e {path.name}" for path in self._environments]
+        options = [f"environment {path.name}" for path in self._environments]
         options += ["rehearsing"] * self._rehearse + [f"/{words}"] * bool(words)
         title = "Edit a file in {}, or a sample"
         title = title if self._to_edit else "New stack from a sample, or a file in {}"
@@ -164,8 +164,15 @@ class FilePicker(Container):
             inputs = self._inputs(entry.path)
             set_title(self._viewer, entry.label)
             about = self._about(entry, inputs)  # The generator runs on the thread.
-            self._jobs.ask(partial(list, about), self._viewer.show, queue="about")
+            self._jobs.ask(partial(list, about), partial(self._show_about, entry), queue="about")
+        else:
+            set_title(self._viewer, "")
+            self._viewer.show(())
         self._moved()
+
+    def _show_about(self, entry: _Entry, lines: list[Text]) -> None:
+        if entry == self.rows.selected:
+            self._viewer.show(lines)
 
     def _about(self, entry: _Entry, inputs: Inputs) -> Iterator[Text]:
         """Yield a description of an entry.
@@ -188,7 +195,7 @@ class FilePicker(Container):
         except StackviewError as error:
             other = "It is not a template that can be used. If it is an environment, press "
             other += f"{key_hint('source.environment')}."
-            yield Text("It is a manifest with a fault." if manifest else other)
+            yield Text("It is a manifest that has an error." if manifest else other)
             yield from (Text(), Text(clean(error, lines=True), "muted"))
             return
         plain = "A manifest of tasks." if manifest else "It has no description."

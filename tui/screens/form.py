@@ -32,6 +32,7 @@ class FormPage(Page):
     """The form for a new stack or, with `stack`, an existing one. Only changed values are sent."""
 
     AUTO_FOCUS = ""
+    MARKS = (("~", "Changed here"), ("▾", "It has choices to pick from"), ("↵", "A line's end"))
     ACTIONS = declare(
         "form",
         Action("preview", "enter", "preview", "Check the values and preview", footer=1),
@@ -95,7 +96,7 @@ class FormPage(Page):
 
     def _show_title(self) -> None:
         file = Path(self._inputs.template or "").name
-        title = f"Edit {self._stack}" if self._stack else "New stack"
+        title = f"Parameters of {self._stack}" if self._stack else "New stack"
         rehearsing = Text("rehearsing" if self._inputs.rehearse else "", "warn")
         source = f" from {file}{self._unsaved}" if file else ""
         set_title(self._fields, title + source, rehearsing)

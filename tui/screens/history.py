@@ -19,6 +19,7 @@ from ..widgets.text_viewer import LabelledLine, TextViewer
 from ..wording import clean
 from .compare import ComparePage, file_lines
 from .dialogs import Prompt
+from .help import STATE_MARKS
 from .page import BACK, Page
 from .preview import PreviewPage
 from .timeline import TimelinePage
@@ -53,13 +54,14 @@ class TemplatePage(Page):
 class HistoryPage(Page):
     """Lists a stack's revisions, and shows what the selected one changed."""
 
+    MARKS = (*STATE_MARKS, ("✱", "The revision that the others are compared with"))
     ACTIONS = declare(
         "history",
-        Action("go_to", "b", "go back to it", "Preview going back to this revision", footer=1),
+        Action("go_to", "b", "go back", "Preview going back to this revision", footer=1),
         Action("template", "y", "template", "Show this revision's template", footer=2),
         Action("timeline", "t", "timeline", "Show what took this operation's time", footer=3),
-        Action("compare", "space", "compare with", "Compare the others with this one, or not", 4),
-        Action("diff", "equals_sign", "diff", "Show all that differs, with the resources", 5),
+        Action("compare", "space", "compare with", "Compare the others with this one", 4),
+        Action("diff", "equals_sign", "diff", "Show all that differs", 5),
         Action("message", "m", "message", "Add a message to it", None, "message", "[TEXT]"),
         BACK,
     )
@@ -220,4 +222,4 @@ class HistoryPage(Page):
         assert self._rows.selected
         name, number = self._stack.name, self._rows.selected.number
         make = partial(self.engine.preview_revision, name, number, wait=False)
-        self.app.push_screen(PreviewPage(f"Take {name} back to revision {number}", make))
+        self.app.push_screen(PreviewPage(f"Go back to revision {number} of {name}", make))

@@ -13,7 +13,7 @@ from textual.containers import Horizontal
 from stackview.engine import ImportCandidate, ImportCandidates, ImportPlan, NotFound
 
 from .. import render
-from ..actions import Action, declare, key_hint
+from ..actions import Action, declare, key_hint, no_match_text
 from ..highlighting import highlight
 from ..paths import expand_path
 from ..widgets.drawing import set_title
@@ -37,9 +37,9 @@ class ImportPage(Page):
     """
     ACTIONS = declare(
         "import",
-        Action("mark", "space", "mark", "Mark the object, or take its mark away", 1),
+        Action("mark", "space", "mark", "Mark or unmark the object", 1),
         Action("mark_all", "asterisk", "mark all", "Mark all that are listed, or none", 2),
-        Action("review", "i", "import", "Review the import of the marked objects", 3),
+        Action("review", "i", "review", "Review the import of the marked objects", 3),
         Action("reload", "r", "reload", "Read the objects again", 4),
         BACK,
     )
@@ -87,7 +87,7 @@ class ImportPage(Page):
 
         if self._objects is not None:
             nothing = "There is nothing to import: every object belongs to a stack or to the cloud."
-            self._rows.empty_text = "Nothing matches." if self._objects else nothing
+            self._rows.empty_text = no_match_text() if self._objects else nothing
         self._rows.set_rows([*filter(matches, self._objects or ())])
         self._show_marks()
 
@@ -137,7 +137,7 @@ class ImportPage(Page):
         self._show_marks()
 
     def can_review(self) -> bool:
-        return bool(self._marked or self._rows.selected)
+        return self._rows.selected is not None
 
     def on_row_list_chosen(self) -> None:
         self.action_review()
@@ -187,7 +187,7 @@ class ImportReviewPage(Page):
     ACTIONS = declare(
         "import",
         Action("apply", "a", "import", "Write the template, and record the resources", 1),
-        Action("protect", "p", "protect", "Protect the servers and volumes too, or do not", 2),
+        Action("protect", "p", "protect", "Protect the servers and volumes, or not", 2),
         BACK,
     )
 
@@ -261,7 +261,7 @@ class ImportReviewPage(Page):
 def _review_lines(plan: ImportPlan) -> Iterator[Text]:
     what = count(len(plan.resources), "resource")
     yield Text(f"{what} for {'a new' if plan.is_new else 'the'} stack. The cloud is not changed.")
-    yield Text("From then on, a delete of the stack deletes them.", "muted")
+    yield Text("From then on, deleting the stack deletes them too.", "muted")
     if plan.protected:
         yield Text(f"Protected: {render.short_names(plan.protected, 6)}", "accent")
     elif any(one.holds_data for one in plan.resources):

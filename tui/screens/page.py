@@ -1,6 +1,7 @@
 """The base of every full-screen page: header, footer, `/`, `:`, zoom, help and background jobs."""
 
-from typing import TYPE_CHECKING, cast
+from collections.abc import Hashable
+from typing import TYPE_CHECKING, Any, cast
 
 from textual.app import ComposeResult
 from textual.widget import Widget
@@ -8,13 +9,15 @@ from textual.widget import Widget
 from stackview.engine import Engine
 
 from .. import keys
-from ..actions import Action, BoundAction, actions_in_reach, declare, resolve_keys
+from ..actions import SHELL, Action, BoundAction, actions_in_reach, declare, resolve_keys
 from ..background import JobRunner
+from ..job_control import go_to_shell
 from ..textual_internals import CoverableScreen
 from ..widgets.command_bar import CommandBar
 from ..widgets.header_footer import ALWAYS_SHOWN, Footer, Header
+from ..widgets.row_list import RowList
 from .dialogs import Notice, Option, Pick
-from .help import help_lines
+from .help import Marks, help_lines
 
 if TYPE_CHECKING:
     from ..app import Stackview
@@ -24,7 +27,7 @@ _NEVER_WAIT = ("page.help", "page.command", "command_line.complete", "command_li
 # A page that covers another lists this action, so that `q` closes it and not the program.
 (BACK,) = declare(
     "page",
-    Action("close", "escape q", "back", "Leave a page that lies on another", footer=ALWAYS_SHOWN),
+    Action("close", "escape q", "back", "Leave this page", footer=ALWAYS_SHOWN),
 )
 
 
@@ -38,6 +41,8 @@ class Page(CoverableScreen):
     # The parts of the page whose `ACTIONS` are offered as the page's own.
     delegates: tuple[object, ...] = ()
     FILTERS = False
+    # The page's own marks with their meanings, which the help lists before the common ones.
+    MARKS: Marks = ()
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (120, "-wide")]
     VERTICAL_BREAKPOINTS = [(0, "-short"), (32, "-tall")]
     ALLOW_SELECT = False
@@ -45,12 +50,15 @@ class Page(CoverableScreen):
         "page",
         Action("next_pane", "tab", "next pane", "Go to the next pane"),
         Action("previous_pane", "shift+tab", "previous pane", "Go to the previous pane"),
-        Action("zoom", "z", "zoom", "Show this pane at full size, or all again", command="zoom"),
-        Action("filter", "slash", "filter", "Show only the rows that hold some words", footer=60),
+        Action("zoom", "z", "zoom", "Show this pane at full size, or not", command="zoom"),
+        Action("filter", "slash", "filter", "Show only the rows that match", footer=60),
         Action("back", "escape", "back", "Leave the zoom, clear the filter, or go back"),
         Action("command", "colon", "command", "Type a command", footer=70),
-        Action("palette", "ctrl+p", "palette", "Search everything that can be done here"),
-        Action("help", "question_mark f1", "help", "Show the keys", ALWAYS_SHOWN, "help"),
+        Action("palette", "ctrl+p", "palette", "Search all actions"),
+        Action(
+            "help", "question_mark f1", "help", "Explain the keys and marks", ALWAYS_SHOWN, "help"
+        ),
+        SHELL,
     )
 
     def __init__(self) -> None:
@@ -58,7 +66,9 @@ class Page(CoverableScreen):
         self.filter_text = ""
         self.jobs = JobRunner(self, self.shell)
         self.ask, self.ask_first, self.hold = self.jobs.ask, self.jobs.ask_first, self.jobs.hold
-        self._bar = CommandBar(self._refuse_command)
+        # For each list that the filter has changed: the row to select again when it is cleared.
+        self._selected_before: dict[RowList[Any], Hashable] = {}
+        self._bar = CommandBar(self._refuse_command, self._keep_matches)
         self._footer = Footer()
 
     @property
@@ -144,9 +154,23 @@ class Page(CoverableScreen):
         self.shell.show_error(error, then=close)
 
     def set_filter(self, text: str) -> None:
-        if text != self.filter_text:
-            self.filter_text = text
-            self.filter_changed()
+        """Change the filter. Clearing it brings the earlier selection back, unless a match was
+        chosen with enter.
+        """
+        if text == self.filter_text:
+            return
+        before = [(rows, rows.keys, rows.selected) for rows in self.query(RowList)]
+        self.filter_text = text
+        self.filter_changed()
+        for rows, listed, selected in before if text else ():
+            if selected is not None and rows.keys is not listed:
+                self._selected_before.setdefault(rows, selected)
+        while self._selected_before and not text:
+            rows, selected = self._selected_before.popitem()
+            rows.reveal(selected)
+
+    def _keep_matches(self) -> None:
+        self._selected_before = {r: was for r, was in self._selected_before.items() if not r.keys}
 
     def can_filter(self) -> bool:
         return self.FILTERS
@@ -202,8 +226,11 @@ class Page(CoverableScreen):
 
     action_close = action_back
 
+    def action_shell(self) -> None:
+        go_to_shell(self.shell)
+
     def action_help(self) -> None:
-        Notice("Keys", help_lines(list(actions_in_reach(self)))).open()
+        Notice("Keys and marks", help_lines(list(actions_in_reach(self)), self.MARKS)).open()
 
     def action_palette(self) -> None:
         usable: dict[str, BoundAction] = {}
@@ -212,11 +239,11 @@ class Page(CoverableScreen):
                 usable.setdefault(offer.action.id, offer)
         keys_of = resolve_keys(offer.action for offer in actions_in_reach(self))
         options = [
-            Option(offer, offer.action.help, _key_and_command(offer.action, keys_of[offer.action]))
+            Option(offer, offer.action.help, _key_and_name(offer.action, keys_of[offer.action]))
             for offer in usable.values()
         ]
-        Pick("Commands", options).open(BoundAction.run)
+        Pick("Actions", options).open(BoundAction.run)
 
 
-def _key_and_command(action: Action, bound: list[str]) -> str:
-    return " ".join([*map(keys.label, bound[:1]), *[f":{action.command}"] * bool(action.command)])
+def _key_and_name(action: Action, bound: list[str]) -> str:
+    return " ".join([*map(keys.label, bound[:1]), action.shown_name])

@@ -20,6 +20,7 @@ from ..widgets.placement_bars import PlacementBars, PlacementReader
 from ..widgets.text_viewer import TextViewer
 from ..wording import clean, plan_summary
 from .dialogs import Confirm, Notice, Prompt
+from .help import TREE_MARKS
 from .page import BACK, Page
 
 # The lines that the header, the verdict, the borders and the footer take.
@@ -40,14 +41,17 @@ class PreviewPage(Page):
 
     FILTERS = True
     AUTO_FOCUS = "#changes"
+    MARKS = (*plan_view.MARKS, *TREE_MARKS)
     ACTIONS = declare(
         "preview",
         Action("apply", "a", "apply", "Apply the plan that is shown", 1, "apply"),
         Action("rollback", "b", "rollback", "Roll back if it fails, or not", 2, "rollback"),
         Action("unchanged", "u", "unchanged", "Hide or show what stays as it is", 10),
-        Action("again", "p", "again", "Make the preview again", 11, "preview"),
-        Action("host", "H", "host", "Show on its host's map where this server would land", 9),
-        Action("room", "r", "make room", "Find what to move or add so that it fits", 3, "room"),
+        Action("again", "p", "preview", "Make the preview again", 11, "preview"),
+        Action("host", "H", "host", "Show where this server would land", 9),
+        Action(
+            "room", "r", "make room", "Find migrations or hosts that let it fit", 3, "make-room"
+        ),
         Action("message", "m", "message", "Say why, for the history", 12, "message", "[TEXT]"),
         Action("force", "", "force", "Apply it although it does not fit", command="force"),
         BACK,
@@ -138,7 +142,8 @@ class PreviewPage(Page):
         self._status, shown = status, replace(plan, warnings=plan.warnings_for(self._rollback))
         lines = [*plan_view.verdict_lines(shown, status), *self._origin_lines(plan)]
         if plan.needs_room:
-            lines.append(Text(f"{key_hint('preview.room')} finds what to move or add.", "accent"))
+            advice = "makes room: it finds guests to migrate, or hosts to add."
+            lines.append(Text(f"{key_hint('preview.room')} {advice}", "accent"))
         self._verdict.show(map(self._tree.host_names.shorten_styled, lines))
 
     def _message_of(self, plan: Plan) -> str:
@@ -152,7 +157,7 @@ class PreviewPage(Page):
         return [Text("   ".join(parts), "muted")] if parts else []
 
     def _show_changes(self, plan: Plan, selected: str | None = None) -> None:
-        self._tree.empty_text = "No resources to show."
+        self._tree.empty_text = f"The plan has no resources. {key_hint('page.close')} goes back."
         self._tree.show(plan)
         self.filter_changed()
         stuck = plan_view.reasons_by_path(plan) if plan.fit.verdict == "no-fit" else ()
@@ -178,13 +183,19 @@ class PreviewPage(Page):
         else:
             set_title(self._usage, "Capacity")
             known = plan.fit.verdict == "fits"
-            self._usage.show([Text("It does not change." if known else "Not known.", "muted")])
+            self._usage.show(
+                [Text("This plan leaves it as it is." if known else "Not known.", "muted")]
+            )
+
+    @property
+    def _unchanged_hint(self) -> str:
+        return f"{key_hint('preview.unchanged')} shows the unchanged too"
 
     def _show_titles(self) -> None:
         rollback = Text("rolls back" if self._rollback else "stops", "accent")
         on_failure = Text.assemble("on failure it ", rollback) if self.can_rollback() else ""
         set_title(self._verdict, Text(f"Preview · {clean(self._title)}", "bold"), on_failure)
-        notes = [f"{key_hint('preview.unchanged')} shows the unchanged too"] * self._hide_unchanged
+        notes = [self._unchanged_hint] * self._hide_unchanged
         notes += [f"/{self.filter_text}"] * bool(self.filter_text)
         tasks = self._plan and self._plan.action == "run"
         glyphs = "▸ run  · skip" if tasks else "+ create  ~ update  ± replace  - delete"
@@ -226,6 +237,7 @@ class PreviewPage(Page):
             return not hidden and all(word in text for word in words)
 
         self._tree.filter_rows(wanted if words or self._hide_unchanged else None)
+        self._tree.no_match = "" if words else f"Nothing changes. {self._unchanged_hint}."
         self._show_titles()
 
     def go_back(self) -> None:
@@ -251,7 +263,8 @@ class PreviewPage(Page):
     def _placed_server(self) -> tuple[str, str] | None:
         """Return the selected server, or else the one on the map, with its host or cell."""
         placements = self._plan.fit.placements if self._plan else {}
-        for path in filter(None, (self._tree.selected, self._landing.path)):
+        paths = (self._tree.selected, self._landing.path) if self._tree.keys else ()
+        for path in filter(None, paths):
             for provider, amounts in placements.get(path, {}).items():
                 if "MEMORY_MB" in amounts:
                     return path, provider
@@ -331,8 +344,9 @@ class PreviewPage(Page):
         if plan.refusals:
             self.shell.show_error("\n".join(plan.refusals), "This plan cannot be applied")
         elif plan.fit.verdict == "no-fit" and not force:
-            way = Text("Go back and change it, or type :force to try it anyway.")
-            lines = [*plan_view.obstacle_lines(plan), Text(), way]
+            room = f"make room ({key_hint('preview.room')}), " * plan.needs_room
+            ways = f"{room}go back and change it, or try it anyway ({key_hint('preview.force')})"
+            lines = [*plan_view.obstacle_lines(plan), Text(), Text(f"Close this, then {ways}.")]
             Notice("✖ It does not fit, so it was not applied", lines, "bad").open()
         elif force or plan.loses_data or plan.action == "delete":
             lines += [Text("! it does not fit, and will probably fail part way", "bad")] * force

@@ -72,7 +72,7 @@ class SearchPage(ProjectPage):
         self.action_down, self.action_up = self._rows.action_down, self._rows.action_up
         self.action_next_page = self._rows.action_next_page
         self.action_previous_page = self._rows.action_previous_page
-        set_title(self._rows, "Search")
+        set_title(self._rows, "Find")
 
     def compose_body(self) -> ComposeResult:
         yield from (self._input, self._rows, self.notes)
@@ -95,15 +95,14 @@ class SearchPage(ProjectPage):
         if not text:
             self._rows.empty_text = "Type to search every stack, and all that no stack owns."
         elif snapshot.unread:
-            self._rows.empty_text = "Nothing matches among what could be read."
+            self._rows.empty_text = "No match among what could be read. Try fewer letters."
         else:
-            self._rows.empty_text = (
-                "Nothing matches" + f"; {HIDDEN_HOSTS}" * snapshot.hides_hosts + "."
-            )
+            hosts = f"; {HIDDEN_HOSTS}" * snapshot.hides_hosts
+            self._rows.empty_text = f"No match{hosts}. Try fewer letters."
         self._rows.keys = ()
         self._rows.set_rows(found)
         self._rows.action_first()
-        set_title(self._rows, Text.assemble("Search ", (f"{len(found):,}" * bool(text), "muted")))
+        set_title(self._rows, Text.assemble("Find ", (f"{len(found):,}" * bool(text), "muted")))
 
     def _draw(self, item: "ProjectObject", width: int) -> Text:
         assert self.snapshot

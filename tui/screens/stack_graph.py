@@ -8,12 +8,13 @@ from textual.app import ComposeResult
 from textual.containers import Horizontal
 
 from .. import render
-from ..actions import declare
+from ..actions import declare, key_hint
 from ..project_wording import count_unowned_users, stack_graph, users_by_resource
 from ..widgets.drawing import set_title
 from ..widgets.graph_tree import GraphTree, RowCells
 from ..widgets.text_viewer import TextViewer
 from ..wording import clean, count
+from .help import TREE_MARKS
 from .page import BACK
 from .project_page import ProjectPage
 
@@ -41,6 +42,7 @@ class StackGraphPage(ProjectPage):
 
     FILTERS = True
     AUTO_FOCUS = "#stack-graph"
+    MARKS = (("●", "A stack"), *TREE_MARKS)
     DEFAULT_CSS = """
     StackGraphPage #stack-graph, StackGraphPage #uses { width: 1fr; height: 1fr; }
     StackGraphPage.-narrow #body { layout: vertical; }
@@ -51,14 +53,15 @@ class StackGraphPage(ProjectPage):
         super().__init__()
         self._tree, self._uses = StackGraphTree("stack-graph", "pane"), TextViewer(id="uses")
         self._first_selected = selected
-        set_title(self._tree, "Between stacks", "each is below one that it uses")
+        set_title(self._tree, "Used by", "each stack is below one that it uses")
 
     def compose_body(self) -> ComposeResult:
         yield from (Horizontal(self._tree, self._uses, id="body"), self.notes)
 
     def show_snapshot(self, snapshot: "ProjectSnapshot") -> None:
+        back = key_hint("page.close")
         doubt = ", as far as could be read" * bool(snapshot.unread)
-        self._tree.empty_text = f"No stack is used from outside{doubt}."
+        self._tree.empty_text = f"No stack is used by anything outside it{doubt}. {back} goes back."
         self._tree.uses = snapshot.uses
         self._tree.set_graph(stack_graph(snapshot.uses), ())
         if self._first_selected:

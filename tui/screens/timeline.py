@@ -12,7 +12,7 @@ from textual.app import ComposeResult
 from stackview.engine import Engine, StackSummary
 
 from .. import render
-from ..actions import Action, declare, shared
+from ..actions import Action, declare, no_match_text, shared
 from ..critical_path import OperationTiming, TimedStep, split_operations
 from ..stack_reader import is_live
 from ..widgets.cached_border import Frame
@@ -21,6 +21,7 @@ from ..widgets.form_fields import Caption
 from ..widgets.row_list import RowList
 from ..widgets.text_viewer import LabelledLine, TextViewer
 from ..wording import clean, count, format_duration, phase
+from .help import STATE_MARKS
 from .page import BACK, Page
 
 _FOLLOW_SECONDS = 0.3
@@ -101,10 +102,16 @@ class TimelinePage(Page):
 
     FILTERS = True
     AUTO_FOCUS = "#steps"
+    MARKS = (
+        ("◆ ■", "The critical path: only speeding up these steps ends the operation sooner"),
+        ("□", "Any other step"),
+        ("─", "A group or a nested stack, from its first step to its last"),
+        *STATE_MARKS,
+    )
     ACTIONS = declare(
         "timeline",
-        Action("critical", "o", "critical only", "Show only the critical path, or all again", 1),
-        Action("sort", "s", "longest first", "Put the longest steps first, or the earliest", 2),
+        Action("critical", "o", "critical only", "Show only the critical path, or all", 1),
+        Action("sort", "s", "longest first", "Sort by duration, or by start", 2),
         Action("earlier", "left_square_bracket", "earlier", "Show the operation before", 3),
         Action("later", "right_square_bracket", "later", "Show the operation after", 4),
         shared("copy", "Copy the critical path", footer=50),
@@ -169,14 +176,16 @@ class TimelinePage(Page):
         if self._longest_first:
             now = timeline.now
             steps = sorted(steps, key=lambda step: -step.seconds(now))
-        idle = "No step has begun yet." if timeline.running else "No resource was touched."
-        self._rows.empty_text = "No step matches." if timeline.steps else idle
+        idle = "No step has begun yet." if timeline.running else "It changed no resource."
+        self._rows.empty_text = no_match_text() if timeline.steps else idle
         self._rows.set_rows(steps)
         shown = count(len(timeline.steps), "step")
         if len(steps) != len(timeline.steps):
             shown = f"{len(steps):,} of {shown}"
         notes = ["longest first"] * self._longest_first + [f"/{self.filter_text}"] * bool(words)
-        legend = Text.assemble(("◆ ■", "accent"), " critical path  □ other  ─ container")
+        legend = Text.assemble(
+            ("◆ ■", "accent"), " critical path  □ other  ─ group or nested stack"
+        )
         set_title(self._chart, " · ".join([shown, *notes]), legend)
         self._axis.refresh()
         self.on_row_list_highlighted()
@@ -298,9 +307,7 @@ def _summary(timeline: _Timeline) -> Iterator[Text]:
     longest = max(leaves, key=lambda step: step.seconds(now))
     seconds = longest.seconds(now)
     share = f", {seconds / timeline.seconds:.0%} of the whole" if timeline.seconds else ""
-    yield LabelledLine(
-        label("longest on it"), f"{clean(longest.path)}: {_duration(seconds)}{share}"
-    )
+    yield LabelledLine(label("slowest step"), f"{clean(longest.path)}: {_duration(seconds)}{share}")
 
 
 def _about(step: TimedStep, timeline: _Timeline) -> Iterator[Text]:

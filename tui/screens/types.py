@@ -12,12 +12,13 @@ from stackview.engine import Engine, Outcome, StackviewError, TypeDetail, TypePr
 
 from .. import render
 from .. import type_wording as words
-from ..actions import Action, declare, key_hint, shared
+from ..actions import Action, declare, key_hint, no_match_text, shared
 from ..highlighting import highlight
 from ..widgets.drawing import align_ends, set_title
 from ..widgets.row_list import RowList
 from ..widgets.text_viewer import LabelledLine, TextViewer
 from ..wording import ACTION_GLYPHS, STATE_GLYPHS, clean
+from .help import CHANGE_MARKS
 from .page import Page
 
 _ROOM_FOR_COLUMNS, _SUMMARY_WIDTH = 76, 26
@@ -28,10 +29,11 @@ class TypesPage(Page):
 
     FILTERS = True
     AUTO_FOCUS = "#types"
+    MARKS = (("✔", "stackview can create this type"), *CHANGE_MARKS)
     ACTIONS = declare(
         "types",
-        Action("insert", "a", "add in Build", "Add a resource of this type in Build", 2, "add"),
-        Action("template", "y", "template", "Show a template for it, or its properties again", 3),
+        Action("insert", "a", "add", "Add a resource of this type in Build", 2, "add"),
+        Action("template", "y", "template", "Show a template for it, or not", 3),
         Action("retired", "H", "retired", "Show retired types and old names, or not", 45),
         shared("describe", "Show the type at full size"),
     )
@@ -67,7 +69,7 @@ class TypesPage(Page):
         self._texts = {
             detail.name: " ".join(_searchable_texts(detail)).lower() for detail in details
         }
-        self._rows.empty_text = "No type or property matches."
+        self._rows.empty_text = no_match_text()
         self.filter_changed()
         self.shell.show_new_warnings()
         if errors:
@@ -89,7 +91,8 @@ class TypesPage(Page):
         known = [d for d in self._details.values() if self._with_retired or d.status != "hidden"]
         found = [d for d in known if all(word in self._texts[d.name] for word in wanted)]
         self._rows.set_rows([detail.name for detail in sorted(found, key=rank)])
-        self._rows.action_first()
+        if wanted:
+            self._rows.action_first()
         number = f"{len(found)} of {len(known)}" if wanted else str(len(known))
         legend = f"{STATE_GLYPHS['complete']} can be created"
         set_title(self._rows, f"Types · {number}", f"/{self.filter_text}" if wanted else legend)

@@ -14,10 +14,15 @@ from .header_footer import Footer
 from .text_field import TextField
 
 _MAX_SUGGESTIONS = 40
+_VIM_COMMANDS = {"q": "quit", "w": "save", "wq": "save-and-quit"}
 
 
 class CommandBar(Horizontal):
-    """The input line for `/` and `:`. `on_refusal` is told why a typed command cannot be run."""
+    """The input line for `/` and `:`.
+
+    `on_refusal` is told why a typed command cannot be run. `on_filter_kept` is called when the line
+    closes with its filter in force.
+    """
 
     ACTIONS = declare(
         "command_line",
@@ -26,8 +31,10 @@ class CommandBar(Horizontal):
         Action("leave", "escape", "clear", "Clear the filter, or drop the command", footer=2),
     )
 
-    def __init__(self, on_refusal: Callable[[str], None]) -> None:
-        self._on_refusal = on_refusal
+    def __init__(
+        self, on_refusal: Callable[[str], None], on_filter_kept: Callable[[], None]
+    ) -> None:
+        self._on_refusal, self._on_filter_kept = on_refusal, on_filter_kept
         self._sign = Label()
         self._input = TextField(compact=True, select_on_focus=False)
         self._input.can_focus = False
@@ -113,6 +120,8 @@ class CommandBar(Horizontal):
 
     def on_descendant_blur(self) -> None:
         if self.screen.focused is not self._input:
+            if self.display and self._filter:
+                self._on_filter_kept()
             self._close()
 
     def action_complete(self) -> None:
@@ -123,9 +132,12 @@ class CommandBar(Horizontal):
             self._input.put(head + commonprefix(matches) + space)  # noqa: RUF071
 
     def _commands_named(self, word: str) -> list[str]:
-        if word == "q":
-            return ["quit"]
-        return [word] if word in self._commands else _with_prefix(word, self._commands)
+        """Return the commands that a word may mean: by their whole name, its start or its end."""
+        for name in (word, _VIM_COMMANDS.get(word, "")):
+            if name in self._commands:
+                return [name]
+        endings = [name for name in self._commands if name.endswith(f"-{word}")]
+        return _with_prefix(word, self._commands) or endings
 
     @property
     def typed_action(self) -> Action | None:
@@ -142,12 +154,15 @@ class CommandBar(Horizontal):
         self._close()
         word, argument = self._words
         if self._filter:
-            return self._filter(self._input.value)
+            self._filter(self._input.value)
+            return self._on_filter_kept()
         if not word:
             return None
         names = self._commands_named(word)
         if len(names) != 1:
-            near = names or get_close_matches(word, self._commands, n=1)
+            # A keymap's id may differ from the action's name, as `resource.restart` does.
+            by_id = [name for name, offer in self._commands.items() if offer.action.name == word]
+            near = names or by_id or get_close_matches(word, self._commands, n=1)
             hint = f"; did you mean {' or '.join(near)}?" if near else ""
             return self._refuse(f"There is no command '{word}'{hint}")
         offer = self._commands[names[0]]

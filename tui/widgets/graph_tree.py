@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from rich.text import Text
 
-from ..actions import Action, declare, shared
+from ..actions import Action, declare, no_match_text, shared
 from ..render import column, short_names, short_type
 from ..tree_layout import Dependencies, TreeLayout, container_path, container_paths
 from ..wording import clean
@@ -14,7 +14,7 @@ from .row_list import RowList
 
 _STEP = 3
 _ROOM_FOR_TYPES, _ROOM_FOR_SERVICES = 78, 110
-_LONGEST_TYPE = 24
+_LONGEST_TYPE, _SHORTEST_NAME = 24, 3
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,16 +39,18 @@ class GraphTree(RowList[str]):
     ACTIONS = declare(
         "tree",
         Action("toggle_fold", "space", "fold", "Fold or unfold the selection", footer=46),
-        shared("fold", "Fold, or go to the row above in the tree"),
+        shared("fold", "Fold, or go to the parent row"),
         shared("unfold", "Unfold"),
-        Action("fold_all", "F", "fold all", "Fold or unfold every group and nested stack"),
-        Action("flip", "f", "flip", "Turn the tree around, between needs and needed by", footer=47),
+        Action("fold_all", "F", "fold all", "Fold or unfold all"),
+        Action("flip", "f", "flip", "Turn the tree upside down", footer=47),
     )
 
     def __init__(self, id: str, classes: str | None = None) -> None:
         super().__init__(id=id, classes=classes)
         self.tree_layout = TreeLayout({})
         self.flipped = False
+        # What to say if every row is hidden by something other than the page's filter.
+        self.no_match = ""
         self._folded: set[str] = set()
         self._row_filter: Callable[[str], bool] | None = None
         self._related_to: str | None = None
@@ -79,6 +81,14 @@ class GraphTree(RowList[str]):
         """Show only the paths that pass the filter, as a flat list. None shows the tree again."""
         self._row_filter = row_filter
         self._list_rows()
+
+    @property
+    def has_no_match(self) -> bool:
+        """Whether a filter hides every row."""
+        return bool(self._row_filter and self.tree_layout.order and not self.keys)
+
+    def describe_emptiness(self) -> str:
+        return (self.no_match or no_match_text()) if self.has_no_match else self.empty_text
 
     def reveal(self, path: str) -> bool:
         """Select a path, unfolding whatever hides it. Return False if it has no row."""
@@ -127,15 +137,17 @@ class GraphTree(RowList[str]):
         notes = (cells.note, *cells.shorter_notes)
         row += next((one for one in notes if row.cell_len + one.cell_len <= width), notes[-1])
         if not self._row_filter and (others := self.tree_layout.other_parents(key)):
-            words = "+needed by" if self.flipped else "+needs"
-            row.append(f"{'  ' if cells.note else ''}{words} {short_names(others)}", "muted")
+            words = "  " * bool(cells.note) + ("also used by " if self.flipped else "also uses ")
+            # A stump would say nothing, and the details have the whole list.
+            if row.cell_len + len(words) + cells.right.cell_len + _SHORTEST_NAME < width:
+                row.append(words + short_names(others), "muted")
         return align_ends(row, cells.right, width - 1) if cells.right else row
 
     def _guide(self, path: str, room: int) -> str:
-        """Return the tree lines before a row. Levels that do not fit in `room` become a number."""
+        """Return the tree lines before a row. If they exceed `room`, its depth is named."""
         layout, depth = self.tree_layout, self.tree_layout.depth[path]
         step = _STEP if self._widest_name <= max(self.size.width * 9 // 20, 28) - 3 else 2
-        shown = depth if depth * step <= room else max((room - 6) // step, 1)
+        shown = depth if depth * step <= room else max((room - 9) // step, 1)
         parts = []
         for level in range(shown):
             last = path in layout.last_children
@@ -144,7 +156,7 @@ class GraphTree(RowList[str]):
             else:
                 parts.append(("└" if last else "├").ljust(step - 1, "─") + " ")
             path = layout.parent[path]
-        return (f"⋯{depth:<5}" if shown < depth else "") + "".join(reversed(parts))
+        return (f"depth {depth:<2} " if shown < depth else "") + "".join(reversed(parts))
 
     def _relation(self, path: str) -> tuple[str, str]:
         """Return the arrow and style for a row that the selection needs, or that needs it."""

@@ -24,11 +24,21 @@ _ACTION_STYLES = {
 }
 _ACTION_STYLES |= {"run": "ok", "skip": "muted"}
 _POLICIES = {
-    "Delete": "is deleted",
-    "Retain": "stays in the cloud (Retain)",
-    "Snapshot": "is deleted after a snapshot (Snapshot)",
+    "Delete": "deletes {} from the cloud",
+    "Retain": "leaves {} in the cloud (policy Retain)",
+    "Snapshot": "takes a snapshot of {}, then deletes it (policy Snapshot)",
 }
 _MAX_NAMED = 8
+MARKS = (
+    ("+", "Will be created"),
+    ("~", "Will be updated in place"),
+    ("±", "Will be replaced: a new object is made, and the old one destroyed"),
+    ("-", "Will be deleted"),
+    ("·", "Stays as it is. A manifest's task is skipped."),
+    ("▸", "A manifest's task that will run"),
+    ("→", "Before and after"),
+    ("■ □ ▲ ·", "On a bar: stays allocated, changes, needed only while applying, free"),
+)
 FITS = Text("✔ it fits", "ok.bold")
 
 
@@ -111,7 +121,7 @@ def verdict_lines(plan: Plan, status: Text | None = None) -> Iterator[Text]:
     """
     fit = plan.fit
     if fit.verdict == "no-fit":
-        yield Text.assemble((" ✖ DOES NOT FIT ", "bad.badge"), " Nothing has been touched.")
+        yield Text.assemble((" ✖ DOES NOT FIT ", "bad.badge"), " Nothing has been changed.")
         yield from obstacle_lines(plan)
     for refusal in plan.refusals:
         yield Text.assemble((" ✖ REFUSED ", "bad.badge"), (f" {clean(refusal)}", "bad"))
@@ -165,7 +175,7 @@ def stored_value_diff(plan: Plan) -> Iterator[Text]:
 def loss_lines(plan: Plan) -> Iterator[Text]:
     """Yield warnings that name the resources whose data the plan destroys, or may destroy."""
     losing = [change for change in plan.changes if "data-loss" in change.effects]
-    for certain, words in ((True, "data is lost"), (False, "data may be lost")):
+    for certain, words in ((True, "data will be lost"), (False, "data may be lost")):
         lost = [change.resource for change in losing if change.certain == certain]
         more = f" and {len(lost) - _MAX_NAMED:,} more" if len(lost) > _MAX_NAMED else ""
         if lost:
@@ -184,8 +194,9 @@ def change_lines(change: Change, plan: Plan, hosts: HostNames) -> Iterator[Text]
     for loss in change.losses:
         yield from field_lines("destroys", Text(clean(loss), "bad"))
     if change.deletion_policy and not change.container:
-        policy = _POLICIES.get(change.deletion_policy, change.deletion_policy)
-        yield from field_lines("old one" if change.action == "replace" else "object", policy)
+        policy = _POLICIES.get(change.deletion_policy, "follows the deletion policy of {}")
+        which = "the old one" if change.action == "replace" else "it"
+        yield from field_lines("applying", policy.format(which))
     yield from field_lines("note", hosts.shorten(change.note))
     if change.action != "delete" and (claim := plan.fit.claims.get(change.resource)):
         yield from field_lines("will take", describe_claim(claim))
@@ -201,7 +212,7 @@ def change_lines(change: Change, plan: Plan, hosts: HostNames) -> Iterator[Text]
     names = {use.provider: provider_label(use) for use in plan.fit.usage if use.provider in held}
     allocation = {names.get(provider, provider): held[provider] for provider in held}
     yield from field_lines("will hold", hosts.shorten(describe_allocation(allocation)))
-    yield from field_lines("needs", render.short_names(change.requires, 20))
+    yield from field_lines("uses", render.short_names(change.requires, 20))
 
 
 def changed_usage(plan: Plan) -> list[Usage]:

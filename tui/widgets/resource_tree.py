@@ -13,7 +13,7 @@ from ..tree_layout import Dependencies, TreeLayout, container_paths
 from ..wording import STATE_GLYPHS, clean, phase
 from .graph_tree import GraphTree, RowCells
 
-_VERBS = {"CREATE": "building", "UPDATE": "updating", "DELETE": "deleting", "CHECK": "checking"}
+_VERBS = {"CREATE": "creating", "UPDATE": "updating", "DELETE": "deleting", "CHECK": "checking"}
 _VERBS |= {"RUN": "running"}
 
 
@@ -80,7 +80,7 @@ class ResourceTree(GraphTree):
             waits = render.short_names(self.pending_dependencies(path))
             obvious = self.stack and resource.pending == self.stack.latest.action != "update"
             plan = "" if obvious else f"to {resource.pending}, "
-            note = Text(plan + (f"waiting on {waits}" if waits else "queued"), "muted")
+            note = Text(plan + (f"waiting on {waits}" if waits else "waiting its turn"), "muted")
         elif now == "failed":
             root = self.stack and self.stack.failure and self.stack.failure.resource == path
             note, style = Text(clean(resource.reason), "bad"), "bad.bold" if root else ""

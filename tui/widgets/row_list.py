@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
+from textwrap import wrap
 from typing import Any, Generic, Self, TypeVar
 
 from rich.text import Text
@@ -69,6 +70,10 @@ class RowList(
     def draw_row(self, key: Key, width: int) -> Text:
         return self._draw(key, width) if self._draw else Text(str(key))
 
+    def describe_emptiness(self) -> str:
+        """Return the text to show while there are no rows."""
+        return self.empty_text
+
     def row_state(self, key: Key) -> Hashable | None:
         """Return a cache key for how the cursor affects a row's look, or None for no caching.
 
@@ -106,6 +111,10 @@ class RowList(
             self.move_to(index)
         return index is not None
 
+    def reveal(self, key: Key, /) -> bool:
+        """Select a key as `select` does. A list that can hide rows first shows this one."""
+        return self.select(key)
+
     def move_to(self, index: int) -> None:
         was = self.cursor
         self.cursor = max(0, min(index, len(self.keys) - 1))
@@ -133,8 +142,9 @@ class RowList(
         top, width = self.scroll_offset.y, self.scrollable_content_region.width
         first, end = top + lines.start, top + lines.stop
         strips = [self._row_at(index, width) for index in range(first, min(end, len(self.keys)))]
-        if first == 0 and not self.keys:
-            strips.append(to_strip(self, Text(f" {self.empty_text}", "muted"), width))
+        if not self.keys:
+            words = wrap(self.describe_emptiness(), max(width - 2, 8))[first:end]
+            strips += [to_strip(self, Text(f" {line}", "muted"), width) for line in words]
         return strips + [to_strip(self, Text(" ", "muted"), width)] * (len(lines) - len(strips))
 
     def _row_at(self, index: int, width: int) -> Strip:

@@ -7,15 +7,15 @@ from rich.text import Text
 from stackview.engine import Event, StackSummary
 
 from .. import render, stack_status
-from ..actions import shared
+from ..actions import no_match_text, shared
 from ..host_names import HostNames
 from ..stack_reader import is_live
 from ..wording import clean, phase
 from .drawing import align_ends, cell_width, set_title
 from .row_list import RowList
 
-_WORDS = {"failed": "failed", "undone": "undone", "suspended": "suspended", "gone": "deleted"}
-_WORD_ROOM, _QUEUE_ROOM = 13, 24
+_WORDS = {"failed": "failed", "undone": "rolled back", "suspended": "suspended", "gone": "deleted"}
+_WORD_ROOM, _QUEUE_ROOM, _ROLLBACK_ROOM = 13, 24, 5
 
 
 class StackList(RowList[str]):
@@ -31,11 +31,16 @@ class StackList(RowList[str]):
         self.stacks = {stack.id: stack for stack in stacks}
         self.filter_by_words(self._words)
         # The width ignores progress counts, which come and go and would make the page jump.
-        widths = (self._label(s).cell_len + _QUEUE_ROOM * s.queued for s in stacks)
+        widths = (
+            self._label(s).cell_len
+            + _QUEUE_ROOM * s.queued
+            + _ROLLBACK_ROOM * (phase(s.status) == "undone")
+            for s in stacks
+        )
         self.styles.width = max([10, *widths]) + _WORD_ROOM
 
     def filter_by_words(self, words: list[str]) -> None:
-        self._words, self.empty_text = words, "Nothing matches." * bool(words)
+        self._words, self.empty_text = words, no_match_text() if words else ""
         texts = {
             id: f"{s.name} {s.status} {'drifted' * s.drifted}".lower()
             for id, s in self.stacks.items()
@@ -79,7 +84,7 @@ class EventList(RowList[Event]):
     ACTIONS = (shared("copy", "Copy the selected event", footer=40),)
 
     def __init__(self) -> None:
-        super().__init__(id="events", empty="No events.")
+        super().__init__(id="events", empty="Events appear here as an operation runs.")
         self.host_names = HostNames()
         self._name_width = 0
 

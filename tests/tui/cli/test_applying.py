@@ -63,7 +63,7 @@ def test_a_plan_reads_well_in_80_columns(cli, bench):
     shown = cli("preview s -t main.yaml").stdout
     for words in (
         *("± web", "because user_data changes", "- step 9\n", "+ leap 9.5\n", "metadata.tier"),
-        *("may be replaced", "because it follows web", "(known after apply)", "- disk"),
+        *("may be replaced", "because it depends on web", "(known after apply)", "- disk"),
         *("deletion policy Retain", "unchanged: kept", "cn-1", "before → after", "It fits."),
     ):
         assert words in shown

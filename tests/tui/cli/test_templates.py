@@ -39,7 +39,7 @@ def test_the_tree_draws_each_resource_once(cli, diamond):
         for line in cli("graph -t main.yaml").stdout.splitlines()
     ]
     assert [name.rstrip() for name, _ in lines] == ["a", "├─ b", "└─ c", "   └─ d"]
-    assert lines[-1][1].strip() == "+needs b"
+    assert lines[-1][1].strip() == "also uses b"
 
 
 def test_a_long_chain_stays_narrow(cli, bench):
@@ -48,7 +48,7 @@ def test_a_long_chain_stays_narrow(cli, bench):
     lines = cli("graph -t main.yaml").stdout.splitlines()
     assert len(lines) == 60
     assert max(map(len, lines)) <= 80
-    assert lines[-1].endswith("+needs r58")
+    assert lines[-1].endswith("  uses r58")
 
 
 def test_a_subgraph_and_its_reverse(cli, bench, diamond):

@@ -35,10 +35,10 @@ class FileSync:
 
     ACTIONS = declare(
         "file",
-        Action("save", "ctrl+s", "save", "Save, or save under another name", 4, "w", "[FILE]"),
+        Action("save", "ctrl+s", "save", "Save the file", 4, "save", "[FILE]"),
         Action("save_as", "S", "save as", "Save under another name", None, "save-as", "[FILE]"),
-        Action("save_and_quit", "", "save and quit", "Save, then quit", command="wq"),
-        Action("outside", "e", "$EDITOR", "Edit it in $VISUAL or $EDITOR", 12, "editor"),
+        Action("save_and_quit", "", "save and quit", "Save, then quit", command="save-and-quit"),
+        Action("outside", "e", "editor", "Edit it in $VISUAL or $EDITOR", 12, "editor"),
         Action("changes", "equals_sign", "diff", "Show the unsaved edits", None, "diff"),
         Action("reload", "", "reload", "Drop the edits; undo brings them back", command="reload"),
     )

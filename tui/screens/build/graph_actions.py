@@ -36,9 +36,9 @@ class GraphActions:
         Action("delete", "D", "delete", "Delete it, or those marked, from the text", 9, "delete"),
         Action("parameter", "dollar_sign", "parameter", "Turn a value into a parameter", 10),
         Action("group", "asterisk", "group", "Turn it into a group", 10, "group", "[COUNT]"),
-        Action("mark", "x", "mark", "Mark it, or take its mark away", 11),
+        Action("mark", "x", "mark", "Mark or unmark it", 11),
         Action(
-            *("extract", "X", "extract", "Move it, or those marked, to a nested template"),
+            *("extract", "X", "extract", "Put it, or those marked, in a nested template"),
             *(11, "extract", "[NAME]"),
         ),
     )
@@ -67,7 +67,7 @@ class GraphActions:
             if moves and (others := self.drafts.other_stacks()):
                 self.drafts.jobs.app.show_toast(
                     f"No move is recorded in {render.short_names(others)}, also from this file. "
-                    "Use `stackview move` there, or the next apply makes the resource anew.",
+                    "Move the resource in its preview, or the next apply makes it anew.",
                     "warning",
                 )
 

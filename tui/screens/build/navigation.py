@@ -14,8 +14,13 @@ class Navigation:
 
     ACTIONS = declare(
         "build",
-        Action("next_problem", "right_square_bracket", "problem", "Go to the next problem", 5),
-        Action("previous_problem", "left_square_bracket", "problem", "Go to the one before"),
+        Action("next_problem", "right_square_bracket", "next problem", "Go to the next problem", 5),
+        Action(
+            "previous_problem",
+            "left_square_bracket",
+            "previous problem",
+            "Go to the previous problem",
+        ),
         Action("next_match", "n", "next match", "Go to the next match of the search", 6),
         Action("previous_match", "N", "previous match", "Go to the match before"),
         Action("line", "", "line", "Go to a line", command="line", argument="NUMBER"),

@@ -17,6 +17,7 @@ from ...widgets.drawing import set_title
 from ...widgets.row_list import RowList
 from ...wording import clean
 from ..file_picker import FilePicker
+from ..help import CHANGE_MARKS, TREE_MARKS
 from ..page import Page
 from . import files
 from .catalog import CatalogActions
@@ -46,6 +47,14 @@ class BuildPage(Page):
 
     FILTERS = True
     AUTO_FOCUS = "#sources"
+    MARKS = (
+        ("○ ✖", "A resource of the text, and one that has an error"),
+        ("●", "Marked, to be deleted or extracted with others"),
+        *TREE_MARKS,
+        *CHANGE_MARKS,
+        ("·", "A property that is not set"),
+        ("↵", "A line's end"),
+    )
     ACTIONS = declare(
         "build",
         Action("open", "o", "open", "Open another file or a sample", 21, "open", "[PATH]"),
@@ -173,7 +182,7 @@ class BuildPage(Page):
             self._catalog.action_add(type_name)
         else:
             name = self._sync.file.path.name
-            self.shell.show_error(f"{name} is no template, and has no resources.")
+            self.shell.show_error(f"{name} is not a template, so it takes no resources.")
 
     def _open(
         self,

@@ -11,7 +11,7 @@ from rich.text import Text
 from stackview.engine import Problem, Sketch, SketchNode
 
 from ... import render
-from ...actions import shared
+from ...actions import key_hint, shared
 from ...widgets.drawing import set_title
 from ...widgets.graph_tree import GraphTree, RowCells
 from ...widgets.row_list import RowList
@@ -138,9 +138,10 @@ class TemplateTree(GraphTree):
             self.set_graph({path: part.requires for path, part in parts.items()}, ())
         self._problems = {self._resource_of(one): one for one in reversed(found) if one.here}
         drawn = self._sketch.parts is not None
-        waiting = "Waits for a repair." if sketch.errors else ""
-        self.empty_text = f"No {noun}s yet." if drawn else waiting
-        stale = Text("as last drawn" if drawn and sketch.parts is None else "", "warn")
+        how = "build.add" if noun == "resource" else "editor.type"
+        waiting = "The graph appears once the errors are fixed." if sketch.errors else ""
+        self.empty_text = f"No {noun}s yet. {key_hint(how)} adds one." if drawn else waiting
+        stale = Text("out of date" if drawn and sketch.parts is None else "", "warn")
         set_title(self, count(len(self.tree_layout.order), noun) if drawn else "Graph", stale)
         self.refresh()
 

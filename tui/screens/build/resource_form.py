@@ -9,7 +9,7 @@ from textual.containers import Vertical
 from stackview.engine import Outcome, PropertyField, ResourceForm
 
 from ... import render
-from ...actions import key_hint, shared
+from ...actions import key_hint, no_match_text, shared
 from ...type_wording import describe_outcome
 from ...widgets.drawing import align_ends, cell_width, set_title
 from ...widgets.form_fields import on_one_line
@@ -54,7 +54,7 @@ class FieldList(RowList[FieldPath]):
     )
 
     def __init__(self) -> None:
-        super().__init__(id="properties", classes=None, empty="No properties match.")
+        super().__init__(id="properties", classes=None, empty="This type has no properties.")
         self.resource: ResourceForm | None = None
         self._fields: dict[FieldPath, PropertyField] = {}
         # The fields that the user has unfolded (True) or folded (False).
@@ -81,11 +81,14 @@ class FieldList(RowList[FieldPath]):
         elif was:
             self.reveal(was)
 
-    def reveal(self, path: FieldPath) -> None:
+    def describe_emptiness(self) -> str:
+        return no_match_text() if self._words else self.empty_text
+
+    def reveal(self, path: FieldPath) -> bool:
         """Select a field, and unfold it and all around it."""
         self._is_open |= {path[: n + 1]: True for n in range(len(path))}
         self._list_rows()
-        self.select(path)
+        return self.select(path)
 
     def _shows_parts(self, field: PropertyField) -> bool:
         return bool(field.children) and self._is_open.get(field.path, field.is_set)

@@ -20,7 +20,7 @@ from .verdict import LiveVerdict
 from .workspace import Workspace
 
 _PAUSE_SECONDS = 0.25
-_NOT_VALID = "Waits for a valid text."
+_NOT_VALID = "Fix the errors to see what would change."
 _ENVIRONMENT_SECTIONS = {"parameters", "parameter_defaults", "resource_registry", "event_sinks"}
 _ENVIRONMENT_SECTIONS |= {"parameter_merge_strategies", "encrypted_param_names"}
 
@@ -98,11 +98,11 @@ class LiveCheck:
         is_template = context.kind == "template"
         self.workspace.area.set_source(replace(inputs, text=None) if is_template else None, stack)
         if not is_template:
-            self._verdict.withdraw("Only a template has one here.")
+            self._verdict.withdraw("Only a template gets a verdict as you type.")
         elif sketch.errors:
             self._verdict.withdraw(_NOT_VALID)
         elif context.is_nested or context.trail:
-            self._verdict.withdraw("A nested file has none of its own.")
+            self._verdict.withdraw("Only the top template gets a verdict.")
         elif stack in self.sync.effects.pending_moves() and not self.jobs.app.engine.read_only:
             self._verdict.withdraw("Save first, to record the move.")
         else:

@@ -64,10 +64,10 @@ def _lines(forecast: Forecast, width: int) -> Iterator[Text]:
     elif forecast.verdict == "fits":
         yield Text(f"{STATE_GLYPHS['complete']} fits", "ok")
     else:
-        yield Text("? may not fit" if forecast.changes is not None else "? not known", "warn")
+        yield Text("? may not fit" if forecast.changes is not None else "? fit unknown", "warn")
     changes = [change for change in forecast.changes or () if change.action != "keep"]
     if losing := [change.resource for change in changes if "data-loss" in change.effects]:
-        yield Text(f"! data lost: {clean(short_names(losing))}", "bad")
+        yield Text(f"! would lose data: {clean(short_names(losing))}", "bad")
     for action, tone in _CHANGE_TONES.items():
         alike = [change for change in changes if change.action == action]
         for words, number in Counter(map(describe_action, alike)).items():

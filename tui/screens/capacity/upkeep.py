@@ -153,7 +153,9 @@ class PlanKeys:
         Action("next_step", "n", "next step", "Draw the plan's next step on the bars", 0),
         Action("previous_step", "N", "previous", "Draw the plan's previous step", 4),
         Action("before", "b", "before", "Draw the fleet before this step, or the step again", 0),
-        Action("save", "M", "save moves", "Save the moves as CSV or a script", 0, "save", "FILE"),
+        Action(
+            "save", "M", "save moves", "Save the moves as CSV or a script", 0, "save-moves", "FILE"
+        ),
     )
 
     def __init__(self, page: Page, fleet: FleetPane, questions: Questions) -> None:

@@ -6,7 +6,7 @@ from ...wording import clean
 from ..dialogs import Option, Pick, Prompt
 from .selection import SelectionActions, command_only
 
-_DIFF_HELP = "Compare it with another stack, or with a revision such as shop@3"
+_DIFF_HELP = "Compare it with another stack or a revision"
 
 
 class AuditActions(SelectionActions):
@@ -14,7 +14,7 @@ class AuditActions(SelectionActions):
 
     ACTIONS = declare(
         "stack",
-        Action("diff", "equals_sign", "compare", _DIFF_HELP, None, "diff", "[A [B]]"),
+        Action("diff", "equals_sign", "diff", _DIFF_HELP, None, "diff", "[A [B]]"),
         command_only("plan", "Review a saved plan, and apply it", "FILE"),
     )
 
@@ -39,7 +39,7 @@ class AuditActions(SelectionActions):
 
         def pick(options: list[Option[str]]) -> None:
             if options:
-                Pick(f"Compare {clean(stack.name)} with", options).open(compare)
+                Pick(f"Diff {clean(stack.name)} against", options).open(compare)
             else:
                 self._app.show_toast("There is no other stack or revision to compare it with.")
 
@@ -59,5 +59,10 @@ class AuditActions(SelectionActions):
                 self._app.push_screen(SavedPlanPage(expand_path(typed)))
 
         self._with_text(
-            file, Prompt("Open a saved plan", "The file that preview --out wrote:"), show
+            file,
+            Prompt(
+                "Open a saved plan",
+                "The file that the shell command `stackview preview --out` wrote:",
+            ),
+            show,
         )

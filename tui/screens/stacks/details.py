@@ -8,7 +8,7 @@ from rich.text import Text
 from stackview.engine import HeatReadStatus, Resource, ResourceDetail, Stack, StackSummary
 
 from ... import render, stack_status
-from ...actions import key_hint
+from ...actions import key_hint, named_hint
 from ...guest_output import split_guest_output
 from ...render import field_lines, heading
 from ...stack_reader import is_live
@@ -17,6 +17,14 @@ from ...widgets.resource_tree import ResourceTree
 from ...wording import clean, count
 
 _GUEST_LINES = 100
+MARKS = (
+    (stack_status.DRIFT_GLYPH, "Drifted: the cloud differs from what the stack recorded"),
+    ("heat:", "A stack that the cloud's Heat owns"),
+    ("@CLOUD", "A stack on another cloud than the one in the header"),
+    ("3/9", "Steps done, of all"),
+    ("cell 1", "The NUMA cell of the host that a server is on"),
+    ("◆ ■ ·", "On a bar: allocated to the selection, allocated to others, free"),
+)
 
 
 def welcome_lines(read_only: bool = False) -> Iterator[Text]:
@@ -29,10 +37,10 @@ def welcome_lines(read_only: bool = False) -> Iterator[Text]:
         yield hint(":adopt FILE", "take over one that was abandoned")
     yield hint(":cloud NAME", "look at another cloud, and at the stacks of its Heat")
     yield hint(":deleted", "look at the ones that were deleted")
-    yield hint(key_hint("page.help"), "see every key")
+    yield hint(key_hint("page.help"), "see what the keys and marks mean")
     yield Text()
     yield Text("Nothing is changed until you have seen a preview and applied it.", "muted")
-    yield Text("To look around a cloud that has stacks, run: stackview demo", "muted")
+    yield Text("For a guided tour, run this in a shell: stackview demo", "muted")
 
 
 def headline(stacks: list[StackSummary]) -> list[Text]:
@@ -92,16 +100,36 @@ def heat_error_lines(heat: HeatReadStatus, no_stacks: bool) -> list[Text]:
     return [error, _age_line("What is shown of Heat's", heat.read_at)]
 
 
-def cause_lines(stack: Stack) -> list[Text]:
-    """Return what a queued stack waits for, or else why the stack failed, if it did."""
+def cause_lines(stack: Stack, read_only: bool) -> list[Text]:
+    """Return what a queued stack waits for, or else why it failed and what can be done."""
     if stack.queued:
         return [Text(f"{stack_status.QUEUED_GLYPH} {clean(stack.reason)}", "warn")]
     failure = stack.failure or stack.latest.failure
     if failure:
-        return render.failure_lines(failure)
-    if render.is_broken(stack):
-        return [Text(f"✖ {clean(stack.reason or stack.status)}", "bad")]
-    return []
+        lines = render.failure_lines(failure)
+    elif render.is_broken(stack):
+        lines = [Text(f"✖ {clean(stack.reason or stack.status)}", "bad")]
+    else:
+        return []
+    if not (read_only or stack.latest.running) and (advice := _advice(stack)):
+        lines.append(Text(f"  {advice}", "accent"))
+    return lines
+
+
+def _advice(stack: Stack) -> str:
+    """Return the keys that lead on from a stack's failure or drift."""
+    retry = named_hint("stack.retry")
+    if stack_status.has_only_drifted(stack):
+        return f"{key_hint('stack.drift')} shows what differs."
+    if not render.is_broken(stack):
+        return ""
+    if stack.interrupted or stack.status.startswith(("SUSPEND", "RESUME")):
+        return f"Next: {retry}"
+    if stack.status.startswith("DELETE"):
+        forget = f", or {key_hint('resource.forget')} what cannot be deleted"
+        return f"Next: {retry}{forget * stack.kind.edits_records}"
+    changes = ", ".join(map(named_hint, ("stack.edit", "stack.parameters")))
+    return f"Next: {changes}, or {retry} as it is"
 
 
 def stack_lines(stack: Stack, cloud_name: str, users: Iterable[Text]) -> Iterator[Text]:
@@ -153,9 +181,11 @@ def resource_lines(
     yield Text()
     yield from field_lines("summary", tree.host_names.shorten(resource.summary))
     yield from field_lines("paused at", resource.hook or "", "warn")
+    if resource.hook:
+        yield Text(f"{key_hint('resource.clear_hook')} clears the hook, so it goes on.", "muted")
     for label, paths, style in (
         ("waits on", tree.pending_dependencies(path), "busy"),
-        ("↑ needs", resource.requires, "needs"),
+        ("↑ uses", resource.requires, "needs"),
         ("↓ used by", tree.tree_layout.needed_by.get(path, ()), "needed"),
     ):
         yield from field_lines(label, render.short_names(paths, 20), style)
@@ -182,7 +212,8 @@ def resource_lines(
         for title, lines in printed.items():
             yield from heading(title)
             if earlier := max(len(lines) - _GUEST_LINES, 0):
-                yield Text(f"… {count(earlier, 'earlier line')}, which `show` prints", "muted")
+                where = "which the shell command `stackview show` prints"
+                yield Text(f"… {count(earlier, 'earlier line')}, {where}", "muted")
             yield from map(Text, lines[earlier:])
         yield from section("Properties", render.drop_empty(detail.properties))
         yield from section("Attributes", render.drop_empty(attributes))

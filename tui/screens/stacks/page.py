@@ -8,7 +8,7 @@ from textual.app import ComposeResult
 from textual.containers import Horizontal
 
 from ... import render, stack_status
-from ...actions import Action, declare, shared
+from ...actions import Action, declare, key_hint, no_match_text, shared
 from ...debouncer import Debouncer
 from ...latency import collect_garbage
 from ...stack_reader import StacksQuery, StacksSnapshot, is_live
@@ -21,6 +21,7 @@ from ...widgets.stack_list import EventList, StackList
 from ...widgets.text_viewer import TextViewer
 from ...wording import clean
 from ..dialogs import Notice, Option, Pick
+from ..help import STATE_MARKS, TREE_MARKS
 from ..page import Page
 from . import details
 from .audit_actions import AuditActions
@@ -46,13 +47,14 @@ class StacksPage(Page):
 
     FILTERS = True
     AUTO_FOCUS = "#stacks"
+    MARKS = (*STATE_MARKS, *details.MARKS, *TREE_MARKS)
     ACTIONS = declare(
         "stack",
-        Action("root_cause", "r", "root cause", "Go to the root cause", 1, command="cause"),
+        Action("root_cause", "r", "root cause", "Go to what failed first", 1, "root-cause"),
         shared("describe", "Show the details at full size", 30, "describe"),
         Action("outputs", "o", "outputs", "Show the stack's outputs", command="outputs"),
-        Action("host", "H", "host", "Go to its host and cell in Capacity", 42, command="host"),
-        Action("only_events", "E", "events", "Show only the selection's events, or all again"),
+        Action("host", "H", "host", "Go to its host in Capacity", 42, command="host"),
+        Action("only_events", "E", "events", "Show only the selection's events, or all"),
         shared("copy", "Copy the stack's name or the resource's id", command="copy"),
         Action("go", "", "stack", "Go to a stack", command="stack", argument="NAME"),
         Action("deleted", "", "deleted", "Show or hide deleted stacks", command="deleted"),
@@ -162,13 +164,14 @@ class StacksPage(Page):
         if stack and self._tree.stack and stack.id != self._tree.stack.id and self._filters_tree:
             self.set_filter("")
         unread = stack and stack.kind.remote and not snapshot.events
-        empty = "Reading from Heat…" if unread else "No resources to show."
-        self._tree.empty_text = empty if stack else ""
+        empty = f"It has no resources. {key_hint('stack.history')} shows its history."
+        empty = "Reading from Heat…" if unread else empty
+        self._tree.empty_text = empty if stack else no_match_text()
         self._tree.show(snapshot)
-        if self.has_class("-empty") != (stack is None):
+        if self.has_class("-empty") != (not snapshot.stacks):
             self.unzoom()
-            self.set_class(stack is None, "-empty")
-            self.focus_unless_typing(self._list if stack else None)
+            self.set_class(not snapshot.stacks, "-empty")
+            self.focus_unless_typing(self._list if snapshot.stacks else None)
         only = snapshot.events_of
         set_title(self._events, f"Events of {clean(only)}" if only else "Events")
         self._events.show(snapshot.events)
@@ -186,8 +189,11 @@ class StacksPage(Page):
         words = details.read_error_lines(error, self._watcher.read_at) if error else []
         if snapshot:
             stack, read_only = snapshot.stack, self.engine.read_only
-            words += details.heat_error_lines(snapshot.heat, stack is None)
-            words += details.cause_lines(stack) if stack else details.welcome_lines(read_only)
+            words += details.heat_error_lines(snapshot.heat, not snapshot.stacks)
+            if stack:
+                words += details.cause_lines(stack, read_only)
+            elif not snapshot.stacks:
+                words += details.welcome_lines(read_only)
         else:
             self.add_class("-empty")
         self._cause.display = bool(words)
@@ -200,15 +206,21 @@ class StacksPage(Page):
         elif self.has_class("-narrow") and self._side.placement and self._side.placement.used:
             legend = self._side.placement.summary_line(width - 4)
         elif self._selection.in_tree and stack:
-            legend = Text.assemble(("↑ it needs", "needs"), "  ", ("↓ needs it", "needed"))
+            legend = Text.assemble(("↑ it uses", "needs"), "  ", ("↓ uses it", "needed"))
         title = details.stack_title(stack, width > 72, self.engine.cloud_name) if stack else ""
-        set_title(self._frame, title or "Welcome" * bool(self._snapshot), legend)
+        set_title(
+            self._frame,
+            title or "Welcome" * bool(self._snapshot and self.has_class("-empty")),
+            legend,
+        )
 
     # The selection
 
     def _show_selection(self) -> None:
         self.update_footer()
-        if self.is_current and not self._cursor_pause.is_pending:
+        if self._selection.hides_all_stacks or self._selection.hides_all_resources:
+            self._side.clear()
+        elif self.is_current and not self._cursor_pause.is_pending:
             self._side.show(self._selection.resource)
 
     def on_side_panel_placement_changed(self) -> None:
@@ -301,6 +313,8 @@ class StacksPage(Page):
         else:
             self._list.filter_by_words(words)
         self._show_title()
+        if not self._selection.has_target:
+            self._show_selection()
 
     def action_filter(self) -> None:
         if self._filters_tree != self._selection.in_tree:
@@ -322,7 +336,7 @@ class StacksPage(Page):
     # Actions
 
     def can_root_cause(self) -> bool:
-        return bool(self._selection.stack and self._selection.stack.failure)
+        return bool(self.can_copy() and self._selection.stack and self._selection.stack.failure)
 
     def action_root_cause(self) -> None:
         stack = self._selection.stack
@@ -339,7 +353,7 @@ class StacksPage(Page):
     can_outputs = can_only_events = can_describe
 
     def can_copy(self) -> bool:
-        return self._selection.stack is not None
+        return self._selection.has_target
 
     def action_describe(self) -> None:
         if not self.unzoom():

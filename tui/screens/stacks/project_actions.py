@@ -35,11 +35,11 @@ class ProjectActions(SelectionActions):
 
     ACTIONS = declare(
         "stack",
-        Action("find", "s", "search", "Search the whole project", 33, "find", "[TEXT]"),
-        Action("used_by", "W", "used by", "Draw the graph between stacks", None, "used-by"),
-        Action("check", "C", "check", "Compare it with the cloud, to find drift", None, "check"),
+        Action("find", "s", "find", "Search the whole project", 33, "find", "[TEXT]"),
+        Action("used_by", "W", "used by", "Show which stacks use which", None, "used-by"),
+        Action("check", "C", "check", "Check it for drift", None, "check"),
         Action("check_all", "A", "check all", "Check every stack for drift", None, "check-all"),
-        command_only("drift", "Show its drift, and what a refresh would repair"),
+        command_only("drift", "Show its drift"),
     )
     _is_checking_all = False
 
@@ -96,7 +96,7 @@ class ProjectActions(SelectionActions):
             try:
                 operation = start()
             except Refused as error:
-                lines.append(Text(clean(f"✖ {name} is not checked: {error}"), "bad"))
+                lines.append(Text(clean(f"✖ {name} was not checked: {error}"), "bad"))
                 continue
             self._app.call_later(self._app.track_operation, operation)
             operation.wait()

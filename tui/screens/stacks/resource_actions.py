@@ -11,7 +11,7 @@ from ..dialogs import Confirm, Option, Pick, Prompt
 from .selection import SelectionActions, command_only
 
 _SCALING_POLICIES = ("OS::Heat::ScalingPolicy", "AWS::AutoScaling::ScalingPolicy")
-_RESTART_HELP = "Preview replacing it and the siblings that need it"
+_REPLACE_HELP = "Replace it and what uses it, which destroys their objects"
 
 
 class ResourceActions(SelectionActions):
@@ -20,14 +20,22 @@ class ResourceActions(SelectionActions):
     ACTIONS = declare(
         "resource",
         Action("clear_hook", "K", "clear hook", "Let a paused resource go on", 4, "clear-hook"),
-        Action("restart", "T", "replace", _RESTART_HELP, 44, "restart", "[PATH]"),
-        Action("unhealthy", "U", "unhealthy", "Mark it to be replaced", None, "unhealthy", "[WHY]"),
-        command_only("healthy", "Take off the mark that would have it replaced"),
+        Action("restart", "T", "replace", _REPLACE_HELP, 44, "replace", "[PATH]"),
+        Action(
+            "unhealthy",
+            "U",
+            "unhealthy",
+            "Have the next update replace it",
+            None,
+            "unhealthy",
+            "[WHY]",
+        ),
+        command_only("healthy", "Take back the unhealthy mark"),
         command_only("protect", "Refuse any plan that would destroy it"),
         command_only("unprotect", "Lift its protection"),
         command_only("move", "Record that it was renamed", "PATH"),
         command_only("signal", "Send it a signal", "[JSON]"),
-        command_only("forget", "Stop tracking it, or what a failed delete left"),
+        command_only("forget", "Stop tracking it, and leave its object"),
     )
 
     @property

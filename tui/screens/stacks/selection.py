@@ -40,11 +40,27 @@ class Selection:
         shown = self.in_tree and self.tree_is_current
         return self.tree.resources.get(self.tree.selected or "") if shown else None
 
+    @property
+    def hides_all_stacks(self) -> bool:
+        """Whether there are stacks, and the filter matches none of them."""
+        return bool(self.stack_list.stacks and not self.stack_list.keys)
+
+    @property
+    def hides_all_resources(self) -> bool:
+        """Whether the cursor is in the tree, and the filter matches none of its resources."""
+        return self.in_tree and self.tree.has_no_match
+
+    @property
+    def has_target(self) -> bool:
+        """Whether a visible row is selected for an action to act on."""
+        return self.stack is not None and not self.hides_all_resources
+
     def query(self) -> StacksQuery:
         """Return what must be read from the state to show this selection."""
         stack = self.destination[0] if self.destination else self.stack_list.selected
         events_of = self.resource.path if self.resource and self.only_its_events else None
-        return StacksQuery(stack, self.with_deleted, self.tree.flipped, events_of)
+        only_list = self.hides_all_stacks and not self.destination
+        return StacksQuery(stack, self.with_deleted, self.tree.flipped, events_of, only_list)
 
 
 class SelectionActions:
@@ -84,7 +100,7 @@ class SelectionActions:
     # These conditions decide which actions are offered. The engine may still refuse one.
 
     def _has_stack(self) -> bool:
-        return self._selection.stack is not None
+        return self._selection.has_target
 
     def _is_live(self) -> bool:
         return self._has_stack() and is_live(self._stack)

@@ -25,7 +25,7 @@ class ServerActions(SelectionActions):
 
     ACTIONS = declare(
         "resource",
-        Action("logs", "O", "console log", "Follow a server's console log", 45, "logs"),
+        Action("logs", "O", "logs", "Follow a server's console log", 45, "logs"),
         Action("ssh", "exclamation_mark", "ssh", "Run or copy a server's ssh command", 46, "ssh"),
     )
 

@@ -41,6 +41,7 @@ class SidePanel(Vertical):
         # Whether an operation is running on any stack.
         self.anything_runs = False
         self._resource: Resource | None = None
+        self._is_blank = False
         # The resource that was last described, with its details or the reason why there are none.
         self._described: tuple[Resource, ResourceDetail | str] | None = None
 
@@ -50,7 +51,7 @@ class SidePanel(Vertical):
 
     def show(self, resource: Resource | None) -> None:
         """Show a resource of the tree's stack, or the stack itself if `resource` is None."""
-        self._resource, stack = resource, self._live_stack
+        self._resource, self._is_blank, stack = resource, False, self._live_stack
         asked, answer = self._described or (None, "")
         if stack and resource and (asked != resource or isinstance(answer, str)):
             self._jobs.ask(
@@ -69,6 +70,13 @@ class SidePanel(Vertical):
         # The first read of the placement imports much, and the first frame must not wait for it.
         self.call_after_refresh(self.read_placement)
 
+    def clear(self) -> None:
+        """Show nothing, since no row is selected."""
+        self._resource, self._is_blank, self.placement = None, True, None
+        self._show_detail()
+        set_title(self._cells, "Placement")
+        self._cells.show(())
+
     def addresses(self) -> dict[str, list[str]]:
         """Return, by path, the addresses and ids of the stack's objects, once they are read."""
         return self._users.addresses(stack) if (stack := self._live_stack) else {}
@@ -82,7 +90,7 @@ class SidePanel(Vertical):
         self._show_detail()
 
     def _show_detail(self) -> None:
-        stack, resource = self._tree.stack, self._resource
+        stack, resource = None if self._is_blank else self._tree.stack, self._resource
         set_title(self.detail, clean(resource.path if resource else stack.name if stack else ""))
         self.detail.show(self._lines(stack, resource) if stack else ())
         # A manifest places nothing, and a task's output needs the room.
@@ -104,7 +112,7 @@ class SidePanel(Vertical):
 
     def read_placement(self) -> None:
         """Read the selection's placement again, in the background, and show it."""
-        if self._tree.stack and self.is_attached and self.screen.is_current:
+        if self._tree.stack and not self._is_blank and self.is_attached and self.screen.is_current:
             room = max(self.app.size.height // 4 - 2, 5)
             path = self._resource.path if self._resource else None
             read = partial(self._placements.read, self._live_stack, path, room)
@@ -112,7 +120,7 @@ class SidePanel(Vertical):
             self._jobs.ask(read, self._show_placement, failed=failed, queue="placement")
 
     def _show_placement(self, placement: PlacementBars) -> None:
-        if placement != self.placement:
+        if placement != self.placement and not self._is_blank:
             self.placement = placement
             if placement.host_names != self._tree.host_names:
                 self._jobs.app.host_names = self._tree.host_names = placement.host_names

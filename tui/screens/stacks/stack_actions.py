@@ -18,7 +18,7 @@ from ..dialogs import Confirm, Notice, Option, Pick, Prompt
 from . import details
 from .selection import SelectionActions, command_only
 
-_EDIT_HELP = "Edit its file in Build, or else its parameters"
+_EDIT_HELP = "Edit its file in Build"
 
 
 class StackActions(SelectionActions):
@@ -31,15 +31,15 @@ class StackActions(SelectionActions):
         Action("parameters", "P", "parameters", "Change its parameters", 32, "parameters"),
         Action("preview", "p", "preview", "Preview its template as it is on disk", 12, "preview"),
         Action("cancel", "x", "cancel", "Cancel the running operation", 2, "cancel"),
-        Action("retry", "R", "retry", "Preview what is left of a failed operation", 3, "retry"),
+        Action("retry", "R", "retry", "Finish a failed operation", 3, "retry"),
         Action("delete", "D", "delete", "Preview deleting the stack", 31, "delete"),
-        Action("history", "L", "history", "Show its history, and go back", 40, "history"),
+        Action("history", "L", "history", "Show its operations and revisions", 40, "history"),
         Action("timeline", "t", "timeline", "Show what took an operation's time", 39, "timeline"),
         Action("template", "y", "template", "Show its template", 41, "template"),
         Action("reveal", "v", "reveal", "Reveal the selection's secrets", None, "reveal"),
-        command_only("refresh", "Preview the repair of drift"),
-        command_only("suspend", "Preview suspending the stack"),
-        command_only("resume", "Preview resuming the stack"),
+        command_only("refresh", "Repair its drift"),
+        command_only("suspend", "Suspend its resources"),
+        command_only("resume", "Resume its resources"),
         command_only("abandon", "End the stack and leave its objects", "FILE"),
         command_only("adopt", "Take over an abandoned stack", "FILE"),
     )
@@ -99,7 +99,7 @@ class StackActions(SelectionActions):
     def action_refresh(self) -> None:
         name = self._stack.name
         make = partial(self._engine.preview, name, Inputs(existing=True), refresh=True, wait=False)
-        self._preview(f"Repair {name}", make)
+        self._preview(f"Refresh {name}", make)
 
     def _preview_stack(self, verb: str, preview: Callable[[str], Plan]) -> None:
         self._preview(f"{verb} {self._stack.name}", partial(preview, self._stack.name))
@@ -187,4 +187,8 @@ class StackActions(SelectionActions):
             path = expand_path(file)
             Prompt("Adopt a stack", "Its name:", value=path.stem).open(partial(preview, path))
 
-        self._with_text(file, Prompt("Adopt a stack", "The file that abandon wrote:"), ask_name)
+        self._with_text(
+            file,
+            Prompt("Adopt a stack", "The file that :abandon wrote:"),
+            ask_name,
+        )
