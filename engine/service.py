@@ -240,9 +240,7 @@ class Engine:
         if not plan.verdict_pending:
             return plan
         plan = replace(plan, inputs=replace(plan.inputs, dry_run_pending=False))
-        plan = self._wiring.backends.for_plan(plan).dry_run(plan)
-        is_troubled = plan.action == "delete" and (plan.refusals or plan.fit.verdict != "fits")
-        return self.project.name_blocking_stacks(plan) if is_troubled else plan
+        return self._wiring.backends.for_plan(plan).verdict(plan, self._wiring.name_blocking_stacks)
 
     def _previewed(self, plan: Plan, wait: bool) -> Plan:
         """Mark a new plan as in need of a dry run, if it is, and with `wait` make that run."""

@@ -34,6 +34,7 @@ if TYPE_CHECKING:
     from .manifests.erasure import ManifestEraser
     from .manifests.modules.stack import StackEngine
     from .manifests.service import ManifestService
+    from .model.plan import Plan
     from .planning.previews import Previews
     from .project.drift import Drift
     from .project.service import ProjectReader
@@ -329,6 +330,9 @@ class Wiring:
             return self.queries.change_token(), heat.listed_states() if heat else []
 
         return ProjectReader(self.store, self.clouds, self.types, stacks_token)
+
+    def name_blocking_stacks(self, plan: Plan) -> Plan:
+        return self.project.name_blocking_stacks(plan)
 
     @property
     def imports(self) -> Imports:

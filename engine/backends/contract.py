@@ -172,6 +172,12 @@ class StackBackend(ABC, Generic[Source]):
         """
         return plan
 
+    def verdict(self, plan: Plan, name_blocking_stacks: Callable[[Plan], Plan]) -> Plan:
+        """Return the plan after its `dry_run`. A blocked delete names each stack in its way."""
+        tried = self.dry_run(plan)
+        is_troubled = tried.refusals or tried.fit.verdict != "fits"
+        return name_blocking_stacks(tried) if tried.action == "delete" and is_troubled else tried
+
     def recheck_saved(self, plan: Plan) -> Plan:
         """Return a saved plan with the obstacles that the cloud has gained since its dry run."""
         return plan

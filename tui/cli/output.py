@@ -10,6 +10,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import asdict, is_dataclass
 from datetime import datetime
+from functools import lru_cache
 from typing import IO, Any, NamedTuple
 
 import click
@@ -94,7 +95,7 @@ def to_ascii_if_needed(text: str) -> str:
 
 def _render(line: object, colour: bool) -> str:
     if isinstance(line, list):
-        return "".join(_render(part, colour) for part in line)
+        return "".join([_render(part, colour) for part in line])
     if not isinstance(line, Styled):
         return clean(line)
     if not (colour and line.style and line.text):
@@ -204,6 +205,7 @@ def wrap_lines(text: str, indent: str = "", style: str = "") -> list[Line]:
     ]
 
 
+@lru_cache
 def styled_status(status: str, text: str | None = None) -> Styled:
     """Return a status, or `text` in its place, with that status's glyph and colour."""
     label = f"{state_glyph(status)} {status if text is None else text}"

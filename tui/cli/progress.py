@@ -51,12 +51,13 @@ class EventPrinter:
 
     def _lines(self, event: Event, room: int | None) -> list[Line]:
         name = event.resource or event.stack
-        self._width = max(self._width, min(display_width(name), _WIDEST_NAME))
+        width = display_width(name)
+        self._width = max(self._width, min(width, _WIDEST_NAME))
         status = styled_status(event.status)
         line = [
             Styled(f"{event.time.astimezone():{self._clock}}  ", "dim"),
             Styled(name, "" if event.resource else "bold"),
-            " " * (max(self._width - display_width(name), 0) + 2),
+            " " * (max(self._width - width, 0) + 2),
             status,
             " " * (max(_STATUS_WIDTH - len(status.text), 0) + 1),
         ]
