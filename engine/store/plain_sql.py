@@ -22,4 +22,4 @@ def query_on(connection: "Connection") -> Query:
     """Return a `Query` that runs in a connection's transaction."""
     from sqlalchemy import text
 
-    return lambda sql, **values: connection.execute(text(sql), values).all()
+    return lambda sql, /, **values: connection.execute(text(sql), values).all()

@@ -213,7 +213,7 @@ class Sqlite(Database):
                 stack.callback(self._idle.append, connection)
                 stack.callback(connection.rollback)
                 connection.execute("BEGIN")
-                yield lambda sql, **values: connection.execute(sql, values).fetchall()
+                yield lambda sql, /, **values: connection.execute(sql, values).fetchall()
         except sqlite3.Error as error:
             raise self._translate_error(error) from None
 
