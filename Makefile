@@ -55,7 +55,7 @@ reference: .venv/dev-$(FILES)
 	$(BIN)/python scripts/make_reference.py
 
 screenshot: .venv/dev-$(FILES)
-	$(BIN)/python docs/screenshot.py
+	$(BIN)/python scripts/screenshot.py
 
 # Debian's Python has no ensurepip, so there the system's pip puts pip into the environment.
 $(BIN)/pip:

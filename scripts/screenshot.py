@@ -1,4 +1,4 @@
-"""Regenerates the manual's pictures from the real app: `python docs/screenshot.py`."""
+"""Draws the manual's pictures in docs/images from the real app: `make screenshot`."""
 
 import asyncio
 import re
