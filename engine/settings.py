@@ -79,6 +79,18 @@ def read_settings(config: Path) -> Settings:
     path = config / "config.yaml"
     if not os.path.lexists(path):
         return Settings()
+    from .language.files import read_text
+    from .language.reader import parse
+
+    # pydantic is slow to import, and a file that has only the screen's preferences does without it.
+    warnings: list[Problem] = []
+    found = parse(read_text(path), str(path), warnings)
+    if found is None or (isinstance(found, dict) and found.keys() <= {"keys", "ascii"}):
+        return Settings(warnings=warnings)
+    return _validated_settings(config, path)
+
+
+def _validated_settings(config: Path, path: Path) -> Settings:
     from functools import partial
     from typing import Annotated
 
