@@ -99,6 +99,7 @@ if TYPE_CHECKING:
     from .model.plan import Observation as Observation
     from .model.plan import Plan as Plan
     from .model.plan import Usage as Usage
+    from .model.remedies import Remedy as Remedy
     from .model.schema import Property as Property
     from .model.schema import Schema as Schema
     from .model.sketch import Sketch as Sketch
@@ -197,6 +198,7 @@ _FOR_THE_SCREEN = {
     "model.errors": "did_you_mean join_names",
     "model.log": "debug_log log_crash",
     "model.plan": "Usage",
+    "model.remedies": "Remedy",
     "model.sketch": "Sketch SketchNode",
     "model.type_views": "Outcome TypeDetail TypeProperty TypeSummary",
     "model.views": "Field Form HeatReadStatus",

@@ -320,19 +320,21 @@ class Engine:
         plan: Plan,
         *,
         force: bool = False,
-        rollback: bool = False,
+        rollback: bool | None = None,
         timeout: float | None = None,
         concurrency: int | None = None,
         message: str | None = None,
     ) -> Operation:
         """Start to carry out a plan, and return the running operation. `force` overrides no-fit.
 
+        `rollback` is off by default, but for the retry of an operation that had it on.
         `timeout` is in minutes. By default it is 60, but a stack of Heat's keeps its own.
         `message` goes into the history, in place of any that the plan has.
         """
         self._wiring.require_writable(f"the {plan.action} of '{plan.stack}'")
         require_verdict(plan)
         plan = self.audit.with_message(plan, message)
+        rollback = plan.rollback_by_default if rollback is None else rollback
         at_once = self._wiring.settings.concurrency if concurrency is None else concurrency
         return self._wiring.backends.for_plan(plan).apply(plan, force, rollback, timeout, at_once)
 

@@ -296,7 +296,7 @@ KINDS = {
     "fleet": FileKind("ü.yaml", FLEET, fleet, f"'{DAY}'", "empty"),
     "cloud": FileKind("ü.yaml", f"images:\n  - {NAME}\n  - {DAY}\n", cloud, f"'{DAY}'", "empty"),
     "capabilities": FileKind("ü.xml", CAPABILITIES, command("capacity discover"), "4096", "empty"),
-    "adopt": FileKind("ü.json", abandoned, adopt, NAME, "not what `abandon` writes"),
+    "adopt": FileKind("ü.json", abandoned, adopt, NAME, "not the file of an abandoned stack"),
     "plan": FileKind("ü.json", saved, plan, NAME, "empty"),
     "signal": FileKind("ü.json", handle, signal, NAME, "empty"),
     "config": FileKind(

@@ -22,7 +22,7 @@ _WRITING_ACTIONS = {
         "refresh suspend resume abandon adopt import_objects"
     ),
     "resource": "clear_hook restart unhealthy healthy protect unprotect move signal forget",
-    "preview": "apply rollback force message",
+    "preview": "apply rollback force message move unprotect forget refresh",
     "history": "message",
 }
 # The keys, by action id, that the configuration gives in place of the defaults.

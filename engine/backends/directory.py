@@ -138,7 +138,7 @@ class BackendDirectory:
             # A user who is forbidden to use Heat has no stack there, so a 403 is only a warning.
             if must_know and getattr(error, "status", None) != HTTPStatus.FORBIDDEN:
                 raise Refused(
-                    f"{doubt}; `create` makes one of stackview's own regardless"
+                    f"{doubt}; the shell command `stackview create` makes one of its own regardless"
                 ) from None
             self.warn(doubt)
             return None

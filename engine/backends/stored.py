@@ -262,7 +262,7 @@ class TemplateBackend(StoredBackend[Inputs]):
         return self.launcher().apply(self.previews().recheck_fit(plan), cloud, options, force)
 
     def _begin(self, plan: Plan, options: RunOptions, force: bool) -> tuple[Writer, str | None]:
-        return self.launcher().begin(self.previews().recheck_fit(plan), force)
+        return self.launcher().begin(self.previews().recheck_fit(plan), force, options.rollback)
 
     def dry_run(self, plan: Plan) -> Plan:
         from ..dryrun.selection import TypeFilter, may_change_cloud

@@ -250,7 +250,8 @@ def _summarize(plan: Plan, doubts: tuple[str, ...]) -> Forecast:
     lines = {c.resource: c.location.line for c in plan.changes if c.location.file == root}
 
     def obstacles() -> Iterator[Problem]:
-        yield from (_located(refusal, root, lines) for refusal in plan.refusals)
+        for refusal in plan.refusals:
+            yield replace(_located(refusal, root, lines), remedies=plan.remedies)
         for reason in reasons if verdict == "no-fit" else ():
             line = lines.get(reason.paths[0].partition("/")[0]) if reason.paths else None
             yield Problem(str(reason), root if line else None, line)

@@ -81,7 +81,8 @@ class Capacity:
         if (wanted.name, wanted.region) != (shown.name, shown.region):
             raise Refused(
                 f"the stack '{plan.stack}' is on {wanted.label}, but the capacity is that of "
-                f"{shown.label}; choose its cloud with --os-cloud {wanted.name}"
+                f"{shown.label}; use :cloud {wanted.name} on the screen, "
+                f"or --os-cloud {wanted.name}"
             )
 
     def revision(self) -> str:

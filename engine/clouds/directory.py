@@ -110,7 +110,7 @@ class CloudDirectory:
         if not self.may_use(bound_to):
             raise Refused(
                 f"the stack is on the cloud '{binding.name}', not on '{self._named}'; "
-                f"give --os-cloud {binding.name}"
+                f"use :cloud {binding.name} on the screen, or give --os-cloud {binding.name}"
             )
         cloud = self._local() if binding.name == LOCAL else self._real_cloud(binding)
         return cloud.for_rehearsal() if rehearse else cloud

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, fields, replace
 
 from ..model.errors import Problem, join_names
 from ..model.plan import Change, Diff, Effect, Fit, FitReason, Plan, combined_fit, group_reasons
+from ..model.remedies import Remedy
 from .attribute_changes import AttributeChange
 from .run import FailedStep
 
@@ -22,6 +23,8 @@ class Findings:
     doubts: list[tuple[str, str]] = field(default_factory=list)
     warnings: list[tuple[str, str]] = field(default_factory=list)
     refusals: list[tuple[str, str]] = field(default_factory=list)
+    # The actions that the refusals suggest.
+    remedies: list[Remedy] = field(default_factory=list)
     # Those of the obstacles and refusals that take something from another stack, without advice.
     harms_to_others: list[tuple[str, str]] = field(default_factory=list)
     # Further reasons for `unknown`, each about one thing that leaves the rest of the run sound.
@@ -87,6 +90,7 @@ def merge(plan: Plan, found: Findings) -> Plan:
         fit=combined_fit(plan.fit, fit),
         warnings=(*plan.warnings, *(Problem(str(each)) for each in _grouped(found.warnings))),
         refusals=(*plan.refusals, *map(str, _grouped(found.refusals))),
+        remedies=(*plan.remedies, *found.remedies),
         outputs=tuple({diff.property: diff for diff in (*plan.outputs, *found.outputs)}.values()),
         inputs=replace(plan.inputs, dry_run_fit=stored),
     )

@@ -3,11 +3,11 @@
 import json
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from shlex import join
 
 from ..clouds.kinds import describe
 from ..clouds.simulated.harms import Harm, harms_between
 from ..model.records import Record, is_within
+from ..model.remedies import Remedy
 from ..model.values import leaves, reveal
 from ..model.views import Owner
 from ..planning.context import PriorState
@@ -15,12 +15,6 @@ from ..planning.record_index import deletion_policy
 from .findings import Findings
 from .naming import Namer
 from .run import DryRun
-
-
-def _protection(stack: str, protected: Iterable[str], resource: str) -> str | None:
-    """Say that a resource is protected and how to end that, or return None if it is not."""
-    path = next((each for each in protected if is_within(resource, each)), None)
-    return path and f"it is protected (`{join(['stackview', 'unprotect', stack, path])}` ends that)"
 
 
 def _change_first(owner: Owner) -> str:
@@ -115,28 +109,39 @@ class SideEffects:
         stack = self._run.writer.store.find(owner.stack) if harm.is_rule else None
         if not stack:
             found.refusals.append((path, f"{text}; {_change_first(owner)}"))
-        elif why := _protection(stack.name, stack.protected, owner.resource):
+        elif why := self._protection(stack.name, stack.protected, owner.resource):
             found.refusals.append((path, f"{text}, but {why}"))
         else:
             found.obstacles.append((path, text))
 
+    def _suggest(self, remedy: Remedy) -> Remedy:
+        self._found.remedies.append(remedy)
+        return remedy
+
+    def _protection(self, stack: str, protected: Iterable[str], resource: str) -> str | None:
+        """Say that a resource is protected and how to end that, or return None if it is not."""
+        path = next((each for each in protected if is_within(resource, each)), None)
+        remedy = path and self._suggest(Remedy("unprotect", stack, (path,)))
+        return f"it is protected ({remedy} ends that)" if remedy else None
+
     def _reason_to_keep(self, record: Record) -> str | None:
         """Return why a resource's object must outlive the plan and the way out, or else None."""
         prior = self._prior
-        if why := _protection(prior.name, prior.protected, record.path):
+        if why := self._protection(prior.name, prior.protected, record.path):
             return why
-        forget = f"`{join(['stackview', 'forget', prior.name, record.path])}` lets it go"
+        forget = Remedy("forget", prior.name, (record.path,))
         is_deleted = record.token in self._deleted
         if record.external:
             first = "" if is_deleted else "once it is out of the template, "
-            return f"it is external to the stack ({first}{forget})"
+            return f"it is external to the stack ({first}{self._suggest(forget)} lets it go)"
         if not is_deleted:
             # One that is repaired or replaced later in the plan has another object by now.
             now = self._run.writer.records.get(record.token)
             way_out = "take it out of the template, or make it refer to something that stays"
             return f"the plan keeps it ({way_out})" if now and now.id == record.id else None
-        retained = deletion_policy(record, self._deleted) == "Retain"
-        return f"its deletion policy is Retain ({forget})" if retained else None
+        if deletion_policy(record, self._deleted) == "Retain":
+            return f"its deletion policy is Retain ({self._suggest(forget)} lets it go)"
+        return None
 
     def _add_loss(self, path: str, harm: Harm) -> None:
         found, owner = self._found, self._owner_in_another_stack(harm.victim)

@@ -64,7 +64,7 @@ def add_new_obstacles(
     obstacles = [] if plan.fit.verdict == "no-fit" else found.obstacles
     if not (refusals or obstacles):
         return plan
-    return merge(plan, Findings(obstacles=obstacles, refusals=refusals))
+    return merge(plan, Findings(obstacles=obstacles, refusals=refusals, remedies=found.remedies))
 
 
 def _try_on_copy(

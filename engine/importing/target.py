@@ -137,9 +137,7 @@ def existing_target(store: Store, stack: StackRow, out: Path | None) -> ImportTa
         raise Refused(f"{why}; name its file with --out")
     file = out or Path(definition.template)
     if not file.is_file():
-        raise Refused(
-            f"there is no file {file}; '{stack.name}' exists, so --out names its template"
-        )
+        raise Refused(f"there is no file {file}; '{stack.name}' exists, so name its template")
     if not (os.access(file, os.W_OK) and file.stat().st_mode & stat.S_IWUSR):
         raise Refused(f"{file} is read-only")
     content = read_bytes(file)

@@ -20,7 +20,9 @@ def fetch(key: str, allow_urls: bool) -> bytes:
         # A file's address appears in messages and in the stack's history.
         reason = "an address with a login or a query is not read, as it may hold a secret"
     elif not allow_urls:
-        reason = "a URL is fetched only with --allow-urls; --map-url reads it from a folder"
+        reason = (
+            "a URL is fetched only with --allow-urls in a shell; --map-url reads it from a folder"
+        )
     else:
         return _download(key)
     raise InvalidInput(Problem(reason, name))

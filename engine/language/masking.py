@@ -83,7 +83,10 @@ def mask_template(
     try:
         root = compose(text, _LOADER)
     except (yaml.YAMLError, RecursionError):
-        return "# This template's secrets cannot be told from the rest; --reveal shows it.\n"
+        return (
+            "# This template's secrets cannot be told from the rest; "
+            "--reveal, in a shell, shows it.\n"
+        )
     found: list[yaml.Node] = []
     for section in (value for key, value in _entries(root) if key == "parameters"):
         for name, parameter in _entries(section):

@@ -205,6 +205,7 @@ def plan_tasks(
                 id for plan in stacks.values() for id in plan.inputs.spared_volumes
             ),
         ),
+        remedies=tuple(remedy for plan in stacks.values() for remedy in plan.remedies),
     )
 
 

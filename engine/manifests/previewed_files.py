@@ -66,7 +66,7 @@ class FileGuard:
         if changed := [file for file in map(str, files) if self._has_changed(file)]:
             raise TaskFailed(
                 f"{join_names(changed)} changed after the plan was made, so this task did nothing; "
-                "`retry` previews it as it is now"
+                "a retry previews it as it is now"
             )
 
     def _has_changed(self, file: str) -> bool:

@@ -49,7 +49,9 @@ class ManifestService:
         Raises Refused if `stack` was made from a template, and Busy if an operation is running.
         """
         if stack.cloud != MANIFEST:
-            raise Refused(f"'{stack.name}' is a stack; give the manifest another name with --name")
+            raise Refused(
+                f"'{stack.name}' is a stack; give the manifest another name (--name in a shell)"
+            )
         if stack.running:
             raise busy_error(stack)
         return PlanInputs(stack.id, stack.latest.number, MANIFEST, definition)

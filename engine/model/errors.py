@@ -5,6 +5,8 @@ from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from typing import Literal, TypeAlias
 
+from .remedies import Remedy
+
 ProblemCode: TypeAlias = Literal[
     "no-template-version",
     "likely-rename",
@@ -46,6 +48,8 @@ class Problem:
     path: str | None = None
     # Set if other code must recognise the problem, so that nothing depends on the wording.
     code: ProblemCode | None = field(default=None, compare=False)
+    # The actions that the message suggests.
+    remedies: tuple[Remedy, ...] = field(default=(), compare=False)
 
     def to_json(self) -> dict[str, str | int | None]:
         return {"message": self.message, "file": self.file, "line": self.line, "path": self.path}

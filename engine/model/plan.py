@@ -10,6 +10,7 @@ from .errors import Location, NoFit, Problem, Refused, join_names
 from .git_commit import GitCommit
 from .host_claims import HostClaim
 from .plan_json import plan_json
+from .remedies import Remedy
 from .sites import Site
 from .skipped_changes import SkippedChanges
 from .stack_kinds import StackKind, stack_kind
@@ -286,6 +287,8 @@ class PlanInputs:
     adopted: dict[str, Adoption] = field(default_factory=dict)
     # The resources that an adoption protects, because they were protected when abandoned.
     protected_paths: tuple[str, ...] = ()
+    # For a retry: whether the operation that failed was applied with rollback on.
+    rollback_by_default: bool = False
     # For a rollback: the number of the operation that it undoes.
     rollback_of: int | None = None
     # The URL at which guests reach the signal listener, if the operator gave one.
@@ -370,6 +373,8 @@ class Plan:
     # How an update changes the stack's parameters and outputs. `Diff.property` is the name.
     parameters: tuple[Diff, ...] = ()
     outputs: tuple[Diff, ...] = ()
+    # The actions that `refusals` suggest. Each warning has its own.
+    remedies: tuple[Remedy, ...] = ()
 
     @property
     def kind(self) -> StackKind:
@@ -394,6 +399,11 @@ class Plan:
     def commit(self) -> GitCommit | None:
         """Return the git commit of the files that the preview read, if it is known."""
         return self.inputs.commit
+
+    @property
+    def rollback_by_default(self) -> bool:
+        """Return whether a failure is rolled back unless the apply says otherwise."""
+        return self.inputs.rollback_by_default
 
     @property
     def verdict_pending(self) -> bool:

@@ -16,6 +16,7 @@ from ..model.plan import (
     StackAction,
 )
 from ..model.records import Record, is_within_any, parent_path
+from ..model.remedies import Remedy
 from ..model.sites import HOME, Site
 from ..model.values import Scrubber, reveal
 from ..placement.server_requests import describe_host_and_cells
@@ -49,6 +50,7 @@ class PlanBuilder:
         self.changed_containers: set[str] = set()
         self._changes: list[Change] = []
         self._refusals: list[str] = []
+        self._remedies: list[Remedy] = []
         # When a plan's fit is checked again, this starts with what the first preview observed.
         self._observations = dict(inputs.observations)
         self._starting_records: dict[str, str] = {}
@@ -108,8 +110,9 @@ class PlanBuilder:
             self._starting_records[path] = record.token
             (self._staying if planned.continued_record else self._replaced).add(record.token)
             if record.drift and action == "keep" and not self._inputs.refresh:
-                message = f"{path} has drifted from its template; --refresh plans its repair"
-                self.warnings.append(Problem(message))
+                refresh = Remedy("refresh", self._prior.name)
+                message = f"{path} has drifted from its template; {refresh} plans its repair"
+                self.warnings.append(Problem(message, remedies=(refresh,)))
         elif action == "create" and (node.container or not kind.pure):
             self._created[path] = (node.type, properties)
         if node.spec.external_id is not None and isinstance(node.id, str):
@@ -222,6 +225,7 @@ class PlanBuilder:
         for found in losses:
             changes = found.annotate(changes, obsolete)
             self._refusals += found.refusals
+            self._remedies += found.remedies
         changes = self._propagate_to_containers(changes)
         self._check_guards([change for token, change in deletions.items() if obsolete[token].built])
         self._check_deletions(deleted)
@@ -266,6 +270,7 @@ class PlanBuilder:
             tuple(self.warnings),
             (*self._refusals, *self.diagnostics.refusals),
             inputs,
+            remedies=(*self._remedies, *self.diagnostics.remedies),
         )
 
     def _scrubbed(self, reason: FitReason) -> FitReason:
@@ -287,7 +292,9 @@ class PlanBuilder:
     def _check_guards(self, deletions: Sequence[Change]) -> None:
         """Refuse what would harm a protected resource, or leave a group with too few in service."""
         if not self._inputs.is_rollback:
-            self._refusals += guards.protection_refusals(self._prior, [*self._changes, *deletions])
+            for found in guards.protection_refusals(self._prior, [*self._changes, *deletions]):
+                self._refusals.append(found[0])
+                self._remedies.append(found[1])
             if self._inputs.heat is None:  # Heat adds spare members by itself.
                 self._refusals += guards.min_in_service_refusals(self.scopes, self._changes)
 
@@ -298,8 +305,12 @@ class PlanBuilder:
             if user := self._external_paths.get((record.type, record.id)):
                 self._refusals.append(
                     f"{record.path} would be deleted, but {user} names it as its external_id; "
-                    f"`stackview forget` {record.path} first"
+                    f"{self._suggest_forgetting(record)} lets it go"
                 )
+
+    def _suggest_forgetting(self, record: Record) -> Remedy:
+        self._remedies.append(remedy := Remedy("forget", self._prior.name, (record.path,)))
+        return remedy
 
     def _obsolete_records(self) -> list[Record]:
         """Return the records that the plan removes.
@@ -330,7 +341,7 @@ class PlanBuilder:
         if kind is None and policy != "Retain":
             self._refusals.append(
                 f"{record.path} cannot be deleted, because the plugin for {record.label} is not "
-                "loaded; load it, or `stackview forget` the resource"
+                f"loaded; load it, or let it go with {self._suggest_forgetting(record)}"
             )
         effects = deletion_effects(record, kind, self.observe(record)) if policy == "Delete" else ()
         change = change_of_record(record, "delete")

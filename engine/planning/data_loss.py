@@ -8,6 +8,7 @@ from functools import cache, partial
 from ..model.errors import join_names
 from ..model.plan import Change, Effect, Observation, PlanInputs
 from ..model.records import Record
+from ..model.remedies import Remedy
 from ..model.values import Scrubber, Value
 from ..resources.contract import Collateral, Properties, ResourceType
 from ..resources.references import reference_paths, values_at
@@ -50,6 +51,7 @@ class DataLossAnalysis:
         self._records = {record.token: record for record in context.prior.records}
         self._named_ids = cache(self._find_named_ids)
         self.refusals: list[str] = []
+        self.remedies: list[Remedy] = []
         # By a change's index: the words to add to its note.
         self.notes: dict[int, str] = {}
         # The ids of the volumes that are shown as lost, and of those that must be left in place.
@@ -115,6 +117,7 @@ class DataLossAnalysis:
                 if reason and obstacle:
                     text = data_loss_refusal(change.resource, what, item, reason, obstacle)
                     self.refusals.append(scrub(text))
+                    self.remedies += filter(None, [guards.unprotecting(item)])
                 if not (item.built_in and watched.unused):
                     change = _with_data_loss(change, what)
                 if item.wiped and (record := guards.record_of(item)) and record.path in staying:

@@ -9,6 +9,7 @@ from ..clouds.sites import Sites
 from ..model.errors import Location, Problem, join_names
 from ..model.plan import PlanInputs
 from ..model.records import Record
+from ..model.remedies import Remedy
 from ..model.sites import Site
 from ..model.values import Value, reveal
 from ..resources.contract import FindPeer, PlannedStep, ResourceType
@@ -39,6 +40,7 @@ class DiagnosticCollector:
         # These are ordered sets, since all the members of a group report the same.
         self.warnings: dict[Problem, None] = {}
         self.refusals: dict[str, None] = {}
+        self.remedies: list[Remedy] = []
 
     def check_change(self, planned: ResourcePlan, find_peer: FindPeer) -> list[Problem]:
         """Collect the diagnostics of a create, update or replacement, and return its errors."""
@@ -106,11 +108,12 @@ class DiagnosticCollector:
         # Nothing may stand in the way of a rollback.
         for found in () if self._inputs.is_rollback else kind.diagnostics(step):
             at = (spec.locate(found.keys) if found.keys else spec.location) if spec else Location()
-            problem = at.problem(found.text)
+            problem = replace(at.problem(found.text), remedies=found.remedies)
             if found.severity == "error":
                 errors.append(problem)
             elif found.severity == "refusal":
                 self.refusals[str(problem)] = None
+                self.remedies += found.remedies
             else:
                 self.warnings[problem] = None
         return errors

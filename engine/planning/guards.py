@@ -2,11 +2,12 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from shlex import join
+from dataclasses import replace
 
 from ..model.errors import InvalidInput, Problem
 from ..model.plan import Change
 from ..model.records import Record, is_within, parent_path
+from ..model.remedies import Remedy
 from ..model.values import Scrubber, reveal
 from ..resources.contract import Properties, Shareable
 from ..resources.interactions import as_given
@@ -58,13 +59,17 @@ class ExclusiveHoldings:
                         f"{node.path} needs {held}, which {record.path} holds until the end of the "
                         f"update; {renames.get(record.path, advice)}"
                     )
-                    problems.append(node.spec.location.problem(self._scrubber.scrub(message)))
+                    problem = node.spec.location.problem(self._scrubber.scrub(message))
+                    rename = renames.get(record.path)
+                    problems.append(replace(problem, remedies=rename.remedies if rename else ()))
         if problems:
             raise InvalidInput(problems)
 
 
-def protection_refusals(prior: PriorState, changes: Sequence[Change]) -> Iterator[str]:
-    """Yield a refusal for each protected resource that the changes delete, replace or wipe.
+def protection_refusals(
+    prior: PriorState, changes: Sequence[Change]
+) -> Iterator[tuple[str, Remedy]]:
+    """Yield a refusal, with its remedy, for each protected resource that the changes would harm.
 
     An uncertain change counts, since applying it would authorise its worst case.
     """
@@ -74,10 +79,9 @@ def protection_refusals(prior: PriorState, changes: Sequence[Change]) -> Iterato
             harm = harm or ("wiped" if "data-loss" in change.effects else None)
             if harm and is_within(change.resource, path):
                 subject = "it" if change.resource == path else change.resource
-                yield (
-                    f"{path} is protected, and {subject} {'would' if change.certain else 'may'} be "
-                    f"{harm}; `{join(['stackview', 'unprotect', prior.name, path])}` allows that"
-                )
+                remedy = Remedy("unprotect", prior.name, (path,))
+                harmed = f"{subject} {'would' if change.certain else 'may'} be {harm}"
+                yield f"{path} is protected, and {harmed}; {remedy} allows that", remedy
                 break
 
 
@@ -132,10 +136,10 @@ def likely_renames(
             alike = (p for p in paths if not compare(reveal(record.properties), created[p][1]))
             if path := paths[0] if only_pair else next(alike, ""):
                 paths.remove(path)
-                command = join(["stackview", "move", stack, record.path, path])
+                move = Remedy("move", stack, (record.path, path))
                 message = (
-                    f"{record.path} is deleted and {path} is created; "
-                    f"if that is a rename, `{command}` keeps it"
+                    f"{record.path} would be deleted and {path} created; "
+                    f"if that is a rename, {move} keeps it"
                 )
-                found[record.path] = Problem(message, code="likely-rename")
+                found[record.path] = Problem(message, code="likely-rename", remedies=(move,))
     return found

@@ -13,6 +13,18 @@ from .moves import moves_since, with_renames
 
 # The operations for which the operator gives a template.
 APPLYING_ACTIONS = ("create", "update", "adopt")
+_ROLLBACK = "rollback_on_failure"
+
+
+def remember_rollback(stack: StackRow, rollback: bool) -> None:
+    """Record whether the create or update that now begins has rollback on, for its retry."""
+    if rollback != had_rollback_on(stack):
+        stack.contents = stack.contents | {_ROLLBACK: rollback}
+
+
+def had_rollback_on(stack: StackRow) -> bool:
+    """Return whether the stack's latest create or update was applied with rollback on."""
+    return bool(stack.contents.get(_ROLLBACK))
 
 
 class StackHistory:

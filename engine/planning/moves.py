@@ -5,11 +5,11 @@ Otherwise a retry or a rollback would delete the moved resource and create it at
 
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, replace
-from shlex import join
 
 from ..model.definition import Definition
 from ..model.plan import Change
 from ..model.records import Record, is_within, moved_path, parent_path
+from ..model.remedies import Remedy
 from ..store import StackRow
 
 # The key of a stack's contents under which its moves are kept.
@@ -95,8 +95,8 @@ def _safe_renames(
 
 def undone_move_refusals(
     stack: StackRow, operation: int, unrecorded: bool, changes: Sequence[Change]
-) -> Iterator[str]:
-    """Yield a refusal for each move since `operation` that these changes would undo.
+) -> Iterator[tuple[str, Remedy]]:
+    """Yield a refusal and its remedy for each move since `operation` that the changes undo.
 
     `unrecorded` says that a move was stored without its paths, as in revision 0001 of the database
     schema. A deletion and a creation of the same type then count as an undone move.
@@ -120,8 +120,9 @@ def undone_move_refusals(
         stale |= more
     for before, now in origins:
         if before in stale and any(is_within(change.resource, now) for change in deleted):
-            back = join(["stackview", "move", stack.name, now, before])
-            yield (
+            back = Remedy("move", stack.name, (now, before))
+            refusal = (
                 f"{before} was moved to {now}, but the template does not have {now}, so it would "
-                f"be deleted; give a template that has it with -t, or run `{back}`"
+                f"be deleted; use a template that has it, or go back with {back}"
             )
+            yield refusal, back

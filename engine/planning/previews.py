@@ -38,7 +38,7 @@ from .builder import change_of_record
 from .context import PriorState
 from .diagnostics import DiagnosticCollector
 from .graphs import dependents_of
-from .history import APPLYING_ACTIONS, StackHistory
+from .history import APPLYING_ACTIONS, StackHistory, had_rollback_on
 from .moves import undone_move_refusals
 from .planner import make_plan
 from .stack_tree import StackTree
@@ -222,8 +222,9 @@ class Previews:
         unrecorded = history.has_unrecorded_moves(since)
         # Guess at unrecorded moves only if the files are unchanged. A new template is trusted.
         unrecorded = unrecorded and history.definition(number).files == definition.files
-        undone = undone_move_refusals(stack, since, unrecorded, plan.changes)
-        return replace(plan, refusals=(*plan.refusals, *undone))
+        undone = dict(undone_move_refusals(stack, since, unrecorded, plan.changes))
+        remedies = (*plan.remedies, *undone.values())
+        return replace(plan, refusals=(*plan.refusals, *undone), remedies=remedies)
 
     def delete(self, stack: StackRow) -> Plan:
         return self.plan("delete", stack, self._new_inputs(stack))
@@ -244,9 +245,10 @@ class Previews:
         _require_idle(stack)
         history = StackHistory(self.store, stack)
         action, _, outcome = stack.status.partition("_")
+        rollback = action != "CHECK" and had_rollback_on(stack)
         if stack.status == "ROLLBACK_COMPLETE":
             failed = [op for op in history.operations if op.action in APPLYING_ACTIONS][-1]
-            return self._reapply(history, failed.number)
+            return self._reapply(history, failed.number, rollback_by_default=rollback)
         if outcome != "FAILED":
             raise Refused(f"stack '{stack.name}' is {stack.status}: there is nothing to retry")
         if action == "DELETE":
@@ -258,7 +260,12 @@ class Previews:
         if stack.definition is None:
             return self.update(stack, None, False)  # What failed is the rollback of a create.
         forced = self._unfinished_replacements(history)
-        return self._reapply(history, refresh=action == "CHECK", forced_replacements=forced)
+        return self._reapply(
+            history,
+            refresh=action == "CHECK",
+            forced_replacements=forced,
+            rollback_by_default=rollback,
+        )
 
     def _unfinished_replacements(self, history: StackHistory) -> dict[str, Cause]:
         """Return the failed replacements that a restart or a repair began, by path.

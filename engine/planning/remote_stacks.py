@@ -95,6 +95,6 @@ def _assumed_location(hop: Hop, may_assume: bool) -> str:
     if words and not may_assume:
         raise CloudError(
             f"the local cloud is only the region {LOCAL_REGION}, and cannot reach {words[0]}; "
-            "with --rehearse it stands in for that"
+            "in a rehearsal (--rehearse in a shell) it stands in for that"
         )
     return f"assumed: {', '.join(words)}" if words else ""

@@ -9,7 +9,7 @@ from ..model.skipped_changes import SkippedChanges
 from ..store import StackRow
 
 _SKIPPED = "skipped_changes"
-_BY_HAND = "`stackview signal` shows that plan, and asks"
+_BY_HAND = "a signal sent by hand shows that plan, and asks"
 
 
 def _does_something(change: Change) -> bool:

@@ -49,9 +49,10 @@ def warn_of_unheard_policies(
 
 def _advice(stack: str, policy: str, url: str | None, is_new: bool) -> str:
     if url:
-        return f" until `{join(['stackview', 'listen', '--signal-url', url])}` runs, or a worker"
+        command = join(["stackview", "listen", "--signal-url", url])
+        return f" until the shell command `{command}` runs, or a worker"
     if is_new:
         command = join(["stackview", "signal", stack, policy])
-        return f", since there is no --signal-url; `{command}` scales by hand"
+        return f", since there is no --signal-url; the shell command `{command}` scales by hand"
     command = join(["stackview", "replace", stack, policy, "--signal-url", "URL"])
-    return f", for want of an address; `{command}` gives a policy one"
+    return f", for want of an address; the shell command `{command}` gives a policy one"

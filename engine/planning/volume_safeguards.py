@@ -1,10 +1,10 @@
 """The rules, shared by the preview and the runner, for which volumes must survive."""
 
 from collections.abc import Mapping
-from shlex import quote
 
 from ..clouds import Cloud
 from ..model.records import Record, is_within
+from ..model.remedies import Remedy
 from ..model.values import has_secret
 from ..resources.contract import Collateral
 from .context import PriorState
@@ -42,14 +42,19 @@ class VolumeSafeguards:
             return f"{item.noun} {record.path} ({details})"
         return f"{item.noun} {details}" if details else f"its {item.noun}"
 
+    def unprotecting(self, item: Collateral) -> Remedy | None:
+        """Return the action that ends a volume's protection, or None if it has none."""
+        record = self.record_of(item)
+        paths = (p for p in self._stack.protected if record and is_within(record.path, p))
+        return next((Remedy("unprotect", self._stack.name, (path,)) for path in paths), None)
+
     def reason_to_keep(self, item: Collateral) -> str | None:
         """Return why a volume must survive, as the end of a sentence, or None if it may go."""
         if item.id is None:
             return None
         if record := self.record_of(item):
-            if path := next((p for p in self._stack.protected if is_within(record.path, p)), None):
-                command = f"stackview unprotect {quote(self._stack.name)} {quote(path)}"
-                return f"it is protected (`{command}` ends that)"
+            if remedy := self.unprotecting(item):
+                return f"it is protected ({remedy} ends that)"
             if record.external:
                 return "it is external to the stack"
             policy = deletion_policy(record, self._records if item.wiped else self._deleted)

@@ -7,6 +7,7 @@ from typing import Literal, Protocol, TypeAlias
 from ..clouds import Cloud, CloudObject
 from ..model.errors import ResourceError
 from ..model.plan import Effect, Observation
+from ..model.remedies import Remedy
 from ..model.schema import Schema
 from ..model.values import Value
 from .demand import Demand
@@ -113,6 +114,8 @@ class Diagnostic:
     severity: Literal["warning", "refusal", "error"]
     text: str
     keys: Sequence[object] = ()
+    # The actions that the text suggests.
+    remedies: tuple[Remedy, ...] = ()
 
 
 class ResourceType:

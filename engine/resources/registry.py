@@ -7,6 +7,7 @@ from typing import Any
 
 from ..clouds.discovery import SERVICES_PACKAGE, load_service
 from ..model.records import TEMPLATE_TYPE
+from ..model.remedies import Remedy
 from ..model.schema import Schema
 from ..model.values import Value
 from . import catalog
@@ -45,10 +46,12 @@ class RetiredType(SchemaOnlyType):
             text = f"{self._name} makes nothing and its attributes are null, as Heat has retired it"
             yield Diagnostic("warning", text)
         elif planned_step.action == "DELETE" and self._MARK not in planned_step.data:
+            forget = Remedy("forget", planned_step.stack, (planned_step.path,))
             yield Diagnostic(
                 "refusal",
                 f"{planned_step.path} was made by a plugin or an older Heat, and stackview cannot "
-                f"delete an object of the retired {self._name}; use `stackview forget`",
+                f"delete an object of the retired {self._name}; {forget} lets it go",
+                remedies=(forget,),
             )
 
     def summary(self, properties: Properties, attributes: Mapping[str, Value]) -> str:

@@ -7,6 +7,7 @@ from typing import Any
 from ..clouds import CloudObject
 from ..clouds.kinds import require_kind
 from ..model.errors import CloudError
+from ..model.remedies import Remedy
 from .step import Step
 
 # The statuses of a usable backup, and of a usable image.
@@ -34,7 +35,7 @@ async def copy_before_delete(
         raise CloudError(
             f"{kind} {item['id']} is in the status {item['status']}, so no {copy_kind} of it can "
             "be made, and it is not deleted; repair it in the cloud, or leave it there with "
-            f"`stackview forget {step.stack} {step.path}`"
+            + Remedy("forget", step.stack, (step.path,)).in_both_forms
         )
     earlier = await step.call(step.find_part, copy_kind, _part_name(number))
     if not (earlier and require_kind(copy_kind).status.is_pending(earlier)):

@@ -80,7 +80,9 @@ class AdoptFile:
                 raise
             self._document = parse_json(text, self._file, warnings)
         if not isinstance(self._document, dict) or "resources" not in self._document:
-            raise self._error([], "this is not what `abandon` writes: it has no 'resources'")
+            raise self._error(
+                [], "this is not the file of an abandoned stack: it has no 'resources'"
+            )
         self.adoptions = dict(self._entries(self._document, "", []))
         ours = self._document.get(_EXTENSION_KEY)
         self._extension: dict[str, Any] = ours if isinstance(ours, dict) else {}

@@ -24,7 +24,7 @@ from .indirect_changes import restore_attributes
 from .plan_guard import PREVIEW_AGAIN, check_rollback
 from .run import Run, describe_failure, new_token
 
-_STILL_FAILED = "the group was resized, but an earlier failure still needs `stackview retry`"
+_STILL_FAILED = "the group was resized, but an earlier failure still needs a retry"
 
 
 def record_pending_steps(writer: Writer, plan: Plan) -> None:

@@ -10,6 +10,7 @@ from ..model.errors import Refused
 from ..model.plan import Plan, check_applicable
 from ..model.records import Record
 from ..model.values import Value
+from ..planning.history import remember_rollback
 from ..planning.previews import check_unowned
 from ..planning.scaling_guard import remember_skipped
 from ..resources.containers import ScalingPolicyType
@@ -53,14 +54,14 @@ class Launcher:
         """Start to carry out a plan. If this raises `Refused`, nothing has been changed."""
         stop_listening = self.signals.listen_for(plan)
         try:
-            writer, previous = self.begin(plan, force)
+            writer, previous = self.begin(plan, force, options.rollback)
             body, options = operation_body(plan, previous), options_for_plan(options, plan)
             return self.start(writer, cloud, options, body, at_end=stop_listening)
         except BaseException:
             stop_listening()
             raise
 
-    def begin(self, plan: Plan, force: bool) -> tuple[Writer, str | None]:
+    def begin(self, plan: Plan, force: bool, rollback: bool) -> tuple[Writer, str | None]:
         """Record the plan's operation in the store, without running it.
 
         Returns the operation's writer, and the id of the definition that was in force before.
@@ -86,6 +87,7 @@ class Launcher:
                 record_pending_steps(writer, plan)
                 if plan.action != "delete":
                     stack.definition = stack.latest.definition
+                    remember_rollback(stack, rollback)
 
         writer = Writer.begin(
             self.store,

@@ -143,7 +143,7 @@ def forget(writer: Writer, resource: str | None) -> str:
     elif not deleting:
         raise Refused(
             f"stack '{stack.name}' is {stack.status}, and only a failed delete is finished by "
-            "forgetting all that is left; name a resource, or use `stackview abandon`"
+            "forgetting all that is left; name a resource, or abandon the stack"
         )
     names = []
     for record in forgotten:

@@ -14,5 +14,6 @@ class DamagedState(StateError):
         self.how = str(how)
         super().__init__(
             f"the state in {label} is damaged: {how}. It was left as it is. Put a backup in its "
-            "place with `stackview state restore FILE`, or use another state with --state"
+            "place with the shell command `stackview state restore FILE`, "
+            "or use another state with --state"
         )

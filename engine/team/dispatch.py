@@ -94,7 +94,8 @@ class Dispatcher:
             raise Refused(local_tasks_refusal(local))
         was = store.find(plan.stack) if plan.action in _WITHOUT_A_TEMPLATE else None
         writer, previous = begin(plan, options, force)
-        why = f"no worker is running; start `stackview worker --temporal {temporal.address}`"
+        command = f"stackview worker --temporal {temporal.address}"
+        why = f"no worker is running; start `{command}` in a shell"
         if workers:
             # Temporal goes on listing a worker for a while after it has gone.
             why = "no worker has taken it up yet; if this lasts, they are busy or have stopped"

@@ -66,7 +66,7 @@ class Job:
                 return _JOB.validate_python(stored)
         for stack in store.stacks():
             if stack.latest.job == id:
-                fault = "another version of stackview queued it; `retry` plans it again"
+                fault = "another version of stackview queued it; a retry plans it again"
                 return cls(id, stack.id, fault=fault)
         return None
 

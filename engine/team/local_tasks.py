@@ -48,6 +48,6 @@ def _is_harmless(task: TaskDefinition) -> bool:
 def local_tasks_refusal(tasks: list[str]) -> str:
     return (
         f"no worker allows local tasks, and these would run programs or touch files on it: "
-        f"{join_names(tasks)}. Start a worker with --allow-local-tasks, or apply with "
-        "--temporal none"
+        f"{join_names(tasks)}. Start a worker with --allow-local-tasks, or start stackview "
+        "with --temporal none"
     )

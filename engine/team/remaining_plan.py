@@ -82,7 +82,7 @@ def replan_manifest(shown: Plan, records: Collection[Record]) -> Plan:
         if record.cut_short and not record.container:
             raise Refused(
                 f"the worker that ran {record.path} has gone, and the task may have done part of "
-                "its work; `retry` runs it again"
+                "its work; a retry runs it again"
             )
     done = {r.path: r.label for r in records if r.status == RUN_COMPLETE and not r.container}
     changes = [change for change in shown.changes if change.resource not in done]

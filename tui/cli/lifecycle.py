@@ -7,7 +7,7 @@ import click
 from stackview.engine import Refused
 
 from .failures import FAILED
-from .operations import apply_options, confirm_and_apply, delete_options, run_options
+from .operations import apply_options, confirm_and_apply, delete_options, retry_options, run_options
 from .options import message_option, open_engine, yes_option
 from .output import command_line, print_error
 from .progress import EventPrinter, follow_events
@@ -57,7 +57,7 @@ def resume(name: str, **how: Any) -> None:
 
 @click.command()
 @click.argument("name")
-@apply_options
+@retry_options
 def retry(name: str, **how: Any) -> None:
     """Finish the operation that failed or was interrupted on the stack NAME.
 
@@ -67,6 +67,8 @@ def retry(name: str, **how: Any) -> None:
     It uses the template that the stack has stored, and reads none of yours. So if the fault is in
     the template, correct that and run `stackview apply` instead. `stackview show NAME` gives the
     root cause.
+
+    If the operation had rollback on, so has its retry, unless you give --disable-rollback.
     """
     engine = open_engine()
     confirm_and_apply(engine, engine.preview_retry(name), **how)

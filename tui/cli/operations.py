@@ -33,6 +33,7 @@ if TYPE_CHECKING:
     from stackview.engine import Operation
 
 _FORCE_HINT = "to try it anyway, give --force"
+_ROLLBACK_NOTE = "rollback is on, as it was when this failed; --disable-rollback turns it off"
 
 
 def _check_minutes(_: click.Context, __: click.Parameter, minutes: float | None) -> float | None:
@@ -81,6 +82,15 @@ apply_options = combine_options(
     _force_option,
     run_options,
 )
+retry_options = combine_options(
+    click.option(
+        "--enable-rollback/--disable-rollback",
+        "rollback",
+        default=None,
+        help="Undo it if it fails, or not. By default, as last time.",
+    ),
+    delete_options,
+)
 
 
 def print_plan(plan: Plan, as_json: bool) -> None:
@@ -97,7 +107,7 @@ def confirm_and_apply(
     concurrency: int | None,
     yes: bool,
     as_json: bool,
-    rollback: bool = False,
+    rollback: bool | None = False,
     force: bool = False,
     detach: bool = False,
     message: str | None = None,
@@ -109,6 +119,9 @@ def confirm_and_apply(
     if detach and not (plan.kind.remote or engine.temporal):
         raise Refused("--detach needs --temporal ADDRESS, so that a worker does the work")
     plan = engine.audit.with_message(plan, message)
+    if rollback is None:
+        rollback = plan.rollback_by_default
+        warn([_ROLLBACK_NOTE] * rollback)
     if dry_run:
         print_plan(replace(plan, warnings=plan.warnings_for(rollback)), as_json)
         return

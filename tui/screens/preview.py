@@ -4,12 +4,13 @@ import time
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
+from typing import TYPE_CHECKING
 
 from rich.text import Text
 from textual.app import ComposeResult
 from textual.containers import Container, Vertical
 
-from stackview.engine import Operation, Plan, StalePlan, planned_key
+from stackview.engine import Inputs, InvalidInput, Operation, Plan, StalePlan, planned_key
 
 from ..actions import Action, declare, key_hint
 from ..difference_wording import commit_label
@@ -22,6 +23,10 @@ from ..wording import clean, plan_summary
 from .dialogs import Confirm, Notice, Prompt
 from .help import TREE_MARKS
 from .page import BACK, Page
+from .remedies import RemedyActions
+
+if TYPE_CHECKING:
+    from ..app import Stackview
 
 # The lines that the header, the verdict, the borders and the footer take.
 _OTHER_LINES = 9
@@ -31,6 +36,12 @@ _CHECKING = Text("◐ trying it on a copy of the cloud…", "busy")
 def _differs(first: Plan, complete: Plan) -> bool:
     """Return whether a verdict has changed anything that the page shows of a plan."""
     return replace(first, inputs=complete.inputs) != complete
+
+
+def preview_refresh(app: "Stackview", stack: str) -> None:
+    """Open the preview of the repair of a stack's drift."""
+    make = partial(app.engine.preview, stack, Inputs(existing=True), refresh=True, wait=False)
+    app.push_screen(PreviewPage(f"Refresh {stack}", make))
 
 
 class PreviewPage(Page):
@@ -73,7 +84,12 @@ class PreviewPage(Page):
         self._tree = plan_view.PlanTree("changes", "pane")
         self._change, self._usage = TextViewer(id="change"), TextViewer(id="usage")
         self._landing = LandingMap(self.jobs)
+        refresh = partial(preview_refresh, self.shell)
+        self._remedies = RemedyActions(self.jobs, self.action_again, refresh)
+        self.delegates = (self._remedies,)
         self._rollback = self._hide_unchanged = self._applying = self._checking = False
+        # Whether the operator has turned rollback on or off, which then outlasts a new preview.
+        self._rollback_is_chosen = False
 
     def compose_body(self) -> ComposeResult:
         yield self._verdict
@@ -87,13 +103,32 @@ class PreviewPage(Page):
 
     def action_again(self) -> None:
         self._plan, self._checking = None, False
+        self._remedies.offer()
         self._verdict.show([Text("◐ Planning…", "busy")])
         self._show_titles()
-        self.ask(self._make, self._show, failed=self.close_with_error, queue="plan")
+        self.ask(self._make, self._show, failed=self._not_planned, queue="plan")
+
+    def _not_planned(self, error: Exception) -> None:
+        """Show why there is no plan. The page stays open only if it can offer a remedy."""
+        problems = error.problems if isinstance(error, InvalidInput) else []
+        self._remedies.offer(problems)
+        if not (self._remedies.enabled and self._remedies.can_move()):
+            self.close_with_error(error)
+            return
+        self.shell.key_queue.drop()
+        self._verdict.add_class("-bad")
+        texts = (self._remedies.reword(str(one), one.remedies) for one in problems)
+        self._verdict.show(Text(f"✖ {clean(text)}", "bad") for text in texts)
+        self._tree.changes, self._tree.empty_text = {}, "There is no plan until this is resolved."
+        self._tree.set_graph({}, (), reset=True)
+        self.on_row_list_highlighted()
+        self.update_footer()
 
     def _show(self, plan: Plan) -> None:
         self._plan = self._first_shown = self.shell.previewed_plan = plan
         self._shown_at = self._complete_at = time.monotonic()
+        if not self._rollback_is_chosen:
+            self._rollback = plan.rollback_by_default
         self._checking = plan.verdict_pending
         if self._checking:
             arrived, failed = partial(self._add_verdict, plan), partial(self._lacks_verdict, plan)
@@ -140,6 +175,8 @@ class PreviewPage(Page):
     def _show_verdict(self, plan: Plan, status: Text | None) -> None:
         self._verdict.set_class(bool(plan.refusals) or plan.fit.verdict == "no-fit", "-bad")
         self._status, shown = status, replace(plan, warnings=plan.warnings_for(self._rollback))
+        self._remedies.offer(shown.warnings, plan.remedies)
+        shown = self._remedies.reword_plan(shown)
         lines = [*plan_view.verdict_lines(shown, status), *self._origin_lines(plan)]
         if plan.needs_room:
             advice = "makes room: it finds guests to migrate, or hosts to add."
@@ -287,7 +324,7 @@ class PreviewPage(Page):
         self.app.call_later(self.shell.make_room_for, self._plan)
 
     def action_rollback(self) -> None:
-        self._rollback = not self._rollback
+        self._rollback, self._rollback_is_chosen = not self._rollback, True
         if self._plan:
             self._show_verdict(self._plan, self._status)
         self._show_titles()
@@ -338,11 +375,12 @@ class PreviewPage(Page):
         apply = partial(self._apply, plan, force)
         lines = [Text(f"{plan_summary(plan)}.", "bold"), *plan_view.loss_lines(plan)]
         lines += [Text(plan.kind.plan_notice, "warn")] if plan.kind.plan_notice else []
+        shown = self._remedies.reword_plan(plan)
         if unseen:
             notice = Text("The verdict arrived after you pressed the key.", "warn")
-            lines = [notice, Text(), *plan_view.verdict_lines(plan)]
+            lines = [notice, Text(), *plan_view.verdict_lines(shown)]
         if plan.refusals:
-            self.shell.show_error("\n".join(plan.refusals), "This plan cannot be applied")
+            self.shell.show_error("\n".join(shown.refusals), "This plan cannot be applied")
         elif plan.fit.verdict == "no-fit" and not force:
             room = f"make room ({key_hint('preview.room')}), " * plan.needs_room
             ways = f"{room}go back and change it, or try it anyway ({key_hint('preview.force')})"
@@ -359,6 +397,7 @@ class PreviewPage(Page):
 
     def _apply(self, plan: Plan, force: bool) -> None:
         self._applying = True
+        self._remedies.offer()
         self.update_footer()
         start = partial(
             self.engine.apply, plan, force=force, rollback=self._rollback, message=self._message

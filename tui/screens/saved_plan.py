@@ -16,6 +16,8 @@ class SavedPlanPage(PreviewPage):
     def __init__(self, file: Path) -> None:
         super().__init__(f"Saved plan {file.name}", lambda: self.engine.load_plan(file))
         self._file = file
+        # A remedy would outdate the plan, and only the shell can save a new one.
+        self._remedies.enabled = False
 
     def _show(self, plan: Plan) -> None:
         self._title = f"{plan.action.title()} {plan.stack}, as saved in {self._file.name}"

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import partial
 from typing import NoReturn
 
@@ -235,12 +236,15 @@ class HeatBackend(StackBackend[Inputs]):
         return self._planner().delete()
 
     def preview_retry(self) -> Plan:
-        status = self._read().stack["stack_status"]
+        stack = self._read().stack
+        status = stack["stack_status"]
         if status == "DELETE_FAILED":
             return self.preview_delete()
         if status not in ("CREATE_FAILED", "UPDATE_FAILED", "ROLLBACK_FAILED", "CHECK_FAILED"):
             raise Refused(f"Heat's stack '{self._name}' is {status}: there is nothing to retry")
-        return self._plan_update(lambda current: current, True)
+        plan = self._plan_update(lambda current: current, True)
+        rollback = status != "CHECK_FAILED" and not stack["disable_rollback"]
+        return replace(plan, inputs=replace(plan.inputs, rollback_by_default=rollback))
 
     @as_refusal()
     def dry_run(self, plan: Plan) -> Plan:

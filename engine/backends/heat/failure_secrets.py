@@ -24,7 +24,11 @@ def without_details(reason: str) -> str:
     """
     opening = _OPENING.match(reason)
     assert opening
-    return reason if opening[0] == reason else f"{opening[0].strip()}; `show` gives the details"
+    return (
+        reason
+        if opening[0] == reason
+        else f"{opening[0].strip()}; the stack's root cause has the details"
+    )
 
 
 class QuotedSecrets:

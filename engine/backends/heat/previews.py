@@ -127,7 +127,7 @@ class HeatPlanner:
         except Undecided:
             raise Refused(
                 "a condition depends on a hidden parameter, whose value Heat does not give; "
-                "give it again with -P"
+                "give that parameter again"
             ) from None
         return self._with_heat_warnings(plan, rebuilt)
 

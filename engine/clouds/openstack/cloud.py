@@ -71,7 +71,9 @@ class OpenStackCloud:
         return OpenStackCloud(self.connection.with_cache(cache, binding), binding, read_fleet)
 
     def for_rehearsal(self) -> NoReturn:
-        raise Refused(f"--rehearse is for the local cloud, not for '{self.connection.name}'")
+        raise Refused(
+            f"a rehearsal (--rehearse) is for the local cloud, not for '{self.connection.name}'"
+        )
 
     def _poller(self, kind: str) -> BatchPoller:
         declared = require_kind(kind)

@@ -127,7 +127,10 @@ class ManifestSecrets(Scrubber):
         try:
             pending = [(compose(text), False)]
         except (yaml.YAMLError, RecursionError):
-            return "# This manifest's secrets cannot be told from the rest; --reveal shows it.\n"
+            return (
+                "# This manifest's secrets cannot be told from the rest; "
+                "--reveal, in a shell, shows it.\n"
+            )
         found, seen = [], set()
         while pending:
             node, secret = entry = pending.pop()

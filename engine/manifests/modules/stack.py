@@ -210,7 +210,7 @@ def apply(call: TaskContext, stacks: StackEngine, shown: Plan, force: bool, minu
     if assumed and assumed != spec_digest(call.spec):
         raise TaskFailed(
             f"stack '{call.spec['name']}' was previewed with outputs of an earlier stack that have "
-            "changed since. Nothing was changed; `retry` shows the new plan and asks"
+            "changed since. Nothing was changed; a retry shows the new plan and asks"
         )
     plan = stacks.verdict(_plan_stack(call, stacks))
     inputs, seen = plan.inputs, shown.inputs
@@ -220,7 +220,7 @@ def apply(call: TaskContext, stacks: StackEngine, shown: Plan, force: bool, minu
         raise TaskFailed(
             f"the preview did not show what this would do to stack '{plan.stack}': "
             f"{join_names([f'{resource} ({what})' for resource, what in unseen])}. "
-            "Nothing was changed; `retry` shows that plan and asks"
+            "Nothing was changed; a retry shows that plan and asks"
         )
     # The runner stops before it destroys a volume that was not shown as lost.
     lost, spared = seen.lost_volumes, inputs.spared_volumes | seen.spared_volumes
@@ -230,7 +230,7 @@ def apply(call: TaskContext, stacks: StackEngine, shown: Plan, force: bool, minu
     try:
         operation = stacks.apply(plan, force=force, rollback=rollback, timeout=minutes)
     except NoFit as error:
-        raise TaskFailed(f"{error}\n`retry` shows that plan, which can then be forced") from None
+        raise TaskFailed(f"{error}\na retry shows that plan, which can then be forced") from None
     changing = sum(change.action != "keep" for change in plan.changes)
     call.log(f"stack '{plan.stack}': {plan.action}, {changing} to change")
     cancelled = False

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from ...language.function_arguments import select_path
 from ...model.errors import ResourceError, join_names
+from ...model.remedies import Remedy
 from ...model.values import (
     Unknown,
     Value,
@@ -33,7 +34,6 @@ from .deployment_requests import STANDARD_OUTPUTS
 from .guest_channels import CHANNEL, NO_WAY
 from .guest_delivery import delivery_diagnostics, listener_error, server_error
 from .software_configs import COMPONENT, is_config
-from .wait_conditions import signal_command
 
 # A derived property, which holds the values of the inputs that have this flag set.
 _REPLACING = "replace_on_change"
@@ -113,7 +113,7 @@ class SoftwareDeployment(AnsweredByGuest, BuiltInType):
         waits = runs and given["signal_transport"] != "NO_SIGNAL"
         if guests.simulated:
             if waits:
-                yield Diagnostic("warning", _simulated_warning(planned, assumed))
+                yield _simulated_warning(planned, assumed)
         elif deploys:
             yield from delivery_diagnostics(planned, runs, waits)
         elif waits and (error := listener_error(guests, planned.data.get("listener"))):
@@ -175,12 +175,14 @@ class SoftwareDeployment(AnsweredByGuest, BuiltInType):
         return deployment_requests.accept_answer(step, data or {})
 
 
-def _simulated_warning(planned: PlannedStep, assumed: bool) -> str:
+def _simulated_warning(planned: PlannedStep, assumed: bool) -> Diagnostic:
     """Say how a deployment's wait ends on the local cloud."""
     if assumed:
-        return f"assuming that {planned.path} succeeds on its guest; outputs are placeholders"
-    command = signal_command(planned.stack, planned.path)
-    return f"no guest boots on the local cloud, so {planned.path} will wait for {command}"
+        text = f"assuming that {planned.path} succeeds on its guest; outputs are placeholders"
+        return Diagnostic("warning", text)
+    signal = Remedy("signal", planned.stack, (planned.path,))
+    text = f"no guest boots on the local cloud, so {planned.path} will wait for {signal}"
+    return Diagnostic("warning", text, remedies=(signal,))
 
 
 def _delivery_error(step: Step) -> str | None:
@@ -210,8 +212,8 @@ async def _should_run_delete(step: Step) -> bool:
         elif server and server.attributes.get("addresses") and item.get("addresses") == {}:
             why = "its server has given up its addresses"
         elif item["status"] != "ACTIVE" and not step.runtime.guests.simulated:
-            command = signal_command(step.stack, step.path)
-            step.report(f"its server is {item['status']}, and may not answer; {command} goes on")
+            how = Remedy("signal", step.stack, (step.path,)).in_both_forms
+            step.report(f"its server is {item['status']}, and may not answer; to go on, use {how}")
     if why:
         step.report(f"its DELETE action is skipped: {why}")
     return not why

@@ -27,8 +27,8 @@ CHANNEL, _ENTRIES = "guest_channel", "deployments"
 # The name of the document in its container, and of the agent's settings within the document.
 _DOCUMENT, _AGENT = "metadata", "os-collect-config"
 NO_WAY = (
-    "the cloud has no Swift that gives temporary URLs, and nothing listens; give --signal-url an "
-    "address at which guests reach this machine"
+    "the cloud has no Swift that gives temporary URLs, and nothing listens; start stackview with "
+    "--signal-url, an address at which guests reach this machine"
 )
 
 

@@ -28,8 +28,8 @@ def server_error(stack: str, server: Peer | None) -> str | None:
         return None
     return (
         f"the guest of {server.path} was given nothing to poll that stackview serves, so no "
-        f"deployment can reach it; replace it with {_replace_command(stack, server.path)}, and "
-        "give --signal-url if the cloud has no Swift"
+        "deployment can reach it; replace it with the shell command "
+        f"{_replace_command(stack, server.path)}, and give --signal-url if the cloud has no Swift"
     )
 
 
@@ -37,7 +37,8 @@ def listener_error(guests: GuestExpectations, listener: str | None) -> str | Non
     """Say why the operation would not hear from a guest that polls this listener, if any."""
     if listener in (None, guests.signal_url):
         return None
-    return f"it would wait for a guest that polls {listener}; give --signal-url {listener}"
+    advice = f"start stackview with --signal-url {listener}"
+    return f"it would wait for a guest that polls {listener}; {advice}"
 
 
 def _boots_anew(server: Peer) -> bool:

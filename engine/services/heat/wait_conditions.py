@@ -10,6 +10,7 @@ from shlex import join
 
 from ...model import limits
 from ...model.errors import ResourceError, blank_unprintable, join_names
+from ...model.remedies import Remedy
 from ...model.signal_address import NO_LISTENER_URL, SIGNAL_ROUTE
 from ...model.values import Secret, Unknown, Value, reveal
 from ...resources.contract import Diagnostic, PlannedStep, Properties
@@ -34,11 +35,6 @@ def sanitize_guest_text(step: Step, value: Value, end: bool = False) -> str:
         text = "…" + tail
     text = blank_unprintable(text[: _REASON_LENGTH + 1])
     return text if len(text) <= _REASON_LENGTH else text[: _REASON_LENGTH - 1] + "…"
-
-
-def signal_command(stack: str, path: str) -> str:
-    """Return the command that signals a resource, quoted for use in a message."""
-    return f"`{join(['stackview', 'signal', stack, path])}`"
 
 
 class Handle(BuiltInType):
@@ -161,14 +157,14 @@ def _unreachable_reason(stack: str, guests: GuestExpectations, handle: Peer | No
         return None
     made_for = handle.attributes.get("listener", guests.signal_url) if handle else guests.signal_url
     if made_for == guests.signal_url:
-        advice = "give --signal-url an address at which guests reach this machine"
+        advice = "start stackview with --signal-url, an address at which guests reach this machine"
         return None if made_for else f"it would wait for a guest, but nothing listens; {advice}"
     assert handle
-    advice = f"give --signal-url {made_for}, or " if made_for else ""
+    advice = f"start stackview with --signal-url {made_for}, or " if made_for else ""
     return (
         f"it would wait for a guest, but {handle.path} was made for {made_for or 'no listener'}; "
-        f"{advice}make it anew with `{join(['stackview', 'replace', stack, handle.path])}` "
-        "and --signal-url"
+        f"{advice}replace it with the shell command "
+        f"`{join(['stackview', 'replace', stack, handle.path])}` and --signal-url"
     )
 
 
@@ -204,12 +200,13 @@ class WaitCondition(BuiltInType):
         elif guests.assumed:
             yield Diagnostic("warning", f"assuming that this gets {signals} of success")
         elif guests.simulated:
-            command = signal_command(planned.stack, handle.path if handle else "HANDLE")
+            signal = Remedy("signal", planned.stack, (handle.path if handle else "HANDLE",))
+            rehearse = Remedy("rehearse")
             text = (
                 f"no guest boots on the local cloud, so {planned.path} will wait for {signals} "
-                f"from {command}; --rehearse would not wait"
+                f"from {signal}; {rehearse} would not wait"
             )
-            yield Diagnostic("warning", text)
+            yield Diagnostic("warning", text, remedies=(signal, rehearse))
 
     def needs_listener(self, planned: PlannedStep, handle: Peer | None) -> bool:
         """Say whether the handle's signals come through the signal listener."""

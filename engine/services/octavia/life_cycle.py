@@ -83,7 +83,7 @@ def _describe(*objects: KindAndId) -> str:
 def _parent_error(parent: KindAndId) -> CloudError:
     return CloudError(
         f"{_describe(parent)} is in ERROR, so Octavia changes nothing in it; "
-        "an update with --refresh of the stack that has it replaces it"
+        "a refresh (--refresh in a shell) of the stack that has it replaces it"
     )
 
 

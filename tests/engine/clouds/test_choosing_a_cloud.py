@@ -65,7 +65,7 @@ def test_an_entry_that_points_elsewhere_deletes_nothing(mock, cli, moved):
 
 
 def test_what_is_for_the_local_cloud_only(cli, monkeypatch):
-    assert "--rehearse is for" in cli("preview s -t net.yaml --rehearse --os-cloud mock", 2)
+    assert "(--rehearse) is for" in cli("preview s -t net.yaml --rehearse --os-cloud mock", 2)
     for words in ("--os-cloud mock cloud show", "cloud load x --os-cloud mock"):
         assert "takes no --os-cloud" in cli(words, 2)
     monkeypatch.setenv("OS_CLOUD", "mock")

@@ -122,6 +122,6 @@ def test_a_stack_that_does_not_fit_at_its_turn_can_be_forced_by_a_retry(m):
     port = resource("Neutron::Port", network="private", fixed_ips=[{"ip_address": "10.0.0.50"}])
     m.bench.write("port.yaml", hot({"port": port}, parameters={"word": {"type": "string"}}))
     failed = m.bench.run(m.preview(stack("old", "", "port.yaml"), stack("new", "", "port.yaml")))
-    assert "`retry` shows that plan, which can then be forced" in failed.failure.reason
+    assert "a retry shows that plan, which can then be forced" in failed.failure.reason
     forced = m.bench.force(m.engine.preview_retry(failed.stack), "port of stack 'old'")
     assert "stack 'new' is CREATE_FAILED" in forced.reason

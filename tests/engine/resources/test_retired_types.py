@@ -56,4 +56,4 @@ def test_an_adopted_one_is_deleted_only_if_heat_made_nothing_either(bench, data)
     )
     bench.complete(bench.engine.preview_adopt("s", file, Inputs()))
     refusals = bench.engine.preview_delete("s").refusals
-    assert ("`stackview forget`" in str(refusals)) if not data else not refusals
+    assert ("`stackview forget s " in str(refusals)) if not data else not refusals

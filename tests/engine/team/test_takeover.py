@@ -236,7 +236,7 @@ def test_a_task_is_never_run_twice_unasked(bench, temporal, monkeypatch):
         ended = run_worker(stopped, plan)
         endings.add(ended.status)
         if "RUN_IN_PROGRESS" in statuses:
-            assert "`retry` runs it again" in ended.failure.reason
+            assert "a retry runs it again" in ended.failure.reason
             assert tasks.out == ""
         else:
             assert tasks.out.split() == ["one", "two", "three"][statuses.count("RUN_COMPLETE") :]

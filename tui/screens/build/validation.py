@@ -13,6 +13,7 @@ from stackview.engine import Engine, Inputs, ManifestInputs, Problem, Refused, S
 from ... import crash
 from ...background import JobRunner
 from ...debouncer import Debouncer
+from ..remedies import name_keys
 from .context import EditContext, FileKind
 from .file_sync import FileSync
 from .panes import EditorProblem, list_problems, summarize_problems
@@ -109,7 +110,9 @@ class LiveCheck:
             self._verdict.start(inputs, stack, self._pause_seconds)
 
     def _add_obstacles(self, obstacles: tuple[Problem, ...]) -> None:
-        listed = [*list_problems(Sketch([*obstacles], []), self.sync.file.path), *self._found]
+        where = " in the preview"
+        worded = [replace(p, message=name_keys(p.message, p.remedies, where)) for p in obstacles]
+        listed = [*list_problems(Sketch(worded, []), self.sync.file.path), *self._found]
         if listed != self.workspace.problems.found:
             self.workspace.show_problems(listed)
 

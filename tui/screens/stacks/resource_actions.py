@@ -14,6 +14,17 @@ _SCALING_POLICIES = ("OS::Heat::ScalingPolicy", "AWS::AutoScaling::ScalingPolicy
 _REPLACE_HELP = "Replace it and what uses it, which destroys their objects"
 
 
+def unprotect_question(path: str) -> Confirm:
+    return Confirm(f"Unprotect {clean(path)}?", "A plan may then delete or replace it.", "warn")
+
+
+def forget_question(stack: str, path: str | None) -> Prompt:
+    """Return the question to ask before forgetting a resource, or else all of a stack."""
+    text = f"Whatever it has in the cloud stays there, untracked.\n\nType {stack} to go on."
+    title = f"Forget {clean(path or f'all that is left of {stack}')}?"
+    return Prompt(title, text, "bad", expected=stack)
+
+
 class ResourceActions(SelectionActions):
     """Carries out the `resource.*` actions of the Stacks page."""
 
@@ -92,8 +103,7 @@ class ResourceActions(SelectionActions):
         self._do(partial(self._engine.protect, *self._target))
 
     def action_unprotect(self) -> None:
-        text = "A plan may then delete or replace it."
-        question = Confirm(f"Unprotect {self._target[1]}?", text, "warn")
+        question = unprotect_question(self._target[1])
         self._confirm(question, partial(self._engine.unprotect, *self._target))
 
     def action_move(self, destination: str) -> None:
@@ -129,7 +139,4 @@ class ResourceActions(SelectionActions):
     def action_forget(self) -> None:
         name, resource = self._stack.name, self._selection.resource
         path = resource.path if resource else None
-        text = f"Whatever it has in the cloud stays there, untracked.\n\nType {name} to go on."
-        title = f"Forget {path or f'all that is left of {name}'}?"
-        forget = partial(self._engine.forget, name, path)
-        self._confirm(Prompt(title, text, "bad", expected=name), forget)
+        self._confirm(forget_question(name, path), partial(self._engine.forget, name, path))

@@ -97,9 +97,9 @@ class StackActions(SelectionActions):
         self._preview(title, partial(self._engine.preview_reapply, self._stack.name, wait=False))
 
     def action_refresh(self) -> None:
-        name = self._stack.name
-        make = partial(self._engine.preview, name, Inputs(existing=True), refresh=True, wait=False)
-        self._preview(f"Refresh {name}", make)
+        from ..preview import preview_refresh
+
+        preview_refresh(self._app, self._stack.name)
 
     def _preview_stack(self, verb: str, preview: Callable[[str], Plan]) -> None:
         self._preview(f"{verb} {self._stack.name}", partial(preview, self._stack.name))

@@ -122,6 +122,13 @@ def test_after_a_failed_update_what_was_not_reached_is_not_taken_for_done(shop, 
     assert planned["vm"] == planned["db"] == "replace?"
 
 
+@pytest.mark.parametrize("rollback", [False, True])
+def test_a_retry_keeps_heats_own_choice_of_rollback(shop, engine, rollback):
+    shop.disable_rollback = not rollback
+    shop.set_status("UPDATE_FAILED")
+    assert engine.preview_retry("shop").rollback_by_default == rollback
+
+
 def test_a_saved_plan_is_sent_without_the_hidden_values_and_only_once(heat, shop, cli, tmp_path):
     plan = tmp_path / "plan"
     assert "Heat, not stackview" in cli("preview shop --existing -P size=20 --out", plan).stdout

@@ -91,7 +91,7 @@ def test_the_list_gives_the_whole_reason_only_where_there_is_no_secret(heat, sho
     opening = "Resource UPDATE failed: Error: resources.login"
     assert [stack.reason for stack in engine.stacks()] == [
         f"{opening}: no such thing",
-        f"{opening}; `show` gives the details",
+        f"{opening}; the stack's root cause has the details",
     ]
 
 

@@ -314,7 +314,8 @@ def test_the_preview_says_where_nobody_will_listen(bench, listen, url):
     bench.apply(scalable())
     with listening(bench, url):
         assert not bench.preview(scalable()).warnings
-    assert f"until `stackview listen --signal-url {url}` runs" in warning(bench.preview(scalable()))
+    listen = f"until the shell command `stackview listen --signal-url {url}` runs"
+    assert listen in warning(bench.preview(scalable()))
 
 
 def test_a_stack_from_before_urls_and_tags_plans_nothing(bench, listen, url, monkeypatch):

@@ -213,8 +213,10 @@ def test_the_preview_refuses_what_cannot_be_delivered(
     assert ended(operation) == "UPDATE_COMPLETE"
     listen(None)
     assert actions(bench.preview(stack(vm, deploy=deploy))) == {}
-    assert f"give --signal-url {url}" in refusal(stack(vm, deploy=deployment("v2")))
-    assert f"give --signal-url {url}" in bench.engine.preview_delete("s").refusals[0]
+    assert f"start stackview with --signal-url {url}" in refusal(stack(vm, deploy=deployment("v2")))
+    assert (
+        f"start stackview with --signal-url {url}" in bench.engine.preview_delete("s").refusals[0]
+    )
 
 
 @pytest.mark.parametrize(("version", "key"), [("2.2.0", "filesystem"), ("3.0.0", "overwrite")])

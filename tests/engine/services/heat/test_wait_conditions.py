@@ -237,7 +237,7 @@ def test_a_guest_that_was_given_another_signal_url_is_not_waited_for(
     bench.apply(hot({name: template["resources"][name] for name in ("handle", "vm")}))
     listen("http://127.0.0.1:1")
     (refusal,) = bench.preview(template).refusals
-    assert f"give --signal-url {url}" in refusal
+    assert f"start stackview with --signal-url {url}" in refusal
 
 
 def test_a_wait_that_the_preview_could_not_see_fails_without_a_listener(bench, real_guests):
