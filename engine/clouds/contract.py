@@ -32,6 +32,15 @@ def description_too_long(most: int) -> str:
     return f"a description has at most {most} characters, beside stackview's mark"
 
 
+def poll_pause(waited: float, longest: float) -> float:
+    """Return how long to wait before reading an object again that has been pending for a while.
+
+    The pause is an eighth of the time `waited`, so a quick change is seen soon and a slow one
+    costs few calls. It is at least a quarter of the `longest`.
+    """
+    return min(max(waited / 8, longest / 4), longest)
+
+
 @dataclass(frozen=True, slots=True)
 class Quota:
     """The limit of one quota, and how much of it is used."""

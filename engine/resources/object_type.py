@@ -88,6 +88,8 @@ class ObjectType(BuiltInType):
     attribute_fields: Mapping[str, str] = {}
     # The properties that an attribute depends on, besides the one that is sent under its name.
     attribute_sources: Mapping[str, Sequence[str]] = {}
+    # True if the recorded id is all that a delete needs, so that the object is not read first.
+    deletes_by_id = False
 
     @property
     def noun(self) -> str:
@@ -301,7 +303,9 @@ class ObjectType(BuiltInType):
         return {key: value for key, value in new.items() if old.get(key) != value}
 
     async def delete(self, step: Step) -> None:
-        if item := await step.call(self.read_own, step):
+        if step.id and self.deletes_by_id:
+            await step.delete_and_wait(self.kind, step.id)
+        elif item := await step.call(self.read_own, step):
             await step.delete_and_wait(self.kind, item["id"])
 
     async def keep_copy(self, step: Step, kind: str, source_field: str, suffix: str) -> None:

@@ -2,13 +2,15 @@
 
 import asyncio
 import hashlib
+import time
 from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from itertools import chain, repeat
 from typing import Any, ParamSpec, Protocol, TypeVar
 
 from ..clouds import Cloud, CloudObject
-from ..clouds.kinds import in_words, require_kind
+from ..clouds.contract import poll_pause
+from ..clouds.kinds import in_words, kind_key, require_kind
+from ..clouds.operation_cloud import OperationCloud
 from ..model.errors import CloudError, OutcomeUnknown
 from ..model.plan import Placement
 from ..model.values import Scrubber, Value
@@ -60,10 +62,22 @@ class Existing:
 
     def id_of(self, kind: str, name_or_id: str) -> str:
         """Return the id of the object with this name or id. Raise `CloudError` if there is none."""
-        item = self.cloud.lookup(kind, name_or_id)
-        if item is None:
+        if isinstance(self.cloud, OperationCloud):
+            id = self.cloud.lookup_id(kind, name_or_id)
+        else:
+            id = (self.cloud.lookup(kind, name_or_id) or {}).get("id")
+        if id is None:
             raise CloudError(f"there is no {in_words(kind)} '{name_or_id}'")
-        return str(item["id"])
+        return str(id)
+
+    def read_cached(self, kind: str, id: str, *changed_by: str) -> CloudObject | None:
+        """Read an object to show it in an attribute. The steps of an operation share the answer.
+
+        `changed_by` names the other kinds whose changes can alter the object.
+        """
+        if isinstance(self.cloud, OperationCloud):
+            return self.cloud.read_cached(kind, id, changed_by)
+        return self.cloud.read(kind, id)
 
     def find_own(self, kind: str) -> CloudObject | None:
         """Return the resource's object, by its id or, if that was never saved, by its token.
@@ -197,9 +211,31 @@ class Step(Existing):
     # The properties and the resource's metadata, with secrets still marked.
     marked: dict[str, Value] = field(default_factory=dict, repr=False)
     metadata: Value = field(default=None, repr=False)
+    # The kind and the object that `wait_ready` has just read. Any other call or sleep clears it.
+    just_read: tuple[str, CloudObject] | None = field(default=None, init=False, repr=False)
+    # When `read_back` began, by `time.monotonic`.
+    read_back_at: float = 0
+
+    def find_own(self, kind: str) -> CloudObject | None:
+        seen_kind, item = self.just_read or ("", {})
+        if (seen_kind, item.get("id")) == (kind_key(kind), self.id):
+            return dict(item)
+        return super().find_own(kind)
+
+    async def read_back(self, read: Callable[["Step"], _Result]) -> _Result:
+        """Run a function that only reads what the step has made, such as its attributes.
+
+        If the step ended by waiting for its own object, `find_own` does not read that again.
+        """
+        self.read_back_at = time.monotonic()
+        try:
+            return await asyncio.to_thread(read, self)
+        finally:
+            self.just_read = None
 
     async def sleep(self, seconds: float) -> None:
         """Wait for some seconds. If the operation is cancelled, this raises and ends the step."""
+        self.just_read = None
         await self.runtime.sleep(seconds)
 
     async def save(self) -> None:
@@ -218,6 +254,7 @@ class Step(Existing):
         **kwargs: _Arguments.kwargs,
     ) -> _Result:
         """Run a blocking function in a thread. Return its result, or raise its exception."""
+        self.just_read = None
         return await asyncio.to_thread(blocking, *args, **kwargs)
 
     async def create_own(self, kind: str, fields: Mapping[str, Any]) -> CloudObject:
@@ -276,9 +313,11 @@ class Step(Existing):
         return await self.wait_ready(kind, id)
 
     def pauses(self) -> Iterator[float]:
-        """Return the seconds to wait between reads of a pending object. The first are shorter."""
-        longest = self.cloud.poll_seconds
-        return chain((longest / 4, longest / 2), repeat(longest))
+        """Yield the seconds to wait between reads of a pending object. The first are shorter."""
+        clock = asyncio.get_running_loop().time  # In a dry run, that is simulated.
+        began = clock()
+        while True:
+            yield poll_pause(clock() - began, self.cloud.poll_seconds)
 
     async def wait_ready(self, kind: str, item_or_id: CloudObject | str) -> CloudObject:
         """Wait until an object is no longer pending, and return it.
@@ -298,12 +337,16 @@ class Step(Existing):
             raise CloudError(f"{in_words(kind)} {id} no longer exists")
         if status.is_failed(item):
             raise _failure(kind, item, f"went to {item[status.field]}")
+        if item is not item_or_id:  # The answer to a create or an update may differ from a read.
+            self.just_read = kind_key(kind), item
         return item
 
     async def delete_and_wait(self, kind: str, id: str) -> None:
         """Delete an object and wait until it has gone. Raise `CloudError` if it fails instead."""
         await self.call(self.cloud.delete, kind, id)
         failed_reads, pauses = 0, self.pauses()
+        if require_kind(kind).status.deleting and not self.cloud.simulated:
+            await self.sleep(next(pauses))  # The service deletes it in the background.
         while item := await self.call(self.cloud.read, kind, id):
             # A server that is deleted while it builds passes through ERROR.
             failed_reads = failed_reads + 1 if require_kind(kind).status.is_failed(item) else 0

@@ -1,6 +1,7 @@
 """Reads a server's addresses again when a step has changed its ports or floating IPs."""
 
 import asyncio
+import time
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
@@ -52,6 +53,8 @@ class AddressRefresher:
         # By such an id: the path of each step that changed its addresses, and whether only
         # floating ones.
         self._changed: dict[Value, set[tuple[str, bool]]] = defaultdict(set)
+        # By such an id: when its addresses last changed, by `time.monotonic`.
+        self._changed_at: dict[Value, float] = {}
         # The paths of the servers whose addresses were read, and whether floating IPs were.
         self._read: dict[str, bool] = {}
         self._postponed: set[Record] = set()
@@ -77,10 +80,16 @@ class AddressRefresher:
             if read.is_address:
                 self._read[read.path] = self._read.get(read.path, False) or read.floating
 
-    async def after_step(self, record: Record, changes: Sequence[AddressChange]) -> None:
-        """Follow the `changes` of a record's step, and those that others made while it ran."""
+    async def after_step(
+        self, record: Record, changes: Sequence[AddressChange], read_at: float
+    ) -> None:
+        """Follow the `changes` of a record's step, and those that others made while it ran.
+
+        The record already shows what was changed before `read_at`.
+        """
         self._index(record)
-        await self._refresh(record)
+        if any(self._changed_at.get(id, 0) >= read_at for id in self._sources(record)):
+            await self._refresh(record)
         await self.follow(record, changes)
 
     async def follow(self, source: Record, changes: Sequence[AddressChange]) -> None:
@@ -93,6 +102,7 @@ class AddressRefresher:
                     target_id, change, partial(self._run.id_of, source.site)
                 )
             self._changed[id].add((source.path, change.floating))
+            self._changed_at[id] = time.monotonic()
             stale.update(self._users.get(id, ()))
         for record in stale:
             await self._refresh(record)

@@ -286,7 +286,10 @@ class Converger:
         if not await handovers.free_for(planned, record):
             return False
 
+        step: Step | None = None
+
         def prepare() -> Step:
+            nonlocal step
             self._make_current(node, record)
             step = resource_steps.prepare(run, planned, record)
             # A replacement that was uncertain may have turned out to be needless.
@@ -302,7 +305,9 @@ class Converger:
             if not await run.run_step(record, status, kind, prepare, work, reason):
                 return False
             handovers.settled.add(record.token)
-        await self.addresses.after_step(record, readdressed)
+        # An update keeps the attributes that its plan did not show to change.
+        read_at = step.read_back_at if step and action != "update" else 0
+        await self.addresses.after_step(record, readdressed, read_at)
         run.set_status(record, f"{status}_COMPLETE", "" if kind.pure else record.summary)
         node.set_known(record.id, record.attributes, record.secret_id)
         return await run.wait_at_hook(record, f"post-{hooks[-1]}")

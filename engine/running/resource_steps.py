@@ -120,7 +120,7 @@ async def _update(run: Run, planned: ResourcePlan, record: Record, step: Step) -
 
 
 async def _read_attributes(kind: ResourceType, step: Step) -> dict[str, Value]:
-    return kind.attributes(step) if kind.pure else await step.call(kind.attributes, step)
+    return kind.attributes(step) if kind.pure else await step.read_back(kind.attributes)
 
 
 def record_desired_state(record: Record, desired: DesiredState) -> None:

@@ -9,7 +9,7 @@ from collections.abc import Awaitable, Callable, Collection, Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from copy import deepcopy
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 from ..model.errors import OutcomeUnknown, StackviewError, StateError
 from ..model.records import Record, failed_status
@@ -81,11 +81,14 @@ class Run(OperationContext):
         cls, writer: Writer, types: TypeRegistry, cloud: Cloud, options: RunOptions
     ) -> Run:
         """Return a run for a stack that is made from a template, and so needs types and a cloud."""
+        from ..clouds.operation_cloud import OperationCloud
         from ..clouds.sites import Sites
         from ..resources.step import GuestExpectations
 
         run, assumed = cls(writer, options), cloud.simulated and writer.stack.latest.rehearse
         run.types, run.cloud, run.sites = types, cloud, Sites(cloud)
+        if not cloud.simulated:
+            run.cloud = cast("Cloud", OperationCloud(cloud))
         run.guests = GuestExpectations(cloud.simulated, assumed, options.signal_url)
         return run
 

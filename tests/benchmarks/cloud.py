@@ -34,6 +34,8 @@ from manifest_support import peer_folder
 CLOUD, NAME = "peer-member", f"benchmark-{os.getpid()}"
 STACKVIEW = Path(sys.executable).with_name("stackview")
 HEAT_POLL_SECONDS = 0.25
+# The services go on working for a moment after a delete, which must not count for the next tool.
+SETTLE_SECONDS = 3
 PREVIEWS = 5
 # The services whose calls are counted, and the name of each one's log.
 LOGS = {
@@ -306,6 +308,7 @@ def main():
         place.run(STACKVIEW, "preview", NAME, "-t", "stack.yaml")
         for number in range(options.rounds):
             for turn in [*turns.values()][:: -1 if number % 2 else 1]:
+                time.sleep(SETTLE_SECONDS)
                 turn()
         print_applies(place.costs, list(turns))
         if "preview" in options.only:

@@ -9,6 +9,7 @@ and could not recover from a failure.
 import json
 import os
 import sys
+import threading
 import time
 from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
@@ -47,6 +48,7 @@ class Client:
         answer.raise_for_status()
         self.http.headers["X-Auth-Token"] = answer.headers["X-Subject-Token"]
         self.http.headers["X-OpenStack-Nova-API-Version"] = "2.79"
+        self._listing_lock, self._listed_at, self._listed = threading.Lock(), 0, set()
         self.roots = {
             service["type"]: endpoint["url"].rstrip("/") + _VERSIONS.get(service["type"], "")
             for service in answer.json()["token"]["catalog"]
@@ -65,15 +67,29 @@ class Client:
     def make(self, service, key, **fields):
         return self.call("POST", service, f"/{key.replace('_', '-')}s", {key: fields})[key]["id"]
 
-    def wait_for(self, service, key, id, wanted, seconds=POLL_SECONDS):
-        """Poll until an object has the wanted status. None stands for an object that is gone."""
+    def wait_for_volume(self, id, wanted):
+        """Poll until a volume has the wanted status. None stands for a volume that is gone."""
         while True:
-            time.sleep(seconds)
-            found = self.call("GET", service, f"/{key}s/{id}")
-            status = found and found[key]["status"]
+            time.sleep(POLL_SECONDS)
+            found = self.call("GET", "block-storage", f"/volumes/{id}")
+            status = found and found["volume"]["status"]
             if status == wanted:
                 return id
-            assert status and not status.lower().startswith("error"), f"{key} {id} is {status}"
+            assert status and not status.startswith("error"), f"volume {id} is {status}"
+
+    def wait_while_listed(self, id, query=""):
+        """Poll until a listing lacks a server. All servers share it, which costs Nova least."""
+        began = time.monotonic()
+        while time.monotonic() < began + 120:
+            time.sleep(0.02)
+            with self._listing_lock:
+                if time.monotonic() > self._listed_at + POLL_SECONDS:
+                    self._listed_at = time.monotonic()
+                    servers = self.call("GET", "compute", f"/servers{query}")["servers"]
+                    self._listed = {server["id"] for server in servers}
+                if self._listed_at > began and id not in self._listed:
+                    return id
+        raise TimeoutError(f"server {id}")
 
     def find(self, service, key, name, query=""):
         listed = self.call("GET", service, f"/{key}s{query}")[f"{key}s"]
@@ -112,9 +128,7 @@ def create(cloud, start, name, servers, ids):
 
     def add_server(server, group):
         volume = make(f"{server}_volume", "block-storage", "volume", name=name, size=1)
-        ready = start(
-            lambda: cloud.wait_for("block-storage", "volume", volume.result(), "available")
-        )
+        ready = start(lambda: cloud.wait_for_volume(volume.result(), "available"))
         fields = {"fixed_ips": [{"subnet_id": subnet.result()}], "network_id": net}
         fields["security_groups"] = [groups[group].result()]
         port = make(f"{server}_port", "network", "port", name=name, **fields).result()
@@ -125,11 +139,11 @@ def create(cloud, start, name, servers, ids):
             make(
                 f"{server}_ip", "network", "floatingip", floating_network_id=public, port_id=routed
             )
-        id = cloud.wait_for("compute", "server", made.result(), "ACTIVE", 2 * POLL_SECONDS)
+        id = cloud.wait_while_listed(made.result(), "?status=BUILD")
         body = {"volumeAttachment": {"volumeId": ready.result()}}
         cloud.call("POST", "compute", f"/servers/{id}/os-volume_attachments", body)
         ids[f"{server}_attachment"] = volume.result()
-        cloud.wait_for("block-storage", "volume", volume.result(), "in-use")
+        cloud.wait_for_volume(volume.result(), "in-use")
 
     for server in servers:
         start(add_server, server, SERVERS[server])
@@ -143,14 +157,16 @@ def delete(cloud, start, ids):
             earlier.result()
         if label in ids:
             cloud.call("DELETE", service, f"/{key.replace('_', '-')}s/{ids[label]}")
-            if service != "network":
-                cloud.wait_for(service, key, ids[label], None)
+            if key == "server":
+                cloud.wait_while_listed(ids[label])
+            elif key == "volume":
+                cloud.wait_for_volume(ids[label], None)
 
     def detach(server):
         if volume := ids.get(f"{server}_attachment"):
             path = f"/servers/{ids[server]}/os-volume_attachments/{volume}"
             cloud.call("DELETE", "compute", path)
-            cloud.wait_for("block-storage", "volume", volume, "available")
+            cloud.wait_for_volume(volume, "available")
 
     def remove_interface(*after):
         for earlier in after:

@@ -5,7 +5,7 @@ import time
 from dataclasses import dataclass
 from functools import partial
 
-from ..contract import CloudObject
+from ..contract import CloudObject, poll_pause
 from .driver import RestDriver
 from .shared_call import SharedCall
 
@@ -16,7 +16,9 @@ _TRUSTED_POLLS = 15
 @dataclass(frozen=True, slots=True)
 class _PendingObject:
     item: CloudObject
+    # When it was last read, and when it was first seen to be pending.
     when: float
+    since: float
 
 
 class BatchPoller:
@@ -36,20 +38,24 @@ class BatchPoller:
         }
 
     def read(self, id: str) -> CloudObject | None:
-        oldest = time.monotonic() - _TRUSTED_POLLS * self._poll_seconds
+        now = time.monotonic()
+        oldest = now - _TRUSTED_POLLS * self._poll_seconds
         with self._lock:
+            since = self._pending[id].since if id in self._pending else now
             self._pending = {key: s for key, s in self._pending.items() if s.when > oldest}
             seen = self._pending.get(id) if len(self._pending) >= _FEWEST_FOR_A_LISTING else None
-        if seen and id in self._listings[seen.item[self._field]].get(self._poll_seconds):
+        max_age = poll_pause(now - since, self._poll_seconds)
+        if seen and id in self._listings[seen.item[self._field]].get(max_age):
             return seen.item
         item = self.driver.read(id)
-        self.note(id, item)
+        self.note(id, item, since)
         return item
 
-    def note(self, id: str, item: CloudObject | None = None) -> None:
+    def note(self, id: str, item: CloudObject | None = None, since: float | None = None) -> None:
         """Remember an object if it is pending, and otherwise forget it."""
         with self._lock:
             if item and item.get(self._field) in self._listings:
-                self._pending[id] = _PendingObject(item, time.monotonic())
+                now = time.monotonic()
+                self._pending[id] = _PendingObject(item, now, since or now)
             else:
                 self._pending.pop(id, None)

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Callable, Collection, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from typing import TYPE_CHECKING, TypeAlias
 
 from ...model.errors import CloudError
@@ -32,15 +33,9 @@ def limits_reader(service_type: str, fields: Mapping[str, tuple[str, str]]) -> Q
     return fields, read
 
 
-def read_quotas(
-    cloud: "OpenStackCloud", wanted: Collection[str] | None
-) -> tuple[dict[str, Quota], dict[str, str]]:
-    """Read the `wanted` quotas, or all if that is None.
-
-    Return the quotas that have a limit, and the error for each quota that could not be read.
-    """
-    quotas: dict[str, Quota] = {}
-    unread: dict[str, str] = {}
+def _readers_of(wanted: Collection[str] | None) -> list[QuotaReader]:
+    """Return the readers of the `wanted` quotas, or of all if that is None."""
+    found: list[QuotaReader] = []
     missing = {*(wanted or ())}
     # The services that are in use come first, so that the others need not be imported.
     for service in sorted(
@@ -50,10 +45,33 @@ def read_quotas(
         for names, read in (r for module in modules for r in vars(module).get("QUOTA_READERS", ())):
             if wanted is None or missing.intersection(names):
                 missing.difference_update(names)
-                try:
-                    quotas |= {name: q for name, q in read(cloud).items() if q.limit >= 0}
-                except MissingService:
-                    continue
-                except CloudError as error:
-                    unread |= dict.fromkeys(names, str(error))
+                found.append((names, read))
+    return found
+
+
+def read_quotas(
+    cloud: "OpenStackCloud", wanted: Collection[str] | None
+) -> tuple[dict[str, Quota], dict[str, str]]:
+    """Read the `wanted` quotas, or all if that is None, from all their services at the same time.
+
+    Return the quotas that have a limit, and the error for each quota that could not be read.
+    """
+
+    def ask(reader: QuotaReader) -> dict[str, Quota] | CloudError:
+        try:
+            return reader[1](cloud)
+        except CloudError as error:
+            return error
+
+    readers = _readers_of(wanted)
+    with ThreadPoolExecutor() as pool:
+        # One reader needs no thread, which would keep the process from ending while it waits.
+        answers = [*(pool.map if len(readers) > 1 else map)(ask, readers)]
+    quotas: dict[str, Quota] = {}
+    unread: dict[str, str] = {}
+    for (names, _), answer in zip(readers, answers, strict=True):
+        if not isinstance(answer, CloudError):
+            quotas |= {name: quota for name, quota in answer.items() if quota.limit >= 0}
+        elif not isinstance(answer, MissingService):
+            unread |= dict.fromkeys(names, str(answer))
     return quotas, unread

@@ -52,7 +52,8 @@ class VolumeAttachment(AssociationType):
         volume = cloud.read("volume", ends["volume"]) or {"attachments": ()}
         if server_volumes.is_attached(volume, ends["server"]):
             return True
-        server = cloud.read("server", ends["server"]) or {}
+        # Only a simulated cloud assumes objects.
+        server = (cloud.read("server", ends["server"]) if cloud.simulated else None) or {}
         return None if volume.get(ASSUMED) or server.get(ASSUMED) else False
 
     def collides(self, cloud: Cloud, ends: Ends, other: Ends) -> bool:

@@ -11,6 +11,8 @@ from ...clouds.openstack.errors import ApiError
 from ...clouds.openstack.quotas import limits_reader
 from .volume import user_metadata
 
+_BEING_CREATED = ("creating", "downloading")
+
 
 class VolumeDriver(RestDriver, kind="cinder.volume"):
     """The REST driver for volumes and their actions, such as extend and retype."""
@@ -48,11 +50,11 @@ class VolumeDriver(RestDriver, kind="cinder.volume"):
         if volume and volume["status"] != "deleting":
             servers = [{"id": entry["server_id"]} for entry in volume["attachments"]]
             self.refuse_if_used(id, "server", servers)
-            # A volume that is still being created cannot be deleted.
-            self.wait_until(
-                lambda: (self.get_raw(id) or {}).get("status") not in ("creating", "downloading"),
-                f"create volume {id}",
-            )
+            if volume["status"] in _BEING_CREATED:  # Cinder would refuse to delete it.
+                self.wait_until(
+                    lambda: (self.get_raw(id) or {}).get("status") not in _BEING_CREATED,
+                    f"create volume {id}",
+                )
             super().delete(id)
 
     def do_extend(self, id: str, size: int) -> None:

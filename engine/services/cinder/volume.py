@@ -75,6 +75,7 @@ class Volume(ObjectType):
         size_quotas=["gigabytes"],
         assumed=lambda _: {"status": "available", "attachments": [], "size": 1, "bootable": "true"},
     ).key
+    deletes_by_id = True
     zone_property = "availability_zone"
     sent = (
         *("name", "description", "metadata", "size", "availability_zone", "volume_type"),

@@ -16,7 +16,8 @@ WEB_DOWNLOAD = "web-download"
 # Glance sets this property for as long as an import runs.
 _IMPORT_TASK = "os_glance_import_task"
 # An older Glance has no such property, and leaves an image queued until the download begins.
-_POLLS_UNTIL_BEGUN = 15
+# This many polls take at least half a minute.
+_POLLS_UNTIL_BEGUN = 28
 _STATUS = Status(["saving", "queued", "uploading", "importing"], ["killed"], deleting=["deleted"])
 _REMOVABLE = ("architecture", "kernel_id", "os_distro", "os_version", "ramdisk_id")
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from functools import partial
 from ipaddress import ip_address
 
-from ...clouds import ASSUMED, Cloud
+from ...clouds import ASSUMED, Cloud, CloudObject
 from ...model.errors import CloudError, NotYetPossible
 from ...resources.association_type import is_claimed, retry_on_conflict
 from ...resources.step import Existing, Step
@@ -32,12 +32,16 @@ def first_port(existing: Existing, server: str) -> str:
     raise CloudError(f"server {id} has no IPv4 address for a floating IP to lead to")
 
 
+def target_fields(port: str | None, address: str | None) -> CloudObject:
+    """Return the fields that bind a floating IP to a port, or to none."""
+    return {"port_id": port} | ({"fixed_ip_address": address} if port and address else {})
+
+
 async def set_target(
     step: Step, floating: str, port: str | None, address: str | None = None
 ) -> None:
     """Bind a floating IP to a port, or to none, wherever it was bound before."""
-    fields = {"port_id": port} | ({"fixed_ip_address": address} if port and address else {})
-    await step.call(step.cloud.update, KIND, floating, fields)
+    await step.call(step.cloud.update, KIND, floating, target_fields(port, address))
 
 
 async def bind(step: Step, floating: str, port: str, address: str | None = None) -> None:

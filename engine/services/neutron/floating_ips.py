@@ -80,6 +80,7 @@ class FloatingIPBase(Binder, ObjectType):
     """A floating IP that may be bound to a port through its own properties."""
 
     kind = floating_ip_binding.KIND
+    deletes_by_id = True
     # The property that names the external network, and those that name what to bind to.
     network_property = ""
     target_properties: tuple[str, ...] = ()
@@ -201,6 +202,28 @@ class FloatingIP(FloatingIPBase):
         given = existing.properties
         port = existing.id_of("port", given["port_id"]) if given.get("port_id") else None
         return port, given.get("fixed_ip_address")
+
+    async def create(self, step: Step) -> None:
+        if step.resumed or step.cloud.simulated or not await self._create_bound(step):
+            await super().create(step)
+
+    async def _create_bound(self, step: Step) -> bool:
+        """Create the floating IP with its port in one call, and say whether that was done.
+
+        If Neutron refuses, nothing is left. Two calls can then wait for a router's interface.
+        """
+        if not step.properties.get("port_id") or step.outgoing:
+            return False
+        try:
+            target = floating_ip_binding.target_fields(*await step.call(self.target, step))
+            fields = await step.call(self.creation_fields, step)
+            item = await step.create_own(self.kind, fields | target)
+        except CloudError as error:
+            if not getattr(error, "without_effect", False):
+                raise
+            return False
+        await step.wait_ready(self.kind, item)
+        return True
 
     def find_drift(self, existing: Existing, item: CloudObject) -> Properties:
         given = existing.properties

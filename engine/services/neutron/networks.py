@@ -41,6 +41,7 @@ class Net(HostedType, ShareableType):
     """A network. Its attribute `segments` starts with the segment that it was created with."""
 
     agents_property, agent_type = "dhcp_agent_ids", "DHCP agent"
+    deletes_by_id = True
 
     def turns(self, properties: Properties, context: PlanContext) -> Iterable[Turn]:
         return policy_turns(properties.get("qos_policy"))
@@ -132,6 +133,7 @@ class Subnet(ObjectType):
     """Checks a subnet's ranges at preview, and maps Heat's special values of `gateway_ip`."""
 
     supplies_others = True
+    deletes_by_id = True
 
     def turns(self, properties: Properties, context: PlanContext) -> Iterable[Turn]:
         queue = network_queue(properties.get("network"), None, context)

@@ -32,6 +32,15 @@ def fixed_ip_request(entry: Properties) -> dict[str, str]:
     return {key: value for key, value in named.items() if value}
 
 
+def read_network_and_subnets(
+    existing: Existing, port: CloudObject
+) -> tuple[CloudObject | None, list[CloudObject | None]]:
+    """Read a port's network, and the subnet of each of its addresses, for an attribute."""
+    read = existing.read_cached
+    network = read("network", port["network_id"], "subnet", "segment", "neutron.rbac_policy")
+    return network, [read("subnet", entry["subnet_id"]) for entry in port["fixed_ips"]]
+
+
 def _addresses(properties: Properties) -> set[str]:
     """Return the known fixed addresses that a port asks for."""
     given = (entry.get("ip_address") for entry in map_entries(properties.get("fixed_ips")))
@@ -66,6 +75,7 @@ class Port(ObjectType):
             "mac_address": None,
         },
     ).key
+    deletes_by_id = True
     null_is_empty = ("security_groups",)
     references = {"security_groups": "security_group"}
     sent = (
@@ -232,11 +242,8 @@ class Port(ObjectType):
         return super().values_match(name, wanted, actual)
 
     def extra_attributes(self, existing: Existing, item: CloudObject) -> dict[str, Value]:
-        read = existing.cloud.read
-        return {
-            "network": read("network", item["network_id"]),
-            "subnets": [read("subnet", entry["subnet_id"]) for entry in item["fixed_ips"]],
-        }
+        network, subnets = read_network_and_subnets(existing, item)
+        return {"network": network, "subnets": subnets}
 
     async def create_object(self, step: Step) -> CloudObject:
         fields = await step.call(self.creation_fields, step)

@@ -53,6 +53,7 @@ class Router(HostedType):
     ).key
     unchangeable = ("availability_zone_hints",)
     agents_property, agent_type = "l3_agent_ids", "L3 agent"
+    deletes_by_id = True
     features = {
         "availability_zone_hints": "router_availability_zone",
         "distributed": "dvr",

@@ -45,6 +45,7 @@ class SecurityGroup(ObjectType):
     """
 
     rule_lists: tuple[str, ...] = ("rules",)
+    deletes_by_id = True
 
     def as_rule(self, listed_in: str, entry: Properties) -> Properties:
         """Return Neutron's fields for one entry of the list property `listed_in`."""

@@ -3,9 +3,10 @@
 import re
 from base64 import b64encode
 from collections.abc import Callable, Iterable
-from typing import Any, cast
+from typing import TYPE_CHECKING, Any, cast
 
-from ...clouds import CloudObject
+from ...clouds import CloudObject, ObjectKind
+from ...clouds.contract import poll_pause
 from ...clouds.openstack.api import path_segment
 from ...clouds.openstack.api_settings import Version
 from ...clouds.openstack.driver import RestDriver, without_nulls
@@ -15,6 +16,9 @@ from ...model.plan import Placement
 from .features import NOVA_VERSIONS, REIMAGE, SET_DELETE_ON_TERMINATION
 from .rest import FlavorDriver
 from .server_volumes import is_attached
+
+if TYPE_CHECKING:
+    from ...clouds.openstack.cloud import OpenStackCloud
 
 # The last microversion that accepts `personality`, the files to inject into a server.
 _WITH_PERSONALITY: Version = (2, 56)
@@ -55,6 +59,38 @@ class ServerDriver(RestDriver, kind="nova.server"):
 
     features = NOVA_VERSIONS
     subresources = {"metadata": {}, "tags": []}
+
+    def __init__(self, cloud: "OpenStackCloud", kind: ObjectKind) -> None:
+        super().__init__(cloud, kind)
+        # The ids of the servers that were last seen in the status SOFT_DELETED.
+        self._soft_deleted: set[str] = set()
+        # By the id of a server that was last seen to be deleting: Nova's time of that change.
+        self._deleting: dict[str, str] = {}
+
+    def get_raw(self, id: str) -> CloudObject | None:
+        raw = super().get_raw(id)
+        if raw and raw.get("status") == "SOFT_DELETED":
+            self._soft_deleted.add(id)
+        else:
+            self._soft_deleted.discard(id)
+        if raw and raw.get("OS-EXT-STS:task_state") == "deleting" and raw.get("updated"):
+            self._deleting[id] = raw["updated"]
+        else:
+            self._deleting.pop(id, None)
+        return raw
+
+    def ids_with_status(self, status: str) -> set[str]:
+        """List the ids of the servers in a status. Nova need not ask Neutron to answer this.
+
+        A member cannot filter by task. A server that is being deleted stays ACTIVE until that ends
+        or fails, so for DELETING this lists those that changed lately and are still ACTIVE.
+        """
+        if status != "DELETING":
+            return super().ids_with_status(status)
+        if not (times := [*self._deleting.values()]):
+            return set()
+        listing = self.list_at(self.path, status="ACTIVE", **{"changes-since": min(times)})
+        return {item["id"] for item in listing}
 
     def from_raw(self, raw: CloudObject) -> CloudObject:
         item = super().from_raw(raw) | {name: raw.get(field) for name, field in _EXTENDED.items()}
@@ -110,8 +146,9 @@ class ServerDriver(RestDriver, kind="nova.server"):
 
     def delete(self, id: str) -> None:
         # Where deletes are deferred, the server would keep its ports and volumes for days.
-        if (self.get_raw(id) or {}).get("status") == "SOFT_DELETED":
-            self.post_action(id, "forceDelete")
+        if id in self._soft_deleted:
+            with suppress_status(404):
+                self.post_action(id, "forceDelete")
         else:
             super().delete(id)
 
@@ -192,10 +229,10 @@ class ServerDriver(RestDriver, kind="nova.server"):
         """
 
         def done() -> bool:
-            listed = self.api.request_or_none("GET", self._attachment_url(id, volume_id))
             volume = self.cloud.read("volume", volume_id) or {"status": "", "attachments": []}
             if volume["status"] in ("reserved", "attaching", "detaching"):
                 return False
+            listed = self.api.request_or_none("GET", self._attachment_url(id, volume_id))
             if is_attached(volume, id) == bool(listed) == (verb == "attach"):
                 return True
             for latest in self.cloud.search("server_action", server_id=id):
@@ -203,6 +240,7 @@ class ServerDriver(RestDriver, kind="nova.server"):
                     raise CloudError(f"Nova could not {verb} volume {volume_id}")
             return False
 
+        self.api.pause(poll_pause(0, self.cloud.poll_seconds))  # It is never done at once.
         self.wait_until(done, f"{verb} volume {volume_id}")
 
 

@@ -76,12 +76,18 @@ class Server(guest_channels.HasGuest, ObjectType):
     kind = ObjectKind(
         "nova.server",
         Rest("/servers", mark=InTags(), detail="/detail"),
-        Status(_PENDING.split(), failed=["ERROR"], deleting=["DELETING"], listable=["BUILD"]),
+        Status(
+            _PENDING.split(),
+            failed=["ERROR"],
+            deleting=["DELETING"],
+            listable=["BUILD", "DELETING"],
+        ),
         quota="instances",
         size_quotas=["cores", "ram"],
         also_uses=["os-extended-volumes:volumes_attached.id", "image.id"],
     ).key
     stops_on_suspend = True
+    deletes_by_id = True
     zone_property = "availability_zone"
     # With this, Nova answers with no server, so Heat cannot create one either.
     unsupported = ("reservation_id",)

@@ -20,7 +20,7 @@ from ...resources.property_values import map_entries
 from ...resources.references import resolve_references
 from ...resources.step import Existing, Step
 from ..neutron import claims, floating_ip_binding, subnet_choice
-from ..neutron.ports import fixed_ip_request
+from ..neutron.ports import fixed_ip_request, read_network_and_subnets
 
 
 def automatic_networks(properties: Properties) -> str | None:
@@ -106,8 +106,8 @@ def read_addresses(existing: Existing) -> dict[str, list[CloudObject]]:
     """Read the server's `addresses` attribute, which has each network under its name and its id."""
     addresses: dict[str, list[CloudObject]] = {}
     for port in _attached_ports(existing):
-        network = existing.cloud.read("network", port["network_id"]) or {}
-        subnets = [existing.cloud.read("subnet", ip["subnet_id"]) for ip in port["fixed_ips"]]
+        found, subnets = read_network_and_subnets(existing, port)
+        network = found or {}
         held = [(entry["ip_address"], "fixed") for entry in port["fixed_ips"]]
         bound = existing.cloud.search("floatingip", port_id=port["id"])
         for address, address_type in held + [(f["floating_ip_address"], "floating") for f in bound]:

@@ -89,7 +89,7 @@ async def attach(step: Step, server_id: str, volume_id: str, device: str | None)
     """Attach a volume to a server and wait for it, unless an earlier attempt has done so."""
     if not is_attached(await step.wait_ready("volume", volume_id), server_id):
         arguments = {"volume_id": volume_id, "device": device}
-        await step.run_action("server", server_id, "attach_volume", **arguments)
+        await step.call(step.cloud.act, "server", server_id, "attach_volume", arguments)
         await step.wait_ready("volume", volume_id)
 
 

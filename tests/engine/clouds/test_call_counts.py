@@ -1,0 +1,119 @@
+"""How many calls an operation makes, and that the answers which its steps share are never stale."""
+
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from bench import group, hot, ref, resource
+
+from stackview.engine.clouds.contract import poll_pause
+from stackview.engine.clouds.openstack.cloud import OpenStackCloud
+from stackview.engine.clouds.operation_cloud import OperationCloud
+from stackview.engine.model.errors import CloudError
+
+PORT = {"fixed_ips": [], "device_id": "", "device_owner": "", "status": "DOWN"}
+DELETING = {"status": "ACTIVE", "OS-EXT-STS:task_state": "deleting"}
+
+
+@pytest.fixture(autouse=True)
+def answers_never_expire(mock, monkeypatch):
+    monkeypatch.setattr(OpenStackCloud, "poll_seconds", 1000)
+
+
+def calls_of(mock, mocked, plan):
+    """Apply a plan, and count its calls to Neutron's objects. An id is written as `ID`."""
+    mock.calls.clear()
+    mocked.complete(plan, force=True)
+    parts = (call.replace("/network/v2.0/", "").split("/") for call in mock.calls)
+    return Counter(first + "/ID" * len(rest) for first, *rest in parts if first != "GET quotas")
+
+
+def test_ports_share_what_is_read_of_their_network(mock, mocked):
+    mock.defaults["port"] = PORT
+    ports = group(6, resource("Neutron::Port", network=ref("net")))
+    plan = mocked.preview(hot({"net": resource("Neutron::Net"), "ports": ports}))
+    assert calls_of(mock, mocked, plan) == {
+        "POST networks": 1,
+        "GET networks/ID": 2,  # For its own attributes, and for those of all the ports.
+        "GET segments": 1,
+        "POST ports": 6,
+        "GET ports/ID": 6,
+    }
+    assert calls_of(mock, mocked, mocked.engine.preview_delete("s")) == {
+        "GET ports/ID": 12,  # Whether a server uses it, and whether it has gone.
+        "DELETE ports/ID": 6,
+        "GET subnets": 1,
+        "DELETE networks/ID": 1,
+        "GET networks/ID": 1,
+    }
+
+
+@pytest.mark.parametrize("refused", [False, True])
+def test_a_floating_ip_is_bound_as_it_is_created_unless_neutron_refuses(mock, mocked, refused):
+    mock.add("network", name="public", **{"router:external": True})
+    port = mock.add("port", network_id="n", **PORT)["id"]
+    mock.defaults["floatingip"] = {"port_id": None}
+    mock.fail("POST .*floatingips", 404, times=int(refused), body={"message": "is not reachable"})
+    address = resource("Neutron::FloatingIP", floating_network="public", port_id=port)
+    calls = calls_of(mock, mocked, mocked.preview(hot({"address": address})))
+    assert [item["port_id"] for item in mock.all("floatingip").values()] == [port]
+    assert (calls["POST floatingips"], calls["PUT floatingips/ID"]) == (1 + refused, refused)
+
+
+def test_a_name_is_looked_up_once_and_again_after_a_change_of_its_kind(mock, mocked):
+    cloud = OperationCloud(mocked.behind_its_back)
+    assert cloud.lookup_id("network", "blue") is None
+    old = mock.add("network", name="blue")["id"]
+    mock.fail("GET .*networks", 403)
+    with pytest.raises(CloudError):
+        cloud.lookup_id("network", "blue")
+    mock.calls.clear()
+    with ThreadPoolExecutor(8) as pool:
+        assert {*pool.map(cloud.lookup_id, ["network"] * 8, ["blue"] * 8)} == {old}
+    assert len(mock.calls) == 1
+    cloud.update("neutron.network", old, {"name": "green"})
+    new = cloud.create("network", {"name": "blue"}, "t")["id"]
+    assert cloud.lookup_id("network", "blue") == cloud.lookup_id("network", new) == new
+    assert cloud.lookup_id("port", new) is None
+    cloud.delete("network", new)
+    assert cloud.lookup_id("network", "blue") is cloud.lookup_id("network", new) is None
+
+
+def test_a_shared_read_is_renewed_by_a_change_that_can_alter_it(mock, mocked):
+    cloud, network = OperationCloud(mocked.behind_its_back), mock.add("network", subnets=[])
+    cloud.read_cached("network", network["id"], ["subnet"])["subnets"].append("scribble")
+    network["subnets"] = ["new"]
+    assert cloud.read_cached("network", network["id"], ["subnet"])["subnets"] == []
+    assert cloud.read("network", network["id"])["subnets"] == ["new"]
+    cloud.create("subnet", {}, "t")
+    assert cloud.read_cached("network", network["id"], ["subnet"])["subnets"] == ["new"]
+
+
+def test_servers_that_are_being_deleted_are_polled_together(mock, mocked):
+    cloud, queries = mocked.behind_its_back, []
+    servers = [mock.add("server", updated=f"12:0{n}", **DELETING) for n in range(5)]
+
+    def still_active(query):
+        queries.append(query)
+        return {"servers": [s for s in mock.all("server").values() if s["status"] == "ACTIVE"]}
+
+    mock.canned["/compute/v2.1/servers"] = still_active
+    assert {cloud.read("server", item["id"])["status"] for item in servers} == {"DELETING"}
+    servers[0] |= {"status": "ERROR", "OS-EXT-STS:task_state": None}
+    del mock.all("server")[servers[1]["id"]]
+    mock.calls.clear()
+    statuses = [(cloud.read("server", item["id"]) or {}).get("status") for item in servers]
+    assert statuses == ["ERROR", None, "DELETING", "DELETING", "DELETING"]
+    assert (len(mock.calls), queries) == (3, [{"status": "ACTIVE", "changes-since": "12:00"}])
+
+
+def test_a_server_that_nova_only_hides_is_deleted_by_force(mock, mocked):
+    cloud, id = mocked.behind_its_back, mock.add("server", status="SOFT_DELETED")["id"]
+    mock.fail(f"POST .*{id}/action", 202)
+    cloud.read("server", id)
+    cloud.delete("server", id)
+    assert mock.calls[-1] == f"POST /compute/v2.1/servers/{id}/action"
+
+
+def test_polls_begin_fine_and_grow_to_a_limit():
+    assert [poll_pause(waited, 2) for waited in (0, 4, 8, 16, 600)] == [0.5, 0.5, 1, 2, 2]
