@@ -71,6 +71,9 @@ if TYPE_CHECKING:
     from .model.audit_views import ConsoleText as ConsoleText
     from .model.audit_views import SshCommand as SshCommand
     from .model.audit_views import StackComparison as StackComparison
+    from .model.changes import Cause as Cause
+    from .model.changes import Change as Change
+    from .model.changes import Diff as Diff
     from .model.constraints import AllowedValues as AllowedValues
     from .model.constraints import Custom as Custom
     from .model.constraints import Length as Length
@@ -87,18 +90,15 @@ if TYPE_CHECKING:
     from .model.errors import StalePlan as StalePlan
     from .model.errors import did_you_mean as did_you_mean
     from .model.errors import join_names as join_names
+    from .model.fit import Fit as Fit
+    from .model.fit import FitReason as FitReason
+    from .model.fit import Usage as Usage
     from .model.inputs import Inputs as Inputs
     from .model.inputs import ManifestInputs as ManifestInputs
     from .model.log import debug_log as debug_log
     from .model.log import log_crash as log_crash
-    from .model.plan import Cause as Cause
-    from .model.plan import Change as Change
-    from .model.plan import Diff as Diff
-    from .model.plan import Fit as Fit
-    from .model.plan import FitReason as FitReason
-    from .model.plan import Observation as Observation
     from .model.plan import Plan as Plan
-    from .model.plan import Usage as Usage
+    from .model.plan_inputs import Observation as Observation
     from .model.remedies import Remedy as Remedy
     from .model.schema import Property as Property
     from .model.schema import Schema as Schema
@@ -143,12 +143,15 @@ if TYPE_CHECKING:
     from .store.saved_plans import is_saved_plan as is_saved_plan
 
 _PUBLIC = {
+    "model.changes": "Cause Change Diff",
     "model.constraints": "AllowedValues Custom Length Pattern Range",
     "model.errors": (
         "Busy InvalidInput NoFit NotFound Problem Refused ResourceError StackviewError StalePlan"
     ),
+    "model.fit": "Fit FitReason",
     "model.inputs": "Inputs ManifestInputs",
-    "model.plan": "Cause Change Diff Fit FitReason Observation Plan",
+    "model.plan": "Plan",
+    "model.plan_inputs": "Observation",
     "model.schema": "Property Schema",
     "model.values": "Secret Unknown",
     "model.views": (
@@ -196,8 +199,8 @@ _FOR_THE_SCREEN = {
     "model.atomic_write": "write_atomically",
     "model.audit_views": "StackComparison ConsoleText SshCommand",
     "model.errors": "did_you_mean join_names",
+    "model.fit": "Usage",
     "model.log": "debug_log log_crash",
-    "model.plan": "Usage",
     "model.remedies": "Remedy",
     "model.sketch": "Sketch SketchNode",
     "model.type_views": "Outcome TypeDetail TypeProperty TypeSummary",

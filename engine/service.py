@@ -9,9 +9,10 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Self
 
+from .model.changes import Diff
 from .model.errors import InvalidInput, Problem, Refused
 from .model.inputs import Inputs, ManifestInputs
-from .model.plan import Diff, Plan, require_verdict
+from .model.plan import Plan, require_verdict
 from .model.time_limit import time_limit
 from .model.values import Value
 from .model.views import (

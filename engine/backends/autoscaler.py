@@ -19,7 +19,8 @@ from ..model.errors import (
     join_names,
 )
 from ..model.log import log_crash
-from ..model.plan import Plan, Scaling
+from ..model.plan import Plan
+from ..model.plan_inputs import Scaling
 from ..model.records import Record
 from ..model.skipped_changes import SkippedChanges
 from ..model.values import Scrubber

@@ -15,9 +15,9 @@ from ..language.masking import mask_template
 from ..language.reader import parse
 from ..language.secrecy import SecretTexts, declared_parameters, merge_secrets
 from ..model.audit_views import ResourceDifference, StackComparison
+from ..model.changes import Diff
 from ..model.definition import WITHHELD, Definition
 from ..model.errors import InvalidInput, Refused, join_names
-from ..model.plan import Diff
 from ..model.records import is_within
 from ..model.values import Scrubber, Unknown, Value, Withheld, has_unknown, reveal
 from ..planning import revision_diff

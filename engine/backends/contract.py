@@ -6,10 +6,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Generic, Literal, NoReturn, TypeVar
 
+from ..model.changes import Diff
 from ..model.definition import Definition
 from ..model.drift import FindAdditions
 from ..model.inputs import Inputs, ManifestInputs
-from ..model.plan import Diff, Plan
+from ..model.plan import Plan
 from ..model.stack_kinds import StackKind
 from ..model.values import Value
 from ..model.views import Event, Form, Graph, ResourceDetail, Revision, Stack

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from http import HTTPStatus
 from typing import TYPE_CHECKING, Any
 
-from ..model.cloud_binding import CloudBinding
+from ..model.cloud_binding import MANIFEST, CloudBinding
 from ..model.errors import NotFound, Refused, StackviewError
 from ..model.inputs import Inputs, ManifestInputs
-from ..model.plan import MANIFEST, Plan
+from ..model.plan import Plan
 from ..model.views import HEAT_PREFIX, Stack
 from ..store import StackRow
 from ..store.stack_queries import StackQueries

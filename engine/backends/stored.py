@@ -9,11 +9,12 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, NoReturn
 
+from ..model.changes import Diff
 from ..model.definition import Definition
 from ..model.drift import FindAdditions
 from ..model.errors import Refused
 from ..model.inputs import Inputs, ManifestInputs
-from ..model.plan import Diff, Plan
+from ..model.plan import Plan
 from ..model.records import Record
 from ..model.values import Value
 from ..model.views import Event, Form, Graph, ResourceDetail, Revision, Stack

@@ -17,11 +17,13 @@ from ..clouds.openstack.answer_file import AnswerFile
 from ..clouds.openstack.errors import ApiError
 from ..clouds.openstack.read_cache import ReadCache
 from ..language.context import Undecided
+from ..model.changes import Change
 from ..model.cloud_binding import LOCAL, CloudBinding
 from ..model.errors import CloudError, InvalidInput, Problem, Refused
+from ..model.fit import QuotaUse, Verdict
 from ..model.inputs import Inputs
 from ..model.interruption import NoLongerWanted, only_while, stop_if_unwanted
-from ..model.plan import Change, Plan, QuotaUse, Verdict
+from ..model.plan import Plan
 from ..model.values import Scrubber, Secret, Unknown, Value
 from ..planning.stack_tree import open_sources
 from ..store import Store

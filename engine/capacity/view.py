@@ -9,7 +9,8 @@ from functools import cached_property
 from typing import Any, TypeVar
 
 from ..model.errors import NotFound, Refused, did_you_mean
-from ..model.plan import Plan, Verdict
+from ..model.fit import Verdict
+from ..model.plan import Plan
 from ..placement import headroom
 from ..placement.candidates import explain_query, find_candidates
 from ..placement.cells import HostClaim

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Protocol, TypeAlias
 
 from ..model.errors import CloudError
-from ..model.plan import Allocation, Placement
+from ..model.fit import Allocation, Placement
 
 if TYPE_CHECKING:
     from ..placement import Fleet, Policy

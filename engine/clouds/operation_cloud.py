@@ -15,7 +15,7 @@ from copy import deepcopy
 from functools import partial
 from typing import Any, NamedTuple
 
-from ..model.plan import Placement
+from ..model.fit import Placement
 from .contract import Cloud, CloudObject, Fields
 from .kinds import kind_key
 

@@ -4,8 +4,10 @@ import json
 from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
 
+from ..model.changes import Diff
 from ..model.errors import StackviewError
-from ..model.plan import Diff, Observation, Plan
+from ..model.plan import Plan
+from ..model.plan_inputs import Observation
 from ..model.records import Record
 from ..model.values import MASK, Unknown, Value, has_unknown, leaves, mask, reveal
 from ..planning.context import PriorState

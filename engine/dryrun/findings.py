@@ -3,8 +3,10 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field, fields, replace
 
+from ..model.changes import Change, Diff, Effect
 from ..model.errors import Problem, join_names
-from ..model.plan import Change, Diff, Effect, Fit, FitReason, Plan, combined_fit, group_reasons
+from ..model.fit import Fit, FitReason, combined_fit, group_reasons
+from ..model.plan import Plan
 from ..model.remedies import Remedy
 from .attribute_changes import AttributeChange
 from .run import FailedStep

@@ -4,7 +4,8 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 
 from ..model.errors import CloudError, InvalidInput
-from ..model.plan import IndirectChanges, Plan
+from ..model.plan import Plan
+from ..model.plan_inputs import IndirectChanges
 from .attribute_changes import AttributeChange
 from .findings import Findings, merge
 

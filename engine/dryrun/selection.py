@@ -3,7 +3,8 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from ..clouds.kinds import kind_key
-from ..model.plan import Change, Plan
+from ..model.changes import Change
+from ..model.plan import Plan
 from ..model.records import Record, parent_path
 from ..resources.contract import ResourceType
 from ..resources.object_type import BuiltInType

@@ -4,8 +4,7 @@ import json
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
-from ..model.cloud_binding import LOCAL, CloudBinding
-from ..model.plan import MANIFEST
+from ..model.cloud_binding import LOCAL, MANIFEST, CloudBinding
 from ..model.records import Record
 from ..model.values import Value, reveal
 from ..resources.registry import TypeRegistry

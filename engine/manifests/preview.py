@@ -6,9 +6,12 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import partial
 
+from ..model.changes import Cause, Change, Diff
 from ..model.definition import Definition
 from ..model.errors import InvalidInput, Problem
-from ..model.plan import Cause, Change, Diff, Fit, FitReason, Plan, PlanInputs, TaskPlanInputs
+from ..model.fit import Fit, FitReason
+from ..model.plan import Plan
+from ..model.plan_inputs import PlanInputs, TaskPlanInputs
 from ..model.records import Record, parent_path
 from ..model.values import Unknown, Value, leaves, mask, reveal
 from ..model.views import Field, Form, Validation

@@ -14,7 +14,7 @@ from pathlib import Path
 
 from ..language.files import read_bytes
 from ..model.errors import InvalidInput, StalePlan, join_names
-from ..model.plan import TaskPlanInputs
+from ..model.plan_inputs import TaskPlanInputs
 from ..settings import global_environments
 from .errors import TaskFailed
 

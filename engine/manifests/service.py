@@ -6,11 +6,13 @@ from collections.abc import Callable, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
 
+from ..model.cloud_binding import MANIFEST
 from ..model.definition import Definition
 from ..model.errors import Refused
 from ..model.inputs import ManifestInputs
 from ..model.names import check_stack_name
-from ..model.plan import MANIFEST, Plan, PlanInputs, check_applicable
+from ..model.plan import Plan, check_applicable
+from ..model.plan_inputs import PlanInputs
 from ..model.records import Record, parent_path
 from ..model.values import Value
 from ..model.views import Form, Graph, Resource, ResourceDetail

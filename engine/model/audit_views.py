@@ -4,7 +4,7 @@ import shlex
 from dataclasses import dataclass, field
 from typing import Literal
 
-from .plan import Diff
+from .changes import Diff
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,6 +4,8 @@ import json
 from dataclasses import asdict, dataclass, fields
 
 LOCAL = "local"
+# Used instead of a cloud's name for a manifest, which is bound to no cloud.
+MANIFEST = "(manifest)"
 
 
 @dataclass(frozen=True, slots=True)

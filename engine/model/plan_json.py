@@ -9,7 +9,8 @@ from .cpu_sets import cpu_numbers
 from .host_claims import HostClaim
 
 if TYPE_CHECKING:
-    from .plan import Change, Diff, Plan
+    from .changes import Change, Diff
+    from .plan import Plan
 
 
 def plan_json(plan: Plan) -> dict[str, Any]:

@@ -4,8 +4,9 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
 from datetime import datetime
 
+from .changes import Diff
+from .cloud_binding import MANIFEST
 from .errors import Location, Problem
-from .plan import MANIFEST, Diff
 from .stack_kinds import StackKind, stack_kind
 from .values import Value
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from ..model.plan import Verdict
+from ..model.fit import Verdict
 from .cell_fit import cell_ratios, shared_room
 from .counting import count_fitting
 from .fitting import CELLS_UNKNOWN, HostFitter

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import TypeAlias
 
-from ..model.plan import Allocation as Allocation
+from ..model.fit import Allocation as Allocation
 from .cells import Cell
 from .hosts import HostFacts
 from .names import DISK, MEMORY, ZONE_PREFIX

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Self
 
-from ..model.plan import Verdict
+from ..model.fit import Verdict
 from .guests import Guest
 from .layout import HostTree
 from .names import CELL_CLASSES, DISABLED_TRAIT

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from ..model.plan import Allocation
+from ..model.fit import Allocation
 from . import Flavor, Fleet, Guest
 
 

@@ -4,7 +4,8 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from ..model.plan import Cause, Plan
+from ..model.changes import Cause
+from ..model.plan import Plan
 from ..model.records import Record
 from ..model.values import Unknown, Value, reveal
 from ..resources.interactions import AddressChange, AddressMoves, IdOf

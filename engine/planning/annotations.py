@@ -2,7 +2,8 @@
 
 from dataclasses import replace
 
-from ..model.plan import Cause, Effect, Plan
+from ..model.changes import Cause, Effect
+from ..model.plan import Plan
 from ..model.records import Record
 from .decision import merge_effects
 

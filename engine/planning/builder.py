@@ -4,17 +4,11 @@ import uuid
 from collections.abc import Sequence
 from dataclasses import replace
 
+from ..model.changes import Action, Cause, Change
 from ..model.errors import Location, Problem
-from ..model.plan import (
-    Action,
-    Cause,
-    Change,
-    FitReason,
-    Observation,
-    Plan,
-    PlanInputs,
-    StackAction,
-)
+from ..model.fit import FitReason
+from ..model.plan import Plan, StackAction
+from ..model.plan_inputs import Observation, PlanInputs
 from ..model.records import Record, is_within_any, parent_path
 from ..model.remedies import Remedy
 from ..model.sites import HOME, Site

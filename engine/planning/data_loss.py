@@ -5,8 +5,9 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import cache, partial
 
+from ..model.changes import Change, Effect
 from ..model.errors import join_names
-from ..model.plan import Change, Effect, Observation, PlanInputs
+from ..model.plan_inputs import Observation, PlanInputs
 from ..model.records import Record
 from ..model.remedies import Remedy
 from ..model.values import Scrubber, Value

@@ -7,8 +7,9 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from enum import IntEnum
 
+from ..model.changes import Action, Cause, Diff, Effect
 from ..model.errors import join_names
-from ..model.plan import Action, Cause, Diff, Effect, Observation
+from ..model.plan_inputs import Observation
 from ..model.records import Record
 from ..model.sites import HOME, Site
 from ..model.values import (

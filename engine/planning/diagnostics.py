@@ -7,7 +7,7 @@ from functools import partial
 from ..clouds import Cloud
 from ..clouds.sites import Sites
 from ..model.errors import Location, Problem, join_names
-from ..model.plan import PlanInputs
+from ..model.plan_inputs import PlanInputs
 from ..model.records import Record
 from ..model.remedies import Remedy
 from ..model.sites import Site

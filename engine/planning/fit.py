@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from ..clouds import CapacitySnapshot, Quota
 from ..clouds.server_needs import IMAGE_UNKNOWN
 from ..model.errors import Problem
-from ..model.plan import Fit, FitReason, Placement, QuotaUse, Usage, Verdict, group_reasons
+from ..model.fit import Fit, FitReason, Placement, QuotaUse, Usage, Verdict, group_reasons
 from ..model.records import Record
 from ..model.values import reveal
 from ..placement import Fleet, Guest

@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
+from ..model.changes import Change
 from ..model.errors import InvalidInput, Problem
-from ..model.plan import Change
 from ..model.records import Record, is_within, parent_path
 from ..model.remedies import Remedy
 from ..model.values import Scrubber, reveal

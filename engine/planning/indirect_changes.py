@@ -7,7 +7,9 @@ so it has the plan made again with them in `PlanInputs.indirect_changes`.
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
 
-from ..model.plan import Change, IndirectChanges, Plan, PlanInputs
+from ..model.changes import Change
+from ..model.plan import Plan
+from ..model.plan_inputs import IndirectChanges, PlanInputs
 from ..model.records import Record
 from ..model.values import Unknown
 from .annotations import ChangeEditor

@@ -6,8 +6,8 @@ Otherwise a retry or a rollback would delete the moved resource and create it at
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, replace
 
+from ..model.changes import Change
 from ..model.definition import Definition
-from ..model.plan import Change
 from ..model.records import Record, is_within, moved_path, parent_path
 from ..model.remedies import Remedy
 from ..store import StackRow

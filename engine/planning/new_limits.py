@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 
 from ..clouds import Quota
 from ..clouds.kinds import find_kind
-from ..model.plan import Fit, FitReason, combined_fit, group_reasons
+from ..model.fit import Fit, FitReason, combined_fit, group_reasons
 from ..resources.demand import NewLimits
 from .step_graph import StepGraph
 

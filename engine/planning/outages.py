@@ -2,8 +2,8 @@
 
 from collections.abc import Collection, Iterator, Sequence
 
+from ..model.changes import Change
 from ..model.errors import Problem, join_names
-from ..model.plan import Change
 from ..model.records import Record, parent_path
 from ..model.values import Value, leaves, reveal
 from ..resources.contract import PlanContext

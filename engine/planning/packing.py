@@ -6,8 +6,8 @@ from dataclasses import dataclass, field, replace
 
 from ..advice.goal import NewServer
 from ..clouds import CapacitySnapshot
+from ..model.fit import Placement
 from ..model.interruption import stop_if_unwanted
-from ..model.plan import Placement
 from ..model.values import Unknown, Value
 from ..placement import (
     Guest,

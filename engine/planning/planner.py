@@ -10,7 +10,8 @@ from ..clouds.contract import description_too_long
 from ..clouds.sites import Sites
 from ..model.errors import CloudError, InvalidInput, Problem
 from ..model.interruption import stop_if_unwanted
-from ..model.plan import Plan, PlanInputs, StackAction
+from ..model.plan import Plan, StackAction
+from ..model.plan_inputs import PlanInputs
 from ..model.records import Record
 from ..model.values import MASK, Scrubber, Unknown, Value, has_secret, reveal
 from ..resources.containers import ContainerType

@@ -9,22 +9,14 @@ from typing import Any
 
 from ..clouds import Cloud
 from ..clouds.openstack.driver import looks_like_id
-from ..model.cloud_binding import CloudBinding
+from ..model.changes import Cause, Change, Diff
+from ..model.cloud_binding import MANIFEST, CloudBinding
 from ..model.definition import Definition
 from ..model.errors import Refused
+from ..model.fit import Fit, combined_fit
 from ..model.names import check_stack_name
-from ..model.plan import (
-    MANIFEST,
-    Adoption,
-    Cause,
-    Change,
-    Diff,
-    Fit,
-    Plan,
-    PlanInputs,
-    StackAction,
-    combined_fit,
-)
+from ..model.plan import Plan, StackAction
+from ..model.plan_inputs import Adoption, PlanInputs
 from ..model.records import Record, parent_path
 from ..model.time_limit import no_time_limit
 from ..model.values import Value

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Mapping
 
-from ..model.plan import PlanInputs
+from ..model.plan_inputs import PlanInputs
 from ..model.records import Record, parent_path
 from ..model.values import Value
 from ..resources.containers import PriorExpansion

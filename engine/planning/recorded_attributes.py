@@ -9,7 +9,7 @@ from dataclasses import replace
 
 from ..language.context import Undecided
 from ..model.errors import InvalidInput
-from ..model.plan import PlanInputs
+from ..model.plan_inputs import PlanInputs
 from ..model.records import Record
 from ..model.values import Value, leaves, reveal
 from ..resources.registry import TypeRegistry

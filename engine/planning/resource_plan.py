@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass
 
-from ..model.plan import Adoption, Cause, PlanInputs
+from ..model.changes import Cause
+from ..model.plan_inputs import Adoption, PlanInputs
 from ..model.records import Record
 from ..model.values import reveal
 from ..resources.contract import Properties

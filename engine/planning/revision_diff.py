@@ -10,9 +10,9 @@ from ..language.file_keys import without_credentials
 from ..language.heat_client import looks_like_template
 from ..language.masking import mask_template
 from ..language.secrecy import SecretTexts
+from ..model.changes import Diff
 from ..model.definition import Definition
 from ..model.errors import InvalidInput
-from ..model.plan import Diff
 from ..model.values import MASK, reveal
 
 _ORDER = "The order of the environment files"

@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 
+from ..model.changes import Change
 from ..model.errors import Refused
-from ..model.plan import Change, Plan
+from ..model.plan import Plan
 from ..model.records import Record, is_within_any, parent_path
 from ..model.skipped_changes import SkippedChanges
 from ..store import StackRow

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 
 from ..model.cloud_binding import CloudBinding
-from ..model.plan import Fit, Placement, combined_fit
+from ..model.fit import Fit, Placement, combined_fit
 from ..model.sites import HOME, Site
 from .context import CloudPlanContext
 from .data_loss import DataLossAnalysis

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cached_property
 
-from ..model.plan import Change
+from ..model.changes import Change
 from .graphs import reversed_edges, topological_order
 from .scopes import ResourceScope
 

@@ -6,7 +6,9 @@ planned as if it had drifted from its template, which gives an update with `addr
 
 from dataclasses import replace
 
-from ..model.plan import Cause, Observation, Plan
+from ..model.changes import Cause
+from ..model.plan import Plan
+from ..model.plan_inputs import Observation
 from ..model.values import leaves
 from ..resources.registry import TypeRegistry
 from .annotations import ChangeEditor

@@ -5,8 +5,9 @@ from dataclasses import replace
 from functools import cache
 from shlex import join
 
+from ..model.changes import Change
 from ..model.errors import join_names
-from ..model.plan import Change, Plan
+from ..model.plan import Plan
 from ..model.records import Record
 from ..resources.containers import ScalingPolicyType
 from ..resources.registry import TypeRegistry

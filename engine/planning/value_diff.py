@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 
-from ..model.plan import Diff, Plan
+from ..model.changes import Diff
+from ..model.plan import Plan
 from ..model.values import Unknown, Value, has_unknown, reveal, unknowns_in
 from .context import PriorState
 from .decision import compare, masked_diff

@@ -8,7 +8,8 @@ from dataclasses import replace
 
 from ..dryrun.findings import Findings, merge
 from ..model.errors import join_names
-from ..model.plan import Plan, combined_fit
+from ..model.fit import combined_fit
+from ..model.plan import Plan
 from ..model.views import HEAT_PREFIX
 from ..resources.registry import TypeRegistry
 from .snapshot import ProjectSnapshot

@@ -6,9 +6,10 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from ..backends.directory import BackendDirectory
+from ..model.changes import Diff
 from ..model.errors import StackviewError
 from ..model.inputs import Inputs
-from ..model.plan import Diff, Plan
+from ..model.plan import Plan
 from ..model.views import Resource
 from .addition_finder import AdditionFinder
 

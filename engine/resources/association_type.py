@@ -7,7 +7,7 @@ from typing import TypeAlias
 
 from ..clouds import Cloud
 from ..model.errors import CloudError, NotYetPossible
-from ..model.plan import Observation
+from ..model.plan_inputs import Observation
 from ..model.values import Value
 from .contract import Consequence, Properties
 from .object_type import BuiltInType

@@ -6,7 +6,7 @@ from typing import Protocol
 
 from ..language.context import NoSuchAttribute
 from ..language.function_arguments import select_path
-from ..model.plan import Scaling
+from ..model.plan_inputs import Scaling
 from ..model.records import Record
 from ..model.values import Secret, Value, conceal
 from .contract import Properties, PropertyError, ResourceType

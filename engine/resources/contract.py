@@ -5,8 +5,9 @@ from dataclasses import dataclass, field
 from typing import Literal, Protocol, TypeAlias
 
 from ..clouds import Cloud, CloudObject
+from ..model.changes import Effect
 from ..model.errors import ResourceError
-from ..model.plan import Effect, Observation
+from ..model.plan_inputs import Observation
 from ..model.remedies import Remedy
 from ..model.schema import Schema
 from ..model.values import Value

@@ -3,7 +3,7 @@
 from functools import partial
 
 from ..model.errors import CloudError
-from ..model.plan import Observation
+from ..model.plan_inputs import Observation
 from .association_type import AssociationType, Ends
 from .contract import Consequence, Properties, ResourceType
 from .step import Existing, Step

@@ -7,7 +7,7 @@ from typing import Any
 from ..clouds import Cloud, CloudObject
 from ..clouds.kinds import AddRemove, in_words, is_declared, noun_of, require_kind
 from ..model.errors import CloudError
-from ..model.plan import Observation
+from ..model.plan_inputs import Observation
 from ..model.values import Value, conceal
 from .catalog import schema_of
 from .contract import Consequence, PlanContext, Properties, ResourceType

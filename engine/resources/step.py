@@ -12,7 +12,7 @@ from ..clouds.contract import poll_pause
 from ..clouds.kinds import in_words, kind_key, require_kind
 from ..clouds.operation_cloud import OperationCloud
 from ..model.errors import CloudError, OutcomeUnknown
-from ..model.plan import Placement
+from ..model.fit import Placement
 from ..model.values import Scrubber, Value
 
 _Arguments = ParamSpec("_Arguments")

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 
 from ..clouds import Cloud
-from ..model.plan import Observation
+from ..model.plan_inputs import Observation
 from ..model.values import Value
 from .contract import Collateral, Consequence, PlanContext, Properties, PropertyError
 from .demand import Demand

@@ -13,7 +13,7 @@ from ..model import limits
 from ..model.atomic_write import write_atomically
 from ..model.definition import Definition
 from ..model.errors import InvalidInput, Problem, Refused
-from ..model.plan import Adoption
+from ..model.plan_inputs import Adoption
 from ..model.records import child_path, parent_path
 from ..model.values import Value, reveal
 from ..store import Writer

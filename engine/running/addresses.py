@@ -7,8 +7,8 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
 
+from ..model.changes import Change
 from ..model.errors import StackviewError
-from ..model.plan import Change
 from ..model.records import Record
 from ..model.values import Unknown, Value, reveal
 from ..planning.addresses import target_id

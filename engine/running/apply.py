@@ -8,7 +8,8 @@ from functools import partial
 
 from ..language import secrecy
 from ..model.errors import Refused, StackviewError, join_names
-from ..model.plan import Plan, PlanInputs
+from ..model.plan import Plan
+from ..model.plan_inputs import PlanInputs
 from ..model.records import Record, parent_path
 from ..model.values import Value, has_unknown
 from ..model.views import Failure

@@ -7,8 +7,9 @@ from dataclasses import replace
 from functools import partial
 from operator import attrgetter
 
+from ..model.changes import Change
 from ..model.errors import InvalidInput, ResourceError
-from ..model.plan import Change, Plan
+from ..model.plan import Plan
 from ..model.records import Record, is_within_any, parent_path
 from ..model.values import reveal
 from ..planning.addresses import changes_by_record, changes_by_step

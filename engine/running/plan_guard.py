@@ -1,6 +1,7 @@
 """Keeps an apply, and its rollback, from doing more than the plan showed."""
 
-from ..model.plan import Change, Plan
+from ..model.changes import Change
+from ..model.plan import Plan
 from ..model.records import is_within_any
 from ..planning.decision import Decision
 

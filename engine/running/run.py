@@ -24,7 +24,7 @@ from .thread_pool import CallPool
 if TYPE_CHECKING:
     from ..clouds import Cloud
     from ..clouds.sites import Sites
-    from ..model.plan import PlanInputs
+    from ..model.plan_inputs import PlanInputs
     from ..resources.contract import ResourceType
     from ..resources.registry import TypeRegistry
     from ..resources.step import GuestExpectations, Peer, Step

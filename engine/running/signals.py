@@ -4,8 +4,9 @@ import threading
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
+from ..model.changes import Change
 from ..model.errors import Refused
-from ..model.plan import Change, Plan
+from ..model.plan import Plan
 from ..model.signal_address import SCALING_ROUTE, listening_address
 from ..model.signal_data import storage_error
 from ..model.values import Value

@@ -1,7 +1,7 @@
 """Checks that an update took effect. A service may accept a change and then drop it silently."""
 
 from ..model.errors import ResourceError
-from ..model.plan import Observation
+from ..model.plan_inputs import Observation
 from ..model.records import Record
 from ..model.values import Scrubber, format_value, has_secret
 from ..resources.contract import ResourceType

@@ -7,9 +7,8 @@ from json import JSONDecodeError
 from sqlalchemy import Connection, Table, delete, select, update
 
 from ..language.erasure import TemplateEraser, blank_secrets
-from ..model.cloud_binding import LOCAL
+from ..model.cloud_binding import LOCAL, MANIFEST
 from ..model.definition import Definition
-from ..model.plan import MANIFEST
 from ..model.values import Scrubber, Value
 from . import codec, plan_rows, secret_objects
 from .damage import UnreadableRow

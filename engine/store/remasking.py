@@ -12,7 +12,7 @@ from json import JSONDecodeError
 from sqlalchemy import Connection, select, update
 
 from ..language import secrecy
-from ..model.plan import MANIFEST
+from ..model.cloud_binding import MANIFEST
 from ..model.values import Scrubber, Secret, Value, has_secret, mask
 from . import codec
 from .damage import UnreadableRow

@@ -6,8 +6,9 @@ from collections.abc import Callable, Iterator
 from copy import copy
 from dataclasses import dataclass, field, fields
 
+from ..model.changes import Diff
 from ..model.errors import Location
-from ..model.plan import Allocation, Diff
+from ..model.fit import Allocation
 from ..model.records import Record, is_within
 from ..model.values import Scrubber, Value, mask, reveal
 from ..model.views import Event, Resource, ResourceDetail, Stack

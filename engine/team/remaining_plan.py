@@ -7,8 +7,9 @@ from collections.abc import Collection
 from dataclasses import replace
 
 from ..manifests.preview import RUN_COMPLETE
+from ..model.changes import Change
 from ..model.errors import Refused
-from ..model.plan import Change, Plan
+from ..model.plan import Plan
 from ..model.records import Record, is_within
 from ..planning.decision import Decision
 from ..planning.previews import Previews

@@ -12,9 +12,10 @@ from datetime import UTC, datetime
 
 from ...clouds import Cloud
 from ...clouds.openstack.heat_api import HeatStackRef
+from ...model.changes import Diff
 from ...model.drift import Additions, describe_drift
 from ...model.errors import StackviewError
-from ...model.plan import Diff, Observation
+from ...model.plan_inputs import Observation
 from ...model.records import Record
 from ...model.values import Scrubber, Value, conceal, has_secret, has_unknown, mask, reveal
 from ...model.views import HEAT_PREFIX, Event, Failure, Resource, Stack

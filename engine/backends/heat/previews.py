@@ -8,9 +8,11 @@ from dataclasses import dataclass, field, replace
 from ...clouds import Cloud
 from ...clouds.openstack.heat_api import HeatApi
 from ...language.context import Undecided
+from ...model.changes import Cause, Change
 from ...model.definition import Definition
 from ...model.errors import Busy, InvalidInput, Problem, Refused, join_names
-from ...model.plan import Cause, Change, HeatRequest, Plan, PlanInputs
+from ...model.plan import Plan
+from ...model.plan_inputs import HeatRequest, PlanInputs
 from ...model.records import Record
 from ...model.values import Value, conceal, reveal
 from ...planning.context import PriorState

@@ -10,7 +10,7 @@ from datetime import datetime
 from ...clouds.openstack.heat_api import HeatApi, HeatItem, HeatStackRef, linked_stack
 from ...model import limits
 from ...model.errors import StateError
-from ...model.plan import HeatRequest
+from ...model.plan_inputs import HeatRequest
 from ...model.records import child_path
 from ...model.values import Scrubber
 from ...model.views import Event, Failure

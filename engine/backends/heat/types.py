@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from ...model.plan import Observation
+from ...model.plan_inputs import Observation
 from ...model.values import has_unknown
 from ...resources.containers import ContainerType, RemoteStackType
 from ...resources.contract import (

@@ -7,7 +7,7 @@ from typing import NoReturn
 
 from ...model.cloud_binding import CloudBinding
 from ...model.errors import CloudError, Refused
-from ...model.plan import Allocation, Placement
+from ...model.fit import Allocation, Placement
 from ...placement import Fleet
 from ..contract import CapacitySnapshot, CloudObject, Fields
 from ..kinds import find_kind, require_kind

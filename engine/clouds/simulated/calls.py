@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from contextlib import AbstractContextManager
 
-from ...model.plan import Placement
+from ...model.fit import Placement
 from ...placement import zones
 from ..assumptions import assumed_id
 from ..contract import ASSUMED, CloudObject, Fields

@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import cache
 
-from ...model.plan import Allocation
+from ...model.fit import Allocation
 from ..contract import CapacitySnapshot, Cloud, CloudObject
 from ..marks import mark_for
 from .calls import SimulatedCloud

@@ -3,7 +3,7 @@
 from collections.abc import Container, Iterator
 from dataclasses import dataclass
 
-from ...model.plan import Effect
+from ...model.changes import Effect
 from ..contract import CloudObject
 from ..kinds import describe
 from .memory_objects import MemoryObjectStore

@@ -6,7 +6,7 @@ from functools import cache
 from typing import Any, ClassVar
 
 from ...model.errors import CloudError
-from ...model.plan import Placement
+from ...model.fit import Placement
 from ...placement.consumers import ConsumerInfo
 from ..contract import CloudObject, Fields
 from ..discovery import load_service

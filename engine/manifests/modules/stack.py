@@ -8,10 +8,11 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Protocol
 
+from ...model.changes import Change
 from ...model.cloud_binding import LOCAL, CloudBinding
 from ...model.errors import InvalidInput, NoFit, Refused, join_names
 from ...model.inputs import Inputs
-from ...model.plan import Change, Plan
+from ...model.plan import Plan
 from ...model.records import is_within
 from ...model.values import MASK, Unknown, Value, conceal, has_unknown, mask
 from ...running.operation import Operation

@@ -6,7 +6,7 @@ from contextlib import suppress
 from typing import Any
 
 from ...clouds import CloudObject, ObjectKind, Rest
-from ...model.plan import Observation
+from ...model.plan_inputs import Observation
 from ...model.values import Value
 from ...resources.contract import Properties
 from ...resources.imported import still_unread

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
-from ...model.plan import Observation
+from ...model.plan_inputs import Observation
 from ...model.values import has_unknown, reveal
 from ...resources.contract import Diagnostic, PlannedStep, Properties
 from ...resources.step import Existing

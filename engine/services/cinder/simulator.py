@@ -10,7 +10,7 @@ from ...clouds.simulated.objects import ObjectStore
 from ...clouds.simulated.sealing import OUTLINE
 from ...clouds.simulated.simulator import Simulator
 from ...model.errors import CloudError
-from ...model.plan import Placement
+from ...model.fit import Placement
 from ...placement import NoHost
 from ...placement.consumers import ConsumerInfo
 from ...placement.server_requests import has_room

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from ...clouds import MARK_KEY, CloudObject, Fields, InDescription, InMap, ObjectKind, Rest, Status
 from ...model.errors import CloudError
-from ...model.plan import Observation
+from ...model.plan_inputs import Observation
 from ...model.values import Value, has_unknown, reveal
 from ...resources.contract import (
     Consequence,

@@ -6,7 +6,7 @@ import string
 from collections.abc import Collection, Iterable, Mapping
 
 from ...model.errors import ResourceError
-from ...model.plan import Observation
+from ...model.plan_inputs import Observation
 from ...model.properties import to_type
 from ...model.values import (
     Secret,

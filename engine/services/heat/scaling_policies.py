@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from ...model.clock import seconds_left
 from ...model.errors import Refused
-from ...model.plan import Scaling
+from ...model.plan_inputs import Scaling
 from ...model.records import Record
 from ...model.signal_address import NO_LISTENER_URL, SCALING_ROUTE
 from ...model.values import Secret, Value, has_unknown, reveal

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable
 from typing import Any
 
 from ...clouds import NO_STATUS, AddRemove, CloudObject, InDescription, ObjectKind, Rest, Status
-from ...model.plan import Observation
+from ...model.plan_inputs import Observation
 from ...model.values import Value
 from ...resources.contract import Consequence, PlanContext, Properties
 from ...resources.demand import Demand

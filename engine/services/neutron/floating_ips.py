@@ -5,7 +5,7 @@ from functools import partial
 
 from ...clouds import Cloud, CloudObject, InDescription, Rest, Status
 from ...model.errors import CloudError
-from ...model.plan import Observation
+from ...model.plan_inputs import Observation
 from ...model.values import Value, reveal
 from ...resources.association_type import AssociationType, Ends, retry_on_conflict
 from ...resources.contract import Consequence, FindPeer, PlanContext, Properties

@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import partial
 
 from ...model.errors import CloudError
-from ...model.plan import Observation
+from ...model.plan_inputs import Observation
 from ...resources.association_type import AssociationType, Ends, retry_on_conflict
 from ...resources.contract import Properties
 from ...resources.step import Existing, Step

@@ -6,7 +6,7 @@ from ipaddress import ip_address, ip_interface
 
 from ...clouds import ASSUMED, Cloud, CloudObject
 from ...model.formats import has_format
-from ...model.plan import Observation
+from ...model.plan_inputs import Observation
 from ...model.values import Value, reveal
 from ...resources.association_type import Ends
 from ...resources.contract import Consequence, Properties, PropertyError

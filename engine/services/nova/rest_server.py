@@ -12,7 +12,7 @@ from ...clouds.openstack.api_settings import Version
 from ...clouds.openstack.driver import RestDriver, without_nulls
 from ...clouds.openstack.errors import sanitize_message, suppress_status
 from ...model.errors import CloudError
-from ...model.plan import Placement
+from ...model.fit import Placement
 from .features import NOVA_VERSIONS, REIMAGE, SET_DELETE_ON_TERMINATION
 from .rest import FlavorDriver
 from .server_volumes import is_attached

@@ -4,7 +4,7 @@ import json
 from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from ...clouds import CloudObject, InTags, ObjectKind, Rest, Status
-from ...model.plan import Effect
+from ...model.changes import Effect
 from ...model.values import Unknown, Value, reveal
 from ...placement import server_requests
 from ...resources.contract import (

@@ -9,7 +9,7 @@ from ...clouds.server_needs import NeedsReader
 from ...clouds.simulated.objects import ObjectStore
 from ...clouds.simulated.stack_aggregates import with_stack_aggregates
 from ...model.errors import CloudError, NoFit
-from ...model.plan import Placement
+from ...model.fit import Placement
 from ...placement import (
     Fleet,
     Guest,

@@ -8,7 +8,7 @@ from ...clouds.simulated.checks import check_metadata
 from ...clouds.simulated.objects import ObjectStore
 from ...clouds.simulated.simulator import PROJECT, Simulator
 from ...model.errors import CloudError
-from ...model.plan import Placement
+from ...model.fit import Placement
 from ...placement.consumers import ConsumerInfo
 from ...placement.server_requests import max_per_host
 from . import simulator_devices, simulator_groups, simulator_images, simulator_scheduling

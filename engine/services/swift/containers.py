@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 
 from ...clouds import MARK_KEY, NO_STATUS, CloudObject, InMap, Rest
 from ...model.errors import CloudError
-from ...model.plan import Observation
+from ...model.plan_inputs import Observation
 from ...model.values import Secret, Value, reveal
 from ...resources.contract import (
     Consequence,
