@@ -71,7 +71,7 @@ async def take_screenshots(engine: Engine) -> None:
         await screen.pilot.resize_terminal(*SMALL)
         await screen.see("25 steps")
         await screen.press("j", "j", "j")
-        await take("timeline.svg", "which it needs")
+        await take("timeline.svg", "which it uses")
 
         await screen.press("escape", "2")
         await screen.see("cn-4")

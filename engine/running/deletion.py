@@ -82,7 +82,7 @@ async def delete_resource(
     if not await run.wait_at_hook(record, "pre-delete"):
         return False
     kind = run.types.implemented(record.type)
-    reason = f"predecessor {record.shown_id}" if record.retired_by and record.id else ""
+    reason = f"the old object {record.shown_id}" if record.retired_by and record.id else ""
     work = partial(_delete_object, run, kind, "Retain" if record.hollow else policy, deleted)
     prepare = partial(run.make_step, record)
     if not await run.run_step(record, "DELETE", kind or ResourceType(), prepare, work, reason):

@@ -150,7 +150,7 @@ def forget(writer: Writer, resource: str | None) -> str:
         writer.remove(record)
         if not (record.container or record.is_placeholder):
             names.append(record.path)
-            id = record.shown_id or f"whatever has the token {record.token}"
+            id = record.shown_id or f"(if it was made; its token is {record.token})"
             writer.event(record.path, "FORGET_COMPLETE", f"left in the cloud: {record.label} {id}")
     left = {record.path for record in writer.records.values()}
     stack.protected = [path for path in stack.protected if path in left]

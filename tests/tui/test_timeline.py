@@ -103,7 +103,7 @@ async def test_it_follows_a_running_operation_and_reaches_past_ones(bench):
         await screen.press("j", "t")
         await screen.see("1 of 2 · CREATE_COMPLETE", re.compile(r"base → \[g\]/\d → top"))
         await screen.press("o", "G", "c")
-        await screen.see("4 of 5 steps", "after [g], which it needs")
+        await screen.see("4 of 5 steps", "after [g], which it uses")
         assert screen.app.clipboard.startswith("base\tcreate\t")
         await screen.press("]")
         await screen.see("2 of 2 · UPDATE_COMPLETE")

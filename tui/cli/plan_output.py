@@ -61,7 +61,7 @@ def plan_lines(plan: Plan, *, explain_refusal: bool = True) -> Iterator[Line]:
     yield ""
     yield from wrap_lines(f"{plan_summary(plan).capitalize()}.", style="bold")
     if losing := [change for change in changes if "data-loss" in change.effects]:
-        verb = "is" if all(change.certain for change in losing) else "may be"
+        verb = "will be" if all(change.certain for change in losing) else "may be"
         names = join_names([change.resource for change in losing], 4)
         yield from wrap_lines(f"! Data {verb} lost in {names}.", style="bold red")
     if plan.fit.placements or plan.fit.verdict != "fits":

@@ -317,7 +317,7 @@ def _about(step: TimedStep, timeline: _Timeline) -> Iterator[Text]:
         earlier = [s for s in timeline.critical if not s.is_open and s.last.seq < step.first.seq]
         peers = [s for s in earlier if s.within is step.within]
         if peers:
-            why = "which needed it" if step.action == "delete" else "which it needs"
+            why = "which used it" if step.action == "delete" else "which it uses"
             line.append(f", after {clean(peers[-1].path)}" + f", {why}" * timeline.critical[step])
     yield line
     yield Text(clean(step.last.reason or step.first.reason), "muted")

@@ -126,7 +126,7 @@ class GraphTree(RowList[str]):
             (clean(name), mark_style if mark_style and self.TINTS_RELATED else cells.style),
         )
         guide = "" if self._row_filter else self._guide(key, room - 3 - min(label.cell_len, 16))
-        left = Text.assemble((guide, "border"), cells.glyph, " ", label)
+        left = Text.assemble(guide, cells.glyph, " ", label)
         row = Text.assemble((f"{mark} ", mark_style), fit_width(left, room), " ")
         if width >= _ROOM_FOR_TYPES:
             wide = width >= _ROOM_FOR_SERVICES
@@ -143,7 +143,7 @@ class GraphTree(RowList[str]):
                 row.append(words + short_names(others), "muted")
         return align_ends(row, cells.right, width - 1) if cells.right else row
 
-    def _guide(self, path: str, room: int) -> str:
+    def _guide(self, path: str, room: int) -> Text:
         """Return the tree lines before a row. If they exceed `room`, its depth is named."""
         layout, depth = self.tree_layout, self.tree_layout.depth[path]
         step = _STEP if self._widest_name <= max(self.size.width * 9 // 20, 28) - 3 else 2
@@ -156,7 +156,8 @@ class GraphTree(RowList[str]):
             else:
                 parts.append(("└" if last else "├").ljust(step - 1, "─") + " ")
             path = layout.parent[path]
-        return (f"depth {depth:<2} " if shown < depth else "") + "".join(reversed(parts))
+        label = f"depth {depth:<2} " if shown < depth else ""
+        return Text.assemble((label, "muted"), ("".join(reversed(parts)), "border"))
 
     def _relation(self, path: str) -> tuple[str, str]:
         """Return the arrow and style for a row that the selection needs, or that needs it."""
