@@ -56,6 +56,7 @@ reference: .venv/dev-$(FILES)
 
 screenshot: .venv/dev-$(FILES)
 	$(BIN)/python scripts/screenshot.py
+	$(BIN)/python scripts/animation.py
 
 # Debian's Python has no ensurepip, so there the system's pip puts pip into the environment.
 $(BIN)/pip:

@@ -24,6 +24,7 @@ _WRITING_ACTIONS = {
     "resource": "clear_hook restart unhealthy healthy protect unprotect move signal forget",
     "preview": "apply rollback force message move unprotect forget refresh",
     "history": "message",
+    "capacity": "migrate",
 }
 # The keys, by action id, that the configuration gives in place of the defaults.
 _remapped: dict[str, tuple[str, ...]] = {}

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, cast
 
 from rich.text import Text
 from textual import events
+from textual.app import ComposeResult
 from textual.filter import LineFilter
 from textual.notifications import SeverityLevel
 from textual.screen import Screen
@@ -31,11 +32,14 @@ from .textual_internals import SecretSafeApp, set_frame_period, split_alt_keys
 from .type_ahead import KeyQueue, UserInput
 from .widgets.command_bar import CommandBar
 from .widgets.drawing import AsciiFilter, recolour_titles
+from .widgets.guide_line import GuideLine, GuideStep
 from .widgets.header_footer import Header
 from .wording import clean
 
 if TYPE_CHECKING:
     from stackview.engine import Operation
+
+Guide = Callable[["Stackview"], GuideStep]
 
 _KEPT_WARNINGS = 200
 # More toasts than this at once would cover the screen.
@@ -46,7 +50,7 @@ class Stackview(SecretSafeApp, inherit_bindings=False):
     """The app. It owns the engine, the tabs, and the operations that run in this window.
 
     `file` is opened at the start: a saved plan for review, and any other in Build.
-    Without `other_clouds`, `:cloud` is not offered.
+    Without `other_clouds`, `:cloud` is not offered. `guide` gives the text of the demo's top line.
     """
 
     TITLE = "stackview"
@@ -75,6 +79,7 @@ class Stackview(SecretSafeApp, inherit_bindings=False):
         file: Path | None = None,
         ascii: bool = False,
         encoding: str = "utf-8",
+        guide: Guide | None = None,
     ) -> None:
         super().__init__()
         preferences = engine.preferences
@@ -83,6 +88,7 @@ class Stackview(SecretSafeApp, inherit_bindings=False):
         configured = encoding != "utf-8" if preferences.ascii is None else preferences.ascii
         self._ascii = AsciiFilter(ascii or configured, encoding if ascii or configured else "utf-8")
         self._first_file = file
+        self._guide = guide
         self.engine = engine
         self._other_clouds = other_clouds
         self._clouds: list[str] | None = None
@@ -125,6 +131,11 @@ class Stackview(SecretSafeApp, inherit_bindings=False):
             from .screens.saved_plan import open_plan_or
 
             open_plan_or(self.jobs, file, lambda: self.call_later(self.show_file, file))
+
+    def compose_guide(self) -> ComposeResult:
+        """Yield the demo's guide line, if there is one. Each page and dialog has its own."""
+        if self._guide:
+            yield GuideLine(partial(self._guide, self))
 
     # The configuration
 
@@ -184,6 +195,13 @@ class Stackview(SecretSafeApp, inherit_bindings=False):
         """Switch to a tab, and return its own page, which other pages may be covering."""
         await self.switch_mode(name)
         return cast(Page, self.screen_stack[0])
+
+    def screens_of(self, tab: str) -> list[Screen[Any]]:
+        """Return a tab's page and the screens that cover it, or none if it was never opened."""
+        try:
+            return self.get_screen_stack(tab)
+        except KeyError:
+            return []
 
     async def _show_tab_page(self, name: str) -> Page:
         """Switch to a tab, close the pages that cover its own page, and return that page."""
@@ -419,13 +437,17 @@ class Stackview(SecretSafeApp, inherit_bindings=False):
 
 
 def run(
-    engine: Engine, other_clouds: bool = True, file: Path | None = None, ascii: bool = False
+    engine: Engine,
+    other_clouds: bool = True,
+    file: Path | None = None,
+    ascii: bool = False,
+    guide: Guide | None = None,
 ) -> None:
     """Run the app in the terminal until the user quits. After a crash, exit with its report."""
     latency.tune_interpreter()
     set_frame_period(latency.FRAME_SECONDS)
     split_alt_keys(is_configured_key)
-    app = Stackview(engine, other_clouds, file, ascii, terminal_encoding())
+    app = Stackview(engine, other_clouds, file, ascii, terminal_encoding(), guide)
     with graceful_shutdown(app), asyncio.Runner(loop_factory=latency.event_loop) as runner:
         runner.run(app.run_async())
     if app.crash_report:

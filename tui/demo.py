@@ -1,11 +1,13 @@
 """`stackview demo`: the real engine and screen, on a temporary state with sample stacks."""
 
+import json
 import shutil
 import signal
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 import yaml
 
@@ -15,7 +17,7 @@ from .samples import sample
 
 # The order matters: billing fails because it asks for an address that monitoring has taken.
 # Its preview foresees that, so it is forced.
-_STACKS = {
+_STACKS: dict[str, tuple[str, dict[str, str]]] = {
     "monitoring": ("demo/monitoring.yaml", {}),
     "packet-core": ("templates/pinned-workers.yaml", {"flavor": "c4.dpdk"}),
     "billing": ("demo/billing.yaml", {}),
@@ -24,34 +26,62 @@ _STACKS = {
 _OPEN_SSH = {"direction": "ingress", "protocol": "tcp", "port_range_min": 22, "port_range_max": 22}
 
 
-def add_drift(engine: Engine) -> None:
+def add_drift(engine: Engine, samples: Path | None = None) -> None:
     """Create a stack that uses another, change it by hand, and check it."""
     for name in ("backbone", "bastion"):
-        engine.apply(engine.preview(name, Inputs(sample(f"demo/{name}.yaml")))).wait()
+        template = (samples or sample("")) / f"demo/{name}.yaml"
+        engine.apply(engine.preview(name, Inputs(template))).wait()
     by_hand = engine.edit_cloud()
     by_hand.add("security_group_rule", _OPEN_SSH | {"security_group_id": "bastion/access"})
     by_hand.set("bastion/host", {"name": "bastion-do-not-touch"})
     engine.check("bastion").wait()
 
 
-def populate(engine: Engine, latency: float | None = None, *, drift: bool = False) -> None:
+def populate(engine: Engine, latency: float | None = None) -> None:
     """Load the demo's cloud and create its stacks. `latency` overrides the cloud file's."""
-    cloud = yaml.safe_load(sample("demo/cloud.yaml").read_bytes())
+    cloud = _read_sample("demo/cloud.yaml")
+    _create_stacks(engine, cloud, sample(""), {})
+    _load_cloud(engine, cloud, latency)
 
-    def load(seconds: float) -> None:
-        with TemporaryDirectory(dir=engine.home.parent) as folder:
-            file = Path(folder, "cloud.yaml")
-            file.write_text(yaml.safe_dump(cloud | {"latency": seconds}, sort_keys=False))
-            engine.load_cloud(file)
 
+def set_up_story(engine: Engine, folder: Path, latency: float | None = None) -> None:
+    """Create the state in which the story begins, from copies of the templates in `folder`.
+
+    billing fails while there is room for its large server. Other guests then take that room.
+    """
+    for name in ("demo", "templates"):
+        # The installed files may be read-only, so their permissions are not copied.
+        for file in sample(name).rglob("*.yaml"):
+            copy = folder / file.relative_to(sample(""))
+            copy.parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(file, copy)
+    cloud, story = _read_sample("demo/cloud.yaml"), _read_sample("demo/story.yaml")
+    cloud["flavors"] |= story.pop("flavors")
+    _create_stacks(engine, cloud, folder, {"billing": {"ledger_flavor": "c12.pinned"}})
+    add_drift(engine, folder)
+    _load_cloud(engine, cloud | {key: cloud[key] | more for key, more in story.items()}, latency)
+
+
+def _read_sample(name: str) -> Any:
+    return yaml.load(sample(name).read_bytes(), getattr(yaml, "CSafeLoader", yaml.SafeLoader))
+
+
+def _load_cloud(engine: Engine, cloud: dict[str, Any], latency: float | None) -> None:
+    with TemporaryDirectory(dir=engine.home.parent) as folder:
+        file = Path(folder, "cloud.json")
+        file.write_text(json.dumps(cloud if latency is None else cloud | {"latency": latency}))
+        engine.load_cloud(file)
+
+
+def _create_stacks(
+    engine: Engine, cloud: dict[str, Any], samples: Path, more: dict[str, dict[str, str]]
+) -> None:
+    """Load a cloud and create the stacks on it. `more` has further parameters, by stack."""
     # Nobody is watching yet, so nothing needs to take time.
-    load(0)
+    _load_cloud(engine, cloud, 0)
     for name, (template, parameters) in _STACKS.items():
-        inputs = Inputs(sample(template), parameters=parameters)
+        inputs = Inputs(samples / template, parameters=parameters | more.get(name, {}))
         engine.apply(engine.preview(name, inputs), force=True).wait()
-    if drift:
-        add_drift(engine)
-    load(cloud["latency"] if latency is None else latency)
 
 
 @contextmanager
@@ -77,12 +107,15 @@ def _temporary_folder() -> Iterator[str]:
 def run(read_only: bool = False, ascii: bool = False) -> None:
     """Create the demo's state, show it on the screen, and remove it afterwards."""
     from . import app
+    from .demo_story import next_step
 
     with (
         _temporary_folder() as folder,
         Engine(Path(folder, "state"), Path(folder, "config")) as engine,
     ):
-        populate(engine, drift=True)
+        set_up_story(engine, Path(folder))
         with Engine(engine.home, engine.config, read_only=read_only) as shown:
+            # The user's keys apply, but no other setting: a webhook must not hear of the demo.
+            shown.preferences = Engine().preferences
             # A stack on a real cloud would be lost with the state.
-            app.run(shown, other_clouds=False, ascii=ascii)
+            app.run(shown, other_clouds=False, ascii=ascii, guide=next_step)

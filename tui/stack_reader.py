@@ -132,5 +132,7 @@ def is_unfinished(resource: Resource) -> bool:
     return bool(resource.pending) or resource.status.endswith("_IN_PROGRESS")
 
 
-def _sort_key(stack: StackSummary) -> tuple[bool, bool, bool, str]:
-    return not is_live(stack), not is_broken(stack), stack.kind.remote, stack.name
+def _sort_key(stack: StackSummary) -> tuple[bool, bool, bool, bool, str]:
+    """Put failed stacks first, then those whose check found drift, and deleted ones last."""
+    is_well, was_checked = not is_broken(stack), stack.status == "CHECK_FAILED"
+    return not is_live(stack), is_well, was_checked, stack.kind.remote, stack.name

@@ -1,5 +1,5 @@
-# This fails in the demo, because the monitoring stack already has the address. Edit the stack (e)
-# and give it another.
+# This fails in the demo, because the monitoring stack already has the address. Give the
+# parameter ledger_address another.
 heat_template_version: 2018-08-31
 
 description: The invoicing service and its ledger.
@@ -12,6 +12,12 @@ parameters:
     default: 10.0.0.50
     constraints:
       - custom_constraint: ip_addr
+  ledger_flavor:
+    type: string
+    label: Ledger flavor
+    default: c2.pinned
+    constraints:
+      - custom_constraint: nova.flavor
 
 resources:
   password:
@@ -23,7 +29,7 @@ resources:
       network: private
       subnet: private-subnet
       address: {get_param: ledger_address}
-      flavor: c2.pinned
+      flavor: {get_param: ledger_flavor}
       size: 50
       password: {get_attr: [password, value]}
 

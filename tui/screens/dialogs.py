@@ -41,6 +41,7 @@ class Dialog(ModalScreen[_Answer | None]):
         self.viewer = TextViewer([Text(text)] if isinstance(text, str) else text, classes=None)
 
     def compose(self) -> ComposeResult:
+        yield from cast("Stackview", self.app).compose_guide()
         with Vertical(classes=f"frame -{self._tone}") as frame:
             set_title(frame, Text(self._title, f"{self._tone}.bold"))
             yield from self.compose_body()

@@ -14,6 +14,7 @@ from ..background import JobRunner
 from ..job_control import go_to_shell
 from ..textual_internals import CoverableScreen
 from ..widgets.command_bar import CommandBar
+from ..widgets.guide_line import GuideLine
 from ..widgets.header_footer import ALWAYS_SHOWN, Footer, Header
 from ..widgets.row_list import RowList
 from .dialogs import Notice, Option, Pick
@@ -82,6 +83,7 @@ class Page(CoverableScreen):
         return self.shell.engine
 
     def compose(self) -> ComposeResult:
+        yield from self.shell.compose_guide()
         yield Header()
         yield from self.compose_body()
         yield self._bar
@@ -202,7 +204,7 @@ class Page(CoverableScreen):
                 break
             node.add_class("-zoomed")
             for other in cast(Widget, node).siblings:
-                if not isinstance(other, Header | Footer | CommandBar):
+                if not isinstance(other, Header | Footer | CommandBar | GuideLine):
                     other.add_class("-eclipsed")
 
     def unzoom(self) -> bool:

@@ -90,6 +90,13 @@ class PreviewPage(Page):
         self._rollback = self._hide_unchanged = self._applying = self._checking = False
         # Whether the operator has turned rollback on or off, which then outlasts a new preview.
         self._rollback_is_chosen = False
+        # Whether the user has gone to make room. The plan is then made again on their return.
+        self.awaits_room = False
+
+    @property
+    def plan(self) -> Plan | None:
+        """The plan that is shown, or None while it is being made."""
+        return self._plan
 
     def compose_body(self) -> ComposeResult:
         yield self._verdict
@@ -100,6 +107,11 @@ class PreviewPage(Page):
     def on_mount(self) -> None:
         self._tree.host_names = self.shell.host_names
         self.action_again()
+
+    def on_screen_resume(self) -> None:
+        if self.awaits_room:
+            self.awaits_room = False
+            self.action_again()
 
     def action_again(self) -> None:
         self._plan, self._checking = None, False
@@ -321,6 +333,7 @@ class PreviewPage(Page):
         return bool(self._plan and self._plan.needs_room)
 
     def action_room(self) -> None:
+        self.awaits_room = True
         self.app.call_later(self.shell.make_room_for, self._plan)
 
     def action_rollback(self) -> None:

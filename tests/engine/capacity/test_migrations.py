@@ -1,7 +1,11 @@
 """Carrying out a plan's migrations on the local cloud."""
 
+import re
+
 import pytest
 from bench import group, hot, probe, ref, resource, server
+from capacity_mock import MockCapacity
+from screen_support import terminal
 
 from stackview.engine import Engine, Refused, StalePlan, plan_drain
 
@@ -59,3 +63,34 @@ def test_a_migration_cannot_use_room_that_a_preview_has_yet_to_free(bench):
     view.fleet.claim({stack.resources["b"].id: {}})
     with pytest.raises(Refused, match="cn2 still holds s/b"):
         bench.engine.migrate(view, plan_drain(view, ["cn1"]).plan.moves)
+
+
+async def test_the_screen_migrates_only_after_a_yes(bench):
+    bench.cloud(providers=HOSTS[:2])
+    bench.apply(hot({"web": server()}))
+    async with terminal(bench.engine, (80, 24)) as screen:
+        await screen.press("2")
+        await screen.see("cn2")
+        await screen.command("drain cn1")
+        for answer in "ny":
+            await screen.see("a migrate")
+            assert bench.engine.show("s").resources["web"].summary == "cn1"
+            await screen.press("a")
+            await screen.see("Migrate 1 guest?", "s/web  cn1 → cn2")
+            await screen.press(answer)
+            await screen.gone("Migrate 1 guest?")
+        await screen.gone("a migrate")
+        await screen.press("1")
+        await screen.see(re.compile("✔ web .*cn2"))
+
+
+async def test_a_real_cloud_is_offered_only_the_script(mock, mocked):
+    MockCapacity(mock, 2).boot("a", "web-a", "h0")
+    with pytest.raises(Refused, match="real cloud are not migrated"):
+        mocked.engine.migrate(*drain(mocked.engine, "h0"))
+    async with terminal(mocked.engine) as screen:
+        await screen.press("2")
+        await screen.see("h1")
+        await screen.command("drain h0")
+        await screen.see("M save")
+        assert "a migrate" not in screen.text

@@ -13,6 +13,7 @@ from ...widgets.row_list import RowList
 from ..page import Page
 from .fleet_grid import FleetGrid
 from .fleet_pane import FleetPane
+from .migrate import MigrateKey
 from .questions import Questions
 from .upkeep import PlanKeys, UpkeepQuestions
 
@@ -74,7 +75,12 @@ class CapacityPage(Page):
         self._host = self._questions.host
         self._upkeep = UpkeepQuestions(self, self._fleet, self._questions)
         steps = PlanKeys(self, self._fleet, self._questions)
-        self.delegates = (self._host, steps, self._questions, self._upkeep, self._fleet)
+        migrate = MigrateKey(self, self._questions)
+        self.delegates = (self._host, migrate, steps, self._questions, self._upkeep, self._fleet)
+
+    @property
+    def questions(self) -> Questions:
+        return self._questions
 
     def compose_body(self) -> ComposeResult:
         left = Vertical(self._fleet.frame, self._host.frame, self._fleet.grid, id="left")

@@ -65,6 +65,11 @@ class Questions:
         return self._question is not None
 
     @property
+    def is_working(self) -> bool:
+        """Whether the open question has yet to get its first answer."""
+        return self.is_open and self._answered is not self._question
+
+    @property
     def search(self) -> LongQuestion | None:
         """The open question, if it is one that may take long."""
         return self._question if isinstance(self._question, LongQuestion) else None

@@ -86,6 +86,11 @@ class StacksPage(Page):
         self._filters_tree = False
         self._shows_error = False
 
+    @property
+    def selection(self) -> Selection | None:
+        """The stacks and what is selected, or None until the state has been read."""
+        return self._selection if self._snapshot else None
+
     def compose_body(self) -> ComposeResult:
         yield Horizontal(self._list, self._frame, self._side, id="panes")
         yield self._events
