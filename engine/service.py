@@ -12,7 +12,6 @@ from typing import TYPE_CHECKING, Any, Literal, Self
 from .model.changes import Diff
 from .model.errors import InvalidInput, Problem, Refused
 from .model.inputs import Inputs, ManifestInputs
-from .model.plan import Plan, require_verdict
 from .model.time_limit import time_limit
 from .model.values import Value
 from .model.views import (
@@ -43,6 +42,7 @@ if TYPE_CHECKING:
     from .clouds.simulated.cloud import LocalCloud
     from .importing.service import Imports
     from .model.definition import Definition
+    from .model.plan import Plan
     from .model.sketch import Sketch
     from .model.type_views import TypeDetail, TypeSummary
     from .project.drift import Drift
@@ -299,7 +299,7 @@ class Engine:
         """Keep the plan in the state, and write a file with its secrets masked that names it."""
         from .store import saved_plans
 
-        require_verdict(plan)
+        plan.require_verdict()
         saved_plans.save(self._wiring.store, plan, file)
 
     def load_plan(self, file: Path) -> Plan:
@@ -333,7 +333,7 @@ class Engine:
         `message` goes into the history, in place of any that the plan has.
         """
         self._wiring.require_writable(f"the {plan.action} of '{plan.stack}'")
-        require_verdict(plan)
+        plan.require_verdict()
         plan = self.audit.with_message(plan, message)
         rollback = plan.rollback_by_default if rollback is None else rollback
         at_once = self._wiring.settings.concurrency if concurrency is None else concurrency

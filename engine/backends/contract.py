@@ -1,5 +1,7 @@
 """`StackBackend`: everything that can be done with one stack, whoever runs it."""
 
+from __future__ import annotations
+
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
@@ -10,13 +12,13 @@ from ..model.changes import Diff
 from ..model.definition import Definition
 from ..model.drift import FindAdditions
 from ..model.inputs import Inputs, ManifestInputs
-from ..model.plan import Plan
 from ..model.stack_kinds import StackKind
 from ..model.values import Value
 from ..model.views import Event, Form, Graph, ResourceDetail, Revision, Stack
 
 if TYPE_CHECKING:
     from ..clouds import Cloud
+    from ..model.plan import Plan
     from ..running.operation import Operation
 
 # The kind of inputs that a backend takes.
@@ -48,7 +50,7 @@ class CloudResource:
     path: str
     type: str
     id: str | None = field(repr=False)
-    cloud: "Cloud"
+    cloud: Cloud
     properties: Callable[[], dict[str, Value]]
     in_heat: bool = False
 
@@ -142,7 +144,7 @@ class StackBackend(ABC, Generic[Source]):
     @abstractmethod
     def apply(
         self, plan: Plan, force: bool, rollback: bool, timeout: float | None, concurrency: int
-    ) -> "Operation":
+    ) -> Operation:
         """Start to carry out a plan, and return the running operation.
 
         `force` overrides no-fit, and `rollback` undoes the operation if it fails. `timeout` is in
@@ -210,7 +212,7 @@ class StackBackend(ABC, Generic[Source]):
     def preview_suspend_or_resume(self, action: Literal["suspend", "resume"]) -> Plan:
         self.refuse(action)
 
-    def check(self, find_additions: FindAdditions) -> "Operation":
+    def check(self, find_additions: FindAdditions) -> Operation:
         """Start an operation that compares each resource with the cloud, and fails on drift."""
         self.refuse("check")
 

@@ -1,5 +1,7 @@
 """Finding the backend for a stack's name, for a set of inputs or for a plan."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -9,7 +11,6 @@ from typing import TYPE_CHECKING, Any
 from ..model.cloud_binding import MANIFEST, CloudBinding
 from ..model.errors import NotFound, Refused, StackviewError
 from ..model.inputs import Inputs, ManifestInputs
-from ..model.plan import Plan
 from ..model.views import HEAT_PREFIX, Stack
 from ..store import StackRow
 from ..store.stack_queries import StackQueries
@@ -18,6 +19,7 @@ from .stored import ManifestBackend, StoredBackend, TemplateBackend
 
 if TYPE_CHECKING:
     from ..clouds.directory import CloudDirectory
+    from ..model.plan import Plan
     from .heat.session import HeatSession
 
 
@@ -29,11 +31,11 @@ class BackendDirectory:
     """
 
     queries: StackQueries
-    clouds: Callable[[], "CloudDirectory"]
+    clouds: Callable[[], CloudDirectory]
     warn: Callable[[str], None]
     # The first opens the session with Heat. The second returns it only if it is open.
-    heat: Callable[[], "HeatSession"]
-    heat_in_use: Callable[[], "HeatSession | None"]
+    heat: Callable[[], HeatSession]
+    heat_in_use: Callable[[], HeatSession | None]
     # These take a stack's name, and its row if it has been looked up.
     template_backend: Callable[[str, StackRow | None], TemplateBackend]
     manifest_backend: Callable[[str, StackRow | None], ManifestBackend]

@@ -14,7 +14,6 @@ from ..model.definition import Definition
 from ..model.drift import FindAdditions
 from ..model.errors import Refused
 from ..model.inputs import Inputs, ManifestInputs
-from ..model.plan import Plan
 from ..model.records import Record
 from ..model.values import Value
 from ..model.views import Event, Form, Graph, ResourceDetail, Revision, Stack
@@ -30,6 +29,7 @@ if TYPE_CHECKING:
     from ..clouds import Cloud
     from ..clouds.directory import CloudDirectory
     from ..manifests.service import ManifestService
+    from ..model.plan import Plan
     from ..planning.history import StackHistory
     from ..planning.previews import Previews
     from ..running.launcher import Launcher

@@ -3,14 +3,16 @@
 Objects are plain maps with the field names of OpenStack's APIs.
 """
 
+from __future__ import annotations
+
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Protocol, TypeAlias
 
 from ..model.errors import CloudError
-from ..model.fit import Allocation, Placement
 
 if TYPE_CHECKING:
+    from ..model.fit import Allocation, Placement
     from ..placement import Fleet, Policy
 
 CloudObject: TypeAlias = dict[str, Any]
@@ -53,8 +55,8 @@ class Quota:
 class CapacitySnapshot:
     """A cloud's capacity at one moment. The fleet is a private copy, or None if it is not known."""
 
-    fleet: "Fleet | None"
-    policy: "Policy"
+    fleet: Fleet | None
+    policy: Policy
     quotas: Mapping[str, Quota]
     # By quota: why it could not be read.
     unread: Mapping[str, str] = field(default_factory=dict)
@@ -90,7 +92,7 @@ class Cloud(Protocol):
     def poll_seconds(self) -> float:
         """Return the longest wait between two reads of a pending object."""
 
-    def for_rehearsal(self) -> "Cloud":
+    def for_rehearsal(self) -> Cloud:
         """Return a view of this cloud in which a missing object is assumed to exist (`--rehearse`).
 
         A real cloud raises `Refused`.

@@ -104,6 +104,11 @@ class Plan:
     def loses_data(self) -> bool:
         return any("data-loss" in change.effects for change in self.changes)
 
+    def require_verdict(self) -> None:
+        """Raise `Refused` if the plan has not had its dry run."""
+        if self.verdict_pending:
+            raise Refused("the plan's verdict has not arrived yet")
+
     def location_of(self, reason: FitReason) -> Location:
         """Return the file and line of the first resource that a reason of the fit is about."""
         found = (change.location for change in self.changes if change.resource in reason.paths[:1])
@@ -121,12 +126,6 @@ class Plan:
     def to_json(self) -> dict[str, Any]:
         """Return the plan as it is printed and saved, with every secret masked."""
         return plan_json(self)
-
-
-def require_verdict(plan: Plan) -> None:
-    """Raise `Refused` if the plan has not had its dry run."""
-    if plan.verdict_pending:
-        raise Refused("the plan's verdict has not arrived yet")
 
 
 def check_applicable(plan: Plan, force: bool) -> None:

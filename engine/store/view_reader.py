@@ -5,10 +5,10 @@ import time
 from collections.abc import Callable, Iterator
 from copy import copy
 from dataclasses import dataclass, field, fields
+from typing import TYPE_CHECKING
 
 from ..model.changes import Diff
 from ..model.errors import Location
-from ..model.fit import Allocation
 from ..model.records import Record, is_within
 from ..model.values import Scrubber, Value, mask, reveal
 from ..model.views import Event, Resource, ResourceDetail, Stack
@@ -21,6 +21,9 @@ from .rows import (
 )
 from .stack_queries import StackQueries
 from .summaries import StackSummaries
+
+if TYPE_CHECKING:
+    from ..model.fit import Allocation
 
 _CACHED_STACKS = 8
 _SortKey = tuple[int, int, int, str]
@@ -115,7 +118,7 @@ class ViewReader:
         stack: StackRow,
         record: Record,
         at_path: list[Record],
-        allocation: Allocation,
+        allocation: "Allocation",
         revealed: bool,
     ) -> ResourceDetail:
         """Return a record's details. `at_path` holds it and the records that it replaces."""

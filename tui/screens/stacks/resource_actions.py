@@ -2,13 +2,17 @@
 
 import json
 from functools import partial
+from typing import TYPE_CHECKING
 
-from stackview.engine import Plan, Refused, Stack
+from stackview.engine import Refused, Stack
 
 from ...actions import Action, declare
 from ...wording import clean, phase
 from ..dialogs import Confirm, Option, Pick, Prompt
 from .selection import SelectionActions, command_only
+
+if TYPE_CHECKING:
+    from stackview.engine import Plan
 
 _SCALING_POLICIES = ("OS::Heat::ScalingPolicy", "AWS::AutoScaling::ScalingPolicy")
 _REPLACE_HELP = "Replace it and what uses it, which destroys their objects"
@@ -115,7 +119,7 @@ class ResourceActions(SelectionActions):
         name, path = self._target
         engine = self._engine
 
-        def scaling() -> Plan:
+        def scaling() -> "Plan":
             plan = engine.preview_signal(name, path, wait=False)
             if plan is None:
                 raise Refused(f"{path} is no longer a scaling policy")

@@ -2,8 +2,9 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
-from stackview.engine import Plan, Resource, StackSummary
+from stackview.engine import Resource, StackSummary
 
 from ...actions import Action
 from ...background import JobRunner
@@ -11,6 +12,9 @@ from ...stack_reader import StacksQuery, is_live
 from ...widgets.resource_tree import ResourceTree
 from ...widgets.stack_list import StackList
 from ..dialogs import Confirm, Prompt
+
+if TYPE_CHECKING:
+    from stackview.engine import Plan
 
 
 @dataclass
@@ -82,7 +86,7 @@ class SelectionActions:
     def _do(self, work: Callable[[], object]) -> None:
         self._jobs.ask_first(work, lambda _: self._changed())
 
-    def _preview(self, title: str, make: Callable[[], Plan]) -> None:
+    def _preview(self, title: str, make: Callable[[], "Plan"]) -> None:
         from ..preview import PreviewPage
 
         self._app.push_screen(PreviewPage(title, make))

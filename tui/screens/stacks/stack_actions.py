@@ -6,10 +6,11 @@ Each action imports the page that it opens, so that the first frame does not wai
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from rich.text import Text
 
-from stackview.engine import Inputs, Plan, Refused, StackSummary
+from stackview.engine import Inputs, Refused, StackSummary
 
 from ...actions import Action, declare
 from ...paths import expand_path
@@ -17,6 +18,9 @@ from ...render import is_broken
 from ..dialogs import Confirm, Notice, Option, Pick, Prompt
 from . import details
 from .selection import SelectionActions, command_only
+
+if TYPE_CHECKING:
+    from stackview.engine import Plan
 
 _EDIT_HELP = "Edit its file in Build"
 
@@ -101,7 +105,7 @@ class StackActions(SelectionActions):
 
         preview_refresh(self._app, self._stack.name)
 
-    def _preview_stack(self, verb: str, preview: Callable[[str], Plan]) -> None:
+    def _preview_stack(self, verb: str, preview: Callable[[str], "Plan"]) -> None:
         self._preview(f"{verb} {self._stack.name}", partial(preview, self._stack.name))
 
     def action_delete(self) -> None:
