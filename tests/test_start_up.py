@@ -31,6 +31,7 @@ asyncio.run(main())
 NEVER_NEEDED = {"alembic", "networkx", "pydantic", "jinja2", "yaql", "httpx"}
 NOT_FOR_READING = NEVER_NEEDED | {
     "sqlalchemy",
+    "stackview.engine.model.plan",
     *(f"stackview.engine.{part}" for part in ("planning", "placement", "resources", "running")),
 }
 

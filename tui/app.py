@@ -15,7 +15,7 @@ from textual.filter import LineFilter
 from textual.notifications import SeverityLevel
 from textual.screen import Screen
 
-from stackview.engine import Engine, Plan, StackviewError
+from stackview.engine import Engine, StackviewError
 
 from . import crash, latency, theming
 from .actions import Action, declare, is_configured_key, key_hint
@@ -37,7 +37,7 @@ from .widgets.header_footer import Header
 from .wording import clean
 
 if TYPE_CHECKING:
-    from stackview.engine import Operation
+    from stackview.engine import Operation, Plan
 
 Guide = Callable[["Stackview"], GuideStep]
 
@@ -224,7 +224,7 @@ class Stackview(SecretSafeApp, inherit_bindings=False):
         """Go to the Capacity tab, and select a provider, or a guest on its host's map."""
         await self._jump("capacity", "show_provider", name, guest)
 
-    async def make_room_for(self, plan: Plan) -> None:
+    async def make_room_for(self, plan: "Plan") -> None:
         """Go to the Capacity tab, and look for the moves or hosts that a plan's servers need."""
         await self._jump("capacity", "make_room_for", plan)
 
