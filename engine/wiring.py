@@ -30,11 +30,13 @@ if TYPE_CHECKING:
     from .capacity.service import Capacity
     from .clouds.directory import CloudDirectory
     from .clouds.simulated.cloud import LocalCloud
+    from .clouds.simulated.stored_fleet import StoredFleet
     from .importing.service import Imports
     from .manifests.erasure import ManifestEraser
     from .manifests.modules.stack import StackEngine
     from .manifests.service import ManifestService
     from .model.plan import Plan
+    from .placement import Fleet
     from .planning.previews import Previews
     from .project.drift import Drift
     from .project.service import ProjectReader
@@ -205,7 +207,17 @@ class Wiring:
     def local(self) -> LocalCloud:
         from .clouds.simulated.cloud import LocalCloud
 
-        return LocalCloud(self.database, self.store.ids_with_secret_names)
+        return LocalCloud(self.database, self.store.ids_with_secret_names, self._stored_fleet)
+
+    @_once
+    def _stored_fleet(self) -> StoredFleet:
+        from .clouds.simulated.stored_fleet import StoredFleet
+
+        return StoredFleet()
+
+    def _read_stored_fleet(self) -> Fleet:
+        with self.database.querying() as query:
+            return self._stored_fleet.read(query)[1]
 
     @_once
     def clouds(self) -> CloudDirectory:
@@ -229,7 +241,13 @@ class Wiring:
     def capacity(self) -> Capacity:
         from .capacity.service import Capacity
 
-        return Capacity(lambda: self.local, lambda: self.store, self.clouds, self.require_writable)
+        return Capacity(
+            lambda: self.local,
+            lambda: self.store,
+            self.clouds,
+            self.require_writable,
+            self._read_stored_fleet,
+        )
 
     # Planning and running
 

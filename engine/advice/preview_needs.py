@@ -2,10 +2,12 @@
 
 from dataclasses import dataclass
 from functools import cache
-
-from pydantic import TypeAdapter
+from typing import TYPE_CHECKING
 
 from .goal import NewServer
+
+if TYPE_CHECKING:
+    from pydantic import TypeAdapter
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,5 +30,7 @@ class PreviewNeeds:
 
 
 @cache
-def _adapter() -> TypeAdapter[PreviewNeeds]:
+def _adapter() -> "TypeAdapter[PreviewNeeds]":
+    from pydantic import TypeAdapter
+
     return TypeAdapter(PreviewNeeds)

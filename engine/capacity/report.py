@@ -3,16 +3,20 @@
 import csv
 import io
 import re
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from copy import copy
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from typing import NamedTuple
 
 from ..model.errors import Refused, did_you_mean
 from ..model.gc_pause import gc_paused
 from ..placement import Allocation, CellState, Fleet, Provider, describe_amounts
+from ..placement.layout import HostTree
 from ..placement.names import CELL_CLASSES, DISABLED_TRAIT, DISK, MEMORY, PCPU, VCPU
+from .tree_sums import TreeSums
 
+_MOST_WITH_CELLS = 400
 _FIRST_CLASSES = (*CELL_CLASSES, DISK)
 _DIGITS = re.compile(r"([0-9]+)")
 
@@ -79,48 +83,86 @@ class ProviderRow(NamedTuple):
 class Tile(NamedTuple):
     """One host in the fleet grid: the allocated fraction of the host and of each cell.
 
-    A fraction is None where the resource class is absent.
+    A fraction is None where the resource class is absent. `cells` is None in a grid of more than
+    400 hosts, which has no room for them.
     """
 
     host: str
     share: float | None
-    cells: tuple[float | None, ...]
+    cells: tuple[float | None, ...] | None
+
+
+class _RowsByName(Mapping[str, ProviderRow]):
+    """Every provider's row, by its name. A tree's rows are built when one is first asked for."""
+
+    def __init__(self, fleet: Fleet, build: Callable[[str], list[ProviderRow]]) -> None:
+        self._fleet, self._build = fleet, build
+        self._built: dict[str, ProviderRow] = {}
+
+    def __getitem__(self, name: str) -> ProviderRow:
+        if name not in self._built:
+            rows = self._build(self._fleet.providers[name].root)
+            self._built.update({row.name: row for row in rows})
+        return self._built[name]
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._fleet.providers
+
+    def __iter__(self) -> Iterator[str]:
+        return (
+            member.name for tree in self._fleet.layout.trees.values() for member in tree.members
+        )
+
+    def __len__(self) -> int:
+        return len(self._fleet.providers)
 
 
 class UsageReport:
-    """A row of usage figures for every provider of a fleet, which can be sorted and filtered."""
+    """A row of usage figures for every provider of a fleet, which can be sorted and filtered.
 
-    @gc_paused()
+    A screen shows a few dozen rows of a fleet that may have tens of thousands, so rows are built
+    only when they are asked for. The totals, the orders and the fleet grid need none.
+    """
+
     def __init__(self, fleet: Fleet) -> None:
-        self._fleet = fleet
+        self._fleet, self._sums = fleet, TreeSums(fleet)
         self._planned: Mapping[str, Mapping[str, int]] = {}
         present = fleet.layout.classes
         self.classes = [cls for cls in _FIRST_CLASSES if cls in present]
         self.classes += sorted(present.difference(_FIRST_CLASSES))
-        self._trees = {root: self._rows_of(root) for root in fleet.layout.trees}
-        self.by_name = {row.name: row for tree in self._trees.values() for row in tree}
+        self.by_name: Mapping[str, ProviderRow] = _RowsByName(fleet, _RowBuilder(fleet, {}).rows_of)
         # A filter is typed letter by letter, so the orders, the last result and the tiles are
         # cached.
         self._orders: dict[str | None, list[str]] = {}
         self._last_found: tuple[str | None, str, Sequence[str]] = (None, "", ())
         self._tiles: dict[str | None, dict[str, Tile]] = {}
+        self._search_texts: dict[str, str] = {}
 
     @property
     def totals(self) -> dict[str, Gauge]:
         """The whole fleet's usage, by resource class."""
-        summed = _sum_gauges(tree[0].usage for tree in self._trees.values())
-        return {cls: summed[cls] for cls in self.classes}
+        planned: Counter[str] = Counter()
+        for name in self._planned.keys() & self._fleet.providers.keys():
+            for cls in self._fleet.providers[name].inventories:
+                planned[cls] += self._planned[name].get(cls, 0)
+        totals = {}
+        for cls in self.classes:
+            total, reserved, capacity, allocated, free = self._sums.of_fleet(cls)
+            totals[cls] = Gauge(total, reserved, capacity, allocated, planned[cls], free)
+        return totals
+
+    def ratios(self, resource_class: str) -> set[float]:
+        """Return the allocation ratios of a class, of single providers and of whole trees."""
+        return self._sums.ratios(resource_class)
 
     def with_planned(self, planned: Mapping[str, Mapping[str, int]]) -> "UsageReport":
         """Return a copy whose gauges show a planned change, given by provider and class."""
         clone = copy(self)
-        clone._planned, clone._orders, clone._tiles = planned, {}, {}
-        roots = {self.by_name[name].root for name in planned if name in self.by_name}
-        changed = {root: clone._rows_of(root) for root in roots}
-        clone._trees = self._trees | changed
-        clone.by_name = self.by_name | {row.name: row for tree in changed.values() for row in tree}
+        clone._planned = planned
+        clone.by_name = _RowsByName(self._fleet, _RowBuilder(self._fleet, planned).rows_of)
         return clone
 
+    @gc_paused()
     def rows(self, sort: str | None = None, text: str = "") -> list[ProviderRow]:
         """Return the rows of the trees that match the filter `text`, with parents first.
 
@@ -128,7 +170,8 @@ class UsageReport:
         `name`, `allocated` (fullest first), a class (fullest first) or `free:CLASS` (most free
         first), and a leading `-` reverses it. Without it, the fleet's own order holds.
         """
-        return [row for root in self.roots(sort, text) for row in self._trees[root]]
+        trees, rows = self._fleet.layout.trees, self.by_name
+        return [rows[one.name] for root in self.roots(sort, text) for one in trees[root].members]
 
     @gc_paused()
     def fleet_grid(
@@ -141,21 +184,23 @@ class UsageReport:
                 return row.share
             return row.usage[resource_class].share if resource_class in row.usage else None
 
+        def with_cells(tile: Tile) -> Tile:
+            below = (self.by_name[member.name] for member in hosts[tile.host].members[1:])
+            return tile._replace(cells=tuple(share(row) for row in below if row.cell is not None))
+
+        hosts = self._fleet.layout.hosts
         if resource_class not in self._tiles:
-            self._tiles[resource_class] = {
-                root: Tile(root, share(top), tuple(share(r) for r in below if r.cell is not None))
-                for root, (top, *below) in self._trees.items()
-                if top.kind == "host"
-            }
-        return list(filter(None, map(self._tiles[resource_class].get, self.roots(sort, text))))
+            shares = self._sums.shares(resource_class)
+            self._tiles[resource_class] = {h: Tile(h, shares.get(h), None) for h in hosts}
+        tiles = list(filter(None, map(self._tiles[resource_class].get, self.roots(sort, text))))
+        return tiles if len(tiles) > _MOST_WITH_CELLS else list(map(with_cells, tiles))
 
     def roots(self, sort: str | None = None, text: str = "") -> Sequence[str]:
         """Return the names of the root providers that match `text`, sorted as in `rows`."""
         if sort not in self._orders:
-            order = list(self._trees)
+            order = list(self._fleet.layout.trees)
             if sort is not None:
-                key = self._sort_key(sort.removeprefix("-"))
-                order.sort(key=lambda root: key(self.by_name[root]), reverse=sort.startswith("-"))
+                order.sort(key=self._sort_key(sort.removeprefix("-")), reverse=sort.startswith("-"))
             self._orders[sort] = order
         roots: Sequence[str] = self._orders[sort]
         text = text.lower()
@@ -166,33 +211,44 @@ class UsageReport:
                 return found
             roots = found
         for word in text.split():
+            self.prepare_filter()
             known = self._search_texts
             roots = [root for root in roots if word in known[root]]
         self._last_found = sort, text, roots
         return roots
 
-    @cached_property
-    def _search_texts(self) -> dict[str, str]:
-        return {root: _search_text(tree) for root, tree in self._trees.items()}
+    def prepare_filter(self) -> None:
+        """Build the index that a filter searches, unless that has been done."""
+        if not self._search_texts:
+            layout = self._fleet.layout
+            trees = layout.trees.items()
+            self._search_texts.update({n: _search_text(t, n in layout.hosts) for n, t in trees})
 
-    def _sort_key(self, sort: str) -> Callable[[ProviderRow], tuple[object, ...]]:
+    def _sort_key(self, sort: str) -> Callable[[str], tuple[object, ...]]:
+        """Return the key by which the names of root providers are sorted."""
         cls = sort.removeprefix("free:")
         if sort == "name":
-            return lambda row: tuple(
-                int(part) if index % 2 else part
-                for index, part in enumerate(_DIGITS.split(row.name))
+            return lambda root: tuple(
+                int(part) if index % 2 else part for index, part in enumerate(_DIGITS.split(root))
             )
         if sort == "allocated":
-            return lambda row: (-row.share,)
+            fullest = self._sums.shares(None)
+            return lambda root: (-fullest.get(root, 0),)
         if cls not in self.classes:
             choices = ["name", "allocated", *self.classes, *(f"free:{c}" for c in self.classes)]
             hint = did_you_mean(sort, choices) or "; use name, allocated, CLASS or free:CLASS"
             raise Refused(f"cannot sort by '{sort}'{hint}")
-        if sort == cls:
-            return lambda row: (-row.usage[cls].share if cls in row.usage else 1,)
-        return lambda row: (-row.usage[cls].free if cls in row.usage else 1,)
+        figures = self._sums.shares(cls) if sort == cls else self._sums.free(cls)
+        return lambda root: (-figures.get(root, -1),)
 
-    def _rows_of(self, root: str) -> list[ProviderRow]:
+
+class _RowBuilder:
+    """Builds the rows of a fleet's trees, with a `planned` change by provider and class."""
+
+    def __init__(self, fleet: Fleet, planned: Mapping[str, Mapping[str, int]]) -> None:
+        self._fleet, self._planned = fleet, planned
+
+    def rows_of(self, root: str) -> list[ProviderRow]:
         layout = self._fleet.layout
         tree, is_host = layout.trees[root], root in layout.hosts
         depths: dict[str | None, int] = {None: -1}
@@ -272,9 +328,12 @@ def _sum_gauges(parts: Iterable[Mapping[str, Gauge]]) -> dict[str, Gauge]:
     }
 
 
-def _search_text(tree: Sequence[ProviderRow]) -> str:
-    names = (name for row in tree for name in (row.name, *row.traits, *row.aggregates, *row.own))
-    return " ".join([*names, f"zone:{tree[0].zone}" if tree[0].zone else ""]).lower()
+def _search_text(tree: HostTree, is_host: bool) -> str:
+    words: list[str] = []
+    for member in tree.members:
+        words += (member.name, *member.traits, *member.aggregates, *member.inventories)
+    zone = tree.zone if is_host else tree.root.zone
+    return " ".join([*words, f"zone:{zone}" if zone else ""]).lower()
 
 
 def describe_allocation(allocation: Allocation) -> str:

@@ -59,10 +59,11 @@ class Capacity:
         store: Callable[[], "Store"],
         clouds: "CloudDirectory",
         may_change: Callable[[str], None],
+        stored_fleet: Callable[[], Fleet],
         file: Path | None = None,
     ) -> None:
         self._local, self._store, self._clouds, self._file = local, store, clouds, file
-        self._may_change = may_change
+        self._may_change, self._stored_fleet = may_change, stored_fleet
         self._watching: CapacityWatcher | None = None
         self._lock = threading.Lock()
 
@@ -73,7 +74,9 @@ class Capacity:
 
     def for_file(self, path: str | Path) -> "Capacity":
         """Return a `Capacity` that reads a fleet or cloud file instead of the cloud."""
-        return Capacity(self._local, self._store, self._clouds, self._may_change, Path(path))
+        return Capacity(
+            self._local, self._store, self._clouds, self._may_change, self._stored_fleet, Path(path)
+        )
 
     def require_cloud_of(self, plan: Plan) -> None:
         """Raise `Refused` unless this is the capacity of the cloud that a plan is for."""
@@ -118,6 +121,13 @@ class Capacity:
         revision = self.revision()
         fleet = self._local().fleet_for_display(self._may_have_secrets)
         return FleetView(fleet, LOCAL_SOURCE, revision=revision)
+
+    def local_usage(self) -> FleetView:
+        """Return only the local cloud's providers and their usage, which is the quickest read.
+
+        It lacks the consumers, the flavors and the aggregates that stacks have made.
+        """
+        return FleetView(self._stored_fleet(), LOCAL_SOURCE)
 
     detail_for = staticmethod(detail_needed_for)
 

@@ -48,10 +48,7 @@ class Fleet:
         """
         self._providers = {provider.name: provider for provider in providers}
         self._allocations = {name: held for name, held in allocations.items() if held}
-        self._free = {
-            name: {cls: inventory.capacity for cls, inventory in provider.inventories.items()}
-            for name, provider in self._providers.items()
-        }
+        self._free = _capacities(self._providers.values())
         for allocation in self._allocations.values():
             for name, amounts in allocation.items():
                 for cls, amount in amounts.items():
@@ -297,6 +294,17 @@ class Fleet:
             "scheduler": topology_file.config_document(self.config),
         }
         return document | {key: part for key, part in optional.items() if part}
+
+
+def _capacities(providers: Iterable[Provider]) -> dict[str, dict[str, int]]:
+    """Return each provider's capacity by class. Many providers share one map of inventories."""
+    known: dict[int, dict[str, int]] = {}
+    capacities = {}
+    for provider in providers:
+        if (key := id(provider.inventories)) not in known:
+            known[key] = {cls: item.capacity for cls, item in provider.inventories.items()}
+        capacities[provider.name] = known[key].copy()
+    return capacities
 
 
 def zones(fleet: Fleet) -> list[str]:

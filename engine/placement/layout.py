@@ -3,10 +3,10 @@
 Claims do not change them, so copies of a fleet share them.
 """
 
-import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from functools import lru_cache
+from typing import NamedTuple
 
 from ..model.gc_pause import gc_paused
 from .hosts import HostFacts
@@ -26,11 +26,10 @@ from .names import (
 from .providers import Provider
 
 _NO_FACTS = HostFacts()
-_LAST_NUMBER = re.compile(r"[0-9]{1,6}$")
+_DIGITS, _MOST_DIGITS = "0123456789", 6
 
 
-@dataclass(frozen=True, slots=True)
-class HostTree:
+class HostTree(NamedTuple):
     """A root provider and its descendants.
 
     `members` lists them with parents first. `pool` adds the sharing providers that they may draw
@@ -109,7 +108,8 @@ class Layout:
         found, pending = [], [top]
         while pending:
             found.append(pending.pop())
-            pending.extend(reversed(self.children.get(found[-1].name, ())))
+            if children := self.children.get(found[-1].name):
+                pending += children[::-1]
         return found
 
     def lineage(self, name: str) -> list[str]:
@@ -131,20 +131,26 @@ class Layout:
             }
             pool += tuple(shared[name] for name in sorted(shared))
         cells = _find_cells(members)
-        classes = frozenset(cls for cell in cells for cls in cell.inventories)
+        classes = frozenset().union(*[cell.inventories for cell in cells])
+        suppliers = [other for other in pool[1:] if other.inventories]
         return HostTree(
             root,
             members,
             pool,
             cells,
             _number_cells(cells),
-            root.zone or DEFAULT_ZONE,
+            (root.aggregates and root.zone) or DEFAULT_ZONE,
             self._class_sets.setdefault(classes, classes),
-            not (VOLUME_TRAIT in root.traits or any(other.inventories for other in pool[1:])),
-            bool(cells) and all(cell.cell for cell in cells),
-            any(t.startswith("COMPUTE_") and t != DISABLED_TRAIT for t in root.traits),
+            not (VOLUME_TRAIT in root.traits or suppliers),
+            bool(cells and cells[0].cell) and all(cell.cell for cell in cells),
+            _lists_traits(root.traits),
             root.host or _NO_FACTS,
         )
+
+
+@lru_cache(maxsize=256)
+def _lists_traits(traits: frozenset[str]) -> bool:
+    return any(trait.startswith("COMPUTE_") and trait != DISABLED_TRAIT for trait in traits)
 
 
 def _find_cells(members: Sequence[Provider]) -> tuple[Provider, ...]:
@@ -166,9 +172,9 @@ def _find_cells(members: Sequence[Provider]) -> tuple[Provider, ...]:
 def _number_cells(cells: Sequence[Provider]) -> dict[str, int]:
     """Number each cell by the digits that end its name, or by position if those are not unique."""
     named = {
-        cell.name: int(number.group())
+        cell.name: int(digits[-_MOST_DIGITS:])
         for cell in cells
-        if cell.parent is not None and (number := _LAST_NUMBER.search(cell.name))
+        if cell.parent is not None and (digits := cell.name[len(cell.name.rstrip(_DIGITS)) :])
     }
     if len(set(named.values())) == len(cells):
         return named
@@ -176,6 +182,8 @@ def _number_cells(cells: Sequence[Provider]) -> dict[str, int]:
 
 
 def _runs_servers(tree: HostTree) -> bool:
+    if not tree.cell_classes.isdisjoint(CELL_CLASSES):
+        return True
     classes = {name for member in tree.members for name in member.inventories}
     if not classes.isdisjoint(CELL_CLASSES):
         return True

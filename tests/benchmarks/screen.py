@@ -50,6 +50,7 @@ PAGE_DOWN, PAGE_UP, BACKSPACE = "\x1b[6~", "\x1b[5~", "\x7f"
 COLOURS = re.compile(r"\x1b\[[0-9;]*m")
 TREE_CURSOR = re.compile(r"▌[ ↑↓│├└─]*\S ((?:servers|values)(?:/\d+)?) ")
 FLEET_CURSOR = re.compile(r"▌ +(?:[├└] )?(cn\d+|cell \d) ")
+FLEET_TOTALS = re.compile(r" (?:in all|total) .*\d%")
 CELL = {"VCPU": 32, "MEMORY_MB": 131072}
 
 
@@ -293,6 +294,27 @@ def stacks(bench):
         key_row(f"{RESOURCES:,} resources, an apply in this window", times)
 
 
+def open_capacity(window):
+    """Return the seconds to the first frame, and from a key pressed then to hosts and totals."""
+
+    def has_hosts(text):
+        return (
+            FLEET_CURSOR.search(text) and f"{HOSTS:,} hosts" in text and FLEET_TOTALS.search(text)
+        )
+
+    return window.until("no stacks"), window.press("2", has_hosts)
+
+
+def opening_row(folder):
+    times = []
+    for _ in range(STARTS + 1):  # The first start only warms up.
+        with Window(folder) as window:
+            times.append(open_capacity(window))
+    first, opened = map(median, zip(*times[1:], strict=True))
+    measured = f"{opened:.2f} s, {opened / first:.2f} times the first frame's {first:.2f} s"
+    row(f"Opening Capacity, {HOSTS:,} hosts of two cells", measured, "at most 1", opened <= first)
+
+
 def capacity(bench):
     rng = random.Random(1)
     hosts = [host(f"cn{n}", CELL, CELL) for n in range(HOSTS)]
@@ -302,6 +324,7 @@ def capacity(bench):
     }
     file = bench.write("cloud.json", json.dumps({"providers": hosts, "allocations": guests}))
     bench.engine.load_cloud(file)
+    opening_row(bench.folder)
 
     def pages():
         while True:
@@ -312,9 +335,7 @@ def capacity(bench):
         return len(times) < KEYS
 
     with Window(bench.folder) as window:
-        window.until("no stacks")
-        opened = window.press("2", FLEET_CURSOR.search)
-        row(f"Opening Capacity, {HOSTS:,} hosts of two cells", f"{opened:.1f} s")
+        open_capacity(window)
         idle_row(f"Capacity, {HOSTS:,} hosts", window)
         moving = moves(window, FLEET_CURSOR, cycle("j"))
         key_row(f"{HOSTS:,} hosts, moving", paced(window, moving, enough))

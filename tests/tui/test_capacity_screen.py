@@ -277,3 +277,20 @@ async def test_a_question_about_a_fleet_that_cannot_be_read_says_why(bench, monk
         await screen.see("f fit?")
         await screen.press("f")
         await screen.see("Will it fit?", "the disk is gone", within="#answer")
+
+
+async def test_a_large_fleet_shows_before_its_guests_are_read(bench, monkeypatch):
+    bench.cloud(providers=[host("cn1", (8, 8))], allocations={"old": {"cn1_numa0": {"VCPU": 2}}})
+    monkeypatch.setattr("stackview.tui.screens.capacity.display._MANY_PROVIDERS", 1)
+    gate, view = threading.Event(), bench.engine.capacity.view
+    monkeypatch.setattr(bench.engine.capacity, "view", lambda: gate.wait() and view())
+    async with terminal(bench.engine, (160, 48)) as screen:
+        await screen.press("2")
+        await screen.see(row("cn1", "25%"), row("cell 0", "25%"))
+        await screen.press("r")
+        await screen.see("Working")
+        assert "old" not in screen.pane("#answer").split()
+        gate.set()
+        await screen.see("m1.tiny", within="#answer")
+        await screen.press("escape")
+        await screen.see(row("old", "2 VCPU"), within="#answer")

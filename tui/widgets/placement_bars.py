@@ -108,6 +108,18 @@ def _gauges(row: ProviderRow) -> Mapping[str, Gauge]:
     return row.usage if row.kind == "cell" else row.own
 
 
+def _compute_providers(view: FleetView) -> dict[str, list[str]]:
+    """Return, by host, the names of the providers that have figures for CPUs or memory."""
+    found: dict[str, list[str]] = {}
+    for root, tree in view.fleet.layout.hosts.items():
+        for member in tree.members:
+            # A cell that is described has Nova's figures, even without inventories.
+            described = member.cell and not tree.cells_unknown
+            if described or not member.inventories.keys().isdisjoint(_COMPUTE):
+                found.setdefault(root, []).append(member.name)
+    return found
+
+
 def _resource_ids(stack: Stack, path: str | None) -> Iterator[str]:
     """Yield the cloud ids of a stack's resources, or of the resource at `path` and its members."""
     chosen, members = stack.resources.get(path or ""), f"{path}/" if path else ""
@@ -129,7 +141,8 @@ class PlacementReader:
         self._revision: object = None
         self._next_read_at = 0.0
         self._cached_allocation: tuple[object, Mapping[str, Mapping[str, int]]] = (None, {})
-        self._hosts: dict[str, list[ProviderRow]] = {}
+        # By host, the names of its providers that have CPUs or memory.
+        self._hosts: dict[str, list[str]] = {}
         self._row_count = 0
         self._names = HostNames()
 
@@ -151,12 +164,13 @@ class PlacementReader:
                 for provider, amounts in view.held_by(id).items():
                     own[provider].update(amounts)
         by_name = view.report().by_name
-        rows = list(islice(chain.from_iterable(self._hosts.values()), room + 1))
-        if len(rows) > room:
+        names = list(islice(chain.from_iterable(self._hosts.values()), room + 1))
+        if len(names) > room:
             hosts = dict.fromkeys(by_name[name].root for name in own)
             hosts |= dict.fromkeys(islice(self._hosts, room))
             used_first = chain.from_iterable(self._hosts.get(host, ()) for host in hosts)
-            rows = list(islice(used_first, max(room - 1, 2)))
+            names = list(islice(used_first, max(room - 1, 2)))
+        rows = [by_name[name] for name in names]
         used = [by_name[name] for name in own if own[name].keys() & _COMPUTE]
         # What is held in a cell without inventories counts on its host too.
         in_cells = {row.root for row in used if not row.own}
@@ -180,7 +194,7 @@ class PlacementReader:
         return {name: amounts for name, amounts in held.items() if name in view.fleet.providers}
 
     def _current(self) -> FleetView:
-        """Return the latest view of the fleet, and index its rows by host if it is new."""
+        """Return the latest view of the fleet, and index its providers by host if it is new."""
         capacity = self._engine.capacity
         remote = capacity.poll() if capacity.is_remote else None
         revision = remote.revision if remote else capacity.revision()
@@ -188,10 +202,8 @@ class PlacementReader:
             # A large fleet is read less often, which leaves the processor to the operation.
             time.sleep(max(0, self._next_read_at - time.monotonic()))
             began = time.thread_time()
-            self._view, self._revision, self._hosts = remote or capacity.poll(), revision, {}
-            for row in self._view.report().rows():
-                if any(name in _gauges(row) for name in _COMPUTE):
-                    self._hosts.setdefault(row.root, []).append(row)
+            self._view, self._revision = remote or capacity.poll(), revision
+            self._hosts = _compute_providers(self._view)
             self._row_count = sum(map(len, self._hosts.values()))
             self._names = HostNames.of(self._view.fleet.layout.hosts)
             cost = time.thread_time() - began

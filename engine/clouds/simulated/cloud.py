@@ -29,6 +29,7 @@ from .objects import TakenRuns
 from .simulator import simulator_for
 from .sql_objects import SqlObjectStore
 from .stack_aggregates import with_stack_aggregates
+from .stored_fleet import StoredFleet
 
 if TYPE_CHECKING:
     from .cloud_file import CloudFile
@@ -51,13 +52,16 @@ class LocalCloud(SimulatedCloud):
     name = LOCAL
 
     def __init__(
-        self, database: Transactions, secretly_named: Callable[[], set[str]] = set
+        self,
+        database: Transactions,
+        secretly_named: Callable[[], set[str]] = set,
+        stored_fleet: StoredFleet | None = None,
     ) -> None:
         self._secretly_named = secretly_named
         self.reading = database.reading
         # Looked up at each call, so that whatever watches the database's writes sees these too.
         self.writing: Writing = lambda: database.writing()
-        self.ledger = AllocationLedger()
+        self.ledger = AllocationLedger(stored_fleet or StoredFleet())
         self._rehearsing = False
         self._taken_runs: TakenRuns = {}
         with self._read() as store:

@@ -1,28 +1,23 @@
 """Stores the local cloud's providers, their allocations, and guests' claims."""
 
-import json
 import threading
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
-from functools import cache
 from typing import Any
 from uuid import uuid4
 
-from sqlalchemy import Connection, Table, Text, bindparam, cast, select
+from sqlalchemy import Connection, Table, bindparam, select
 
-from ...model.gc_pause import gc_paused
 from ...placement import (
     Allocation,
-    Cell,
     Fleet,
     HostClaim,
-    HostFacts,
-    Inventory,
     Policy,
     Provider,
     Scheduler,
 )
 from . import ledger_tables as tables
+from .stored_fleet import StoredFleet
 
 
 class AllocationLedger:
@@ -33,11 +28,11 @@ class AllocationLedger:
     another process's write is noticed at the next call.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, stored: StoredFleet) -> None:
         self._lock = threading.RLock()
         self._scheduler = Scheduler(Fleet())
         self._cached_revision: tuple[str, int] | None = None
-        self._last_read: tuple[str, Fleet] | None = None
+        self._stored = stored
 
     def revision(self, conn: Connection) -> str:
         """Return a token that changes with every write. It is empty until the first."""
@@ -118,12 +113,7 @@ class AllocationLedger:
         self._cached_revision = (token, fleet.version)
 
     def _read(self, conn: Connection) -> tuple[str, Fleet]:
-        last = self._last_read
-        # Where each statement sees the latest commit, a write may come between two of them.
-        while (token := self.revision(conn)) != (last and last[0]) or last is None:
-            last = (token, _load(conn))
-        self._last_read = last
-        return token, last[1].copy()
+        return self._stored.read(lambda sql: conn.exec_driver_sql(sql).all())
 
     def _write(self, conn: Connection, before: Fleet, after: Fleet) -> None:
         old, new = (
@@ -204,64 +194,3 @@ def _provider_row(position: int, provider: Provider) -> dict[str, Any]:
         "cell": provider.cell and topology_file.cell_document(provider.cell),
         "host": provider.host and topology_file.host_document(provider.host),
     }
-
-
-@gc_paused()
-def _load(conn: Connection) -> Fleet:
-    from ...placement import topology_file
-
-    # Most providers are like many others, so each distinct text is decoded once.
-    @cache
-    def names(text: str) -> frozenset[str]:
-        return frozenset(json.loads(text))
-
-    @cache
-    def inventories(text: str) -> dict[str, Inventory]:
-        return {
-            cls: Inventory(**item) if isinstance(item, dict) else Inventory(item)
-            for cls, item in json.loads(text).items()
-        }
-
-    @cache
-    def cell(text: str | None) -> Cell | None:
-        return None if text is None else topology_file.parse_cell(json.loads(text))
-
-    @cache
-    def host(text: str | None) -> HostFacts | None:
-        return None if text is None else topology_file.parse_host(json.loads(text))
-
-    column = tables.providers.c
-    documents = ("traits", "aggregates", "inventories", "cell", "host")
-    texts = (cast(column[name], Text) for name in documents)
-    rows = conn.execute(
-        select(column.name, column.parent, column.root, column.generation, *texts).order_by(
-            column.position
-        )
-    )
-    providers = [
-        Provider(
-            name,
-            parent,
-            root,
-            names(traits),
-            names(groups),
-            inventories(held),
-            generation,
-            cell(cell_text),
-            host(host_text),
-        )
-        for name, parent, root, generation, traits, groups, held, cell_text, host_text in rows
-    ]
-    known = {provider.name: provider.inventories for provider in providers}
-    allocations: dict[str, Allocation] = {}
-    # Sorted here, as PostgreSQL would follow its locale.
-    for consumer, provider, cls, amount in sorted(
-        map(tuple, conn.execute(select(tables.allocations)))
-    ):
-        # Only a read torn by another's commit fails this, and that read is thrown away.
-        if cls in known.get(provider, ()):
-            allocations.setdefault(consumer, {}).setdefault(provider, {})[cls] = amount
-    rows = conn.execute(select(tables.claims))
-    claims = {name: topology_file.parse_claim(claim) for name, claim in sorted(map(tuple, rows))}
-    config = conn.scalar(select(tables.scheduler.c.config))
-    return Fleet(providers, allocations, claims, topology_file.parse_config(config or {}))

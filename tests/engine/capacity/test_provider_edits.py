@@ -21,7 +21,7 @@ from stackview.engine.store.database import open_database
 
 def capacity_of(local, owners=None):
     store = SimpleNamespace(owners=lambda: owners or {}, ids_with_secret_names=set)
-    return Capacity(local, lambda: store, CloudDirectory(None, local, None), lambda *_: None)
+    return Capacity(local, lambda: store, CloudDirectory(None, local, None), lambda *_: None, None)
 
 
 @pytest.fixture

@@ -133,6 +133,8 @@ class AnswerPane(Frame):
         self._heading.can_focus = self._note.can_focus = self._status.can_focus = False
         parts = (self.box, self._status, self.text, self._heading, self.rows, self._note)
         super().__init__("answer", *parts)
+        # Setting a class once the pane is mounted costs a pass over its styles.
+        self.add_class("-brief")
         self.answer = Answer("")
         self._entries: dict[str, AnswerRow] = {}
         self._widths: list[int] = []

@@ -1,7 +1,7 @@
 """Reading the fleet on a background thread, and arranging it into the rows and tiles to draw."""
 
 import gc
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass, replace
 from itertools import chain
@@ -19,7 +19,7 @@ from stackview.engine import (
 
 from ...host_names import HostNames
 from ...wording import clean
-from .gauges import overcommit
+from .gauges import format_ratio
 
 _MANY_PROVIDERS = 3000
 _THREADS_TRAIT = "HW_CPU_HYPERTHREADING"
@@ -75,11 +75,13 @@ def row_notes(row: ProviderRow, view: FleetView, spellings: Mapping[str, str] = 
 class FleetDisplay:
     """A view of the fleet, arranged for drawing. It does not change once it is built.
 
-    `names` are the providers to draw, in order, and `branches` the tree lines before each child.
-    `plan_is_current` is false once the fleet differs from the one that the plan was made for.
+    `names` are the providers to draw, in order. `plan_is_current` is false once the fleet differs
+    from the one that the plan was made for. Unless `is_complete`, the view has only the hosts and
+    their usage, and no question may be asked of it.
     """
 
-    def __init__(self, view: FleetView, options: ViewOptions) -> None:
+    def __init__(self, view: FleetView, options: ViewOptions, is_complete: bool = True) -> None:
+        self.is_complete = is_complete
         planned = view.planned_by(options.plan) if options.plan else None
         self.view, self.plan_is_current = view, planned is not None
         self._planned = options.what_if or planned
@@ -88,21 +90,25 @@ class FleetDisplay:
         # `self.view` is always the fleet as it is now, which is what questions are asked of.
         self._drawn = view
         self._report = report = view.report(self._planned)
-        # The first filter builds an index, which no key should have to wait for.
-        report.roots(text="any")
-        rows = report.rows()
         self.by_name, self.classes, self.totals = report.by_name, report.classes, report.totals
-        self.branches = _branches(rows)
-        self._trees: dict[str, list[str]] = {}
-        for row in rows:
-            self._trees.setdefault(row.root, []).append(row.name)
-        self._parents = frozenset(root for root, names in self._trees.items() if len(names) > 1)
-        self.host_names = names = HostNames.of(view.fleet.layout.hosts)
+        self._layout = layout = view.fleet.layout
+        self._trees = {
+            root: [member.name for member in tree.members] for root, tree in layout.trees.items()
+        }
+        self._parents = frozenset(layout.children.keys() & layout.trees.keys())
+        self.host_names = names = HostNames.of(layout.hosts)
+        rows = [self.by_name[name] for root in _unlike_trees(view) for name in self._trees[root]]
         widths = [(2 * r.depth + len(row_label(r, names)), len(row_notes(r, view))) for r in rows]
         self.name_width = max((name for name, _ in widths), default=0)
         self.label_width = max(map(sum, widths), default=0)
         self.cells_unknown = any(row.cells_unknown for row in rows)
-        self.ratio_widths = _ratio_widths(rows)
+        # How wide each class's overcommit is, with a space before it.
+        self.ratio_widths = {
+            cls: max(
+                (len(text) + 1 for text in map(format_ratio, report.ratios(cls)) if text), default=0
+            )
+            for cls in self.classes
+        }
         # The hosts whose cores have several threads.
         self.with_threads = {
             provider.root
@@ -110,6 +116,17 @@ class FleetDisplay:
             if _THREADS_TRAIT in provider.traits or (provider.cell and provider.cell.threads > 1)
         }
         self._arrange(options)
+
+    def branch(self, row: ProviderRow) -> str:
+        """Return the tree lines to draw before a provider's name."""
+        if row.parent is None:
+            return ""
+        trunk = self.branch(self.by_name[row.parent]).replace("├", "│").replace("└", " ")
+        return trunk + ("└ " if self._layout.children[row.parent][-1].name == row.name else "├ ")
+
+    def prepare_filter(self) -> None:
+        """Build the filter's index, so that no key has to wait for it. It blocks."""
+        self._report.prepare_filter()
 
     def host_map(self, host: str) -> HostMap:
         """Return a host's map, with what is planned. It blocks."""
@@ -127,7 +144,7 @@ class FleetDisplay:
             was.what_if,
             was.span,
         ):
-            return FleetDisplay(self.view, options)
+            return FleetDisplay(self.view, options, self.is_complete)
         changed = copy(self)
         changed._arrange(options)
         return changed
@@ -167,6 +184,11 @@ class DisplayLoader:
         if capacity.is_remote:
             view = capacity.poll(detail, selected, visible)
             revision = view.revision
+        elif not last and len((view := capacity.local_usage()).fleet.providers) > _MANY_PROVIDERS:
+            # A large fleet is shown before its guests and flavors are read.
+            self._last = FleetDisplay(view, options, is_complete=False)
+            self._hide_from_collector()
+            return self._last
         else:
             # A server has its allocation before its stack has recorded that it owns the server.
             revision = (capacity.revision(), self._engine.change_token())
@@ -175,6 +197,8 @@ class DisplayLoader:
             self._last = last.with_options(options)
         else:
             self._last = FleetDisplay(view, options)
+        if last:  # The first frame does not wait for this.
+            self._last.prepare_filter()
         if revision != self._revision and len(self._last.by_name) > _MANY_PROVIDERS:
             self._hide_from_collector()
         self._revision = revision
@@ -190,21 +214,19 @@ class DisplayLoader:
         gc.freeze()
 
 
-def _ratio_widths(rows: Sequence[ProviderRow]) -> dict[str, int]:
-    """Return how wide each overcommitted class's ratios are, with a space before them."""
-    widths: dict[str, int] = {}
-    for cls, gauge in {item for row in rows for item in row.usage.items()}:
-        if gauge.capacity != gauge.total - gauge.reserved and (ratio := overcommit(gauge)):
-            widths[cls] = max(len(ratio) + 1, widths.get(cls, 0))
-    return widths
-
-
-def _branches(rows: Sequence[ProviderRow]) -> dict[str, str]:
-    """Return the tree lines to draw before each provider that has a parent, by its name."""
-    last_child = {row.parent: row.name for row in rows}
-    branches: dict[str, str] = {}
-    for row in rows:
-        if row.parent is not None:
-            trunk = branches.get(row.parent, "").replace("├", "│").replace("└", " ")
-            branches[row.name] = trunk + ("└ " if last_child[row.parent] == row.name else "├ ")
-    return branches
+def _unlike_trees(view: FleetView) -> Iterable[str]:
+    """Return the root of one tree of each shape. Trees of one shape have labels of equal width."""
+    unread = view.coverage.unread.get("usage", ())
+    shapes = {
+        (
+            tree.root.traits,
+            len(tree.cells),
+            tree.facts.has_numa,
+            tree.facts.cells_unknown,
+            root in unread,
+            root in view.fleet.layout.hosts,
+            *[len(member.name) for member in tree.members],
+        ): root
+        for root, tree in view.fleet.layout.trees.items()
+    }
+    return shapes.values()

@@ -1,17 +1,18 @@
 """Saving the usage report, or a plan's moves, from the Capacity page to a file."""
 
+# The planner is imported on first use of `engine.NAME`, and not when the page opens.
+from __future__ import annotations
+
 from collections.abc import Callable, Mapping, Sequence
 from datetime import datetime
 from functools import partial
 from pathlib import Path
 
+from stackview import engine
 from stackview.engine import (
     Batch,
     Move,
     Refused,
-    moves_as_csv,
-    moves_as_script,
-    server_moves,
     write_atomically,
 )
 
@@ -36,13 +37,13 @@ def save_moves(
     page: Page, moves: Sequence[Move], batches: Sequence[Batch], name: str, is_partial: bool
 ) -> None:
     """Save the moves of servers to the file `name`, as CSV or as a shell script."""
-    servers = server_moves(moves)
+    servers = engine.server_moves(moves)
     text = "End the name in .csv for a table of the moves, or in .sh for a script that makes them."
     text += " Volumes are left out." * (len(servers) < len(moves))
     text += " These moves do not empty every host." * is_partial
     forms = {
-        ".csv": partial(moves_as_csv, servers, batches),
-        ".sh": partial(moves_as_script, servers, batches, partial=is_partial),
+        ".csv": partial(engine.moves_as_csv, servers, batches),
+        ".sh": partial(engine.moves_as_script, servers, batches, partial=is_partial),
     }
     _save(page, name, "moves", text, forms)
 

@@ -20,8 +20,7 @@ from ...widgets.drawing import fit_width, to_strip
 from ...widgets.movable import Movable
 from ...wording import SHADE_LEGEND, clean, grid_glyph, usage_tone
 
-_MOST_NAMED, _MOST_WITH_CELLS = 48, 400
-_LONGEST_NAME, _MOST_CELLS = 20, 8
+_MOST_NAMED, _LONGEST_NAME, _MOST_CELLS = 48, 20, 8
 
 
 def _mark(share: float | None, width: int) -> tuple[str, str]:
@@ -89,8 +88,8 @@ class FleetGrid(ScrollView, CachedBorder, Movable, can_focus=True, inherit_bindi
         self._indexes = {tile.host: index for index, tile in enumerate(tiles)}
         self._cursor = self._indexes.get(was.host) if was else None
         self._name_width = self._cell_count = 0
-        if 0 < len(tiles) <= _MOST_WITH_CELLS:
-            self._cell_count = min(max(len(tile.cells) or 1 for tile in tiles), _MOST_CELLS)
+        if tiles and tiles[0].cells is not None:
+            self._cell_count = min(max(len(tile.cells or ()) or 1 for tile in tiles), _MOST_CELLS)
         if 0 < len(tiles) <= _MOST_NAMED:
             longest = max(len(names.shorten(tile.host)) for tile in tiles)
             self._name_width = min(longest, _LONGEST_NAME) + 1
@@ -161,7 +160,7 @@ class FleetGrid(ScrollView, CachedBorder, Movable, can_focus=True, inherit_bindi
             if here or marked:
                 return [("◆" if here else "✱", "accent.badge" if here else "warn.bold")]
             return [_mark(tile.share, 1)]
-        shares = tile.cells if 0 < len(tile.cells) <= self._cell_count else ()
+        shares = tile.cells if tile.cells and len(tile.cells) <= self._cell_count else ()
         if not any(share is not None for share in shares):
             shares = (tile.share,) * self._cell_count
         shares += (None,) * (self._cell_count - len(shares))

@@ -80,6 +80,11 @@ class FleetPane:
         return self.display.by_name.get(self.tree.selected or "") if self.display else None
 
     @property
+    def view(self) -> FleetView | None:
+        """The view that questions are asked of, once it has been read."""
+        return self.display.view if self.display and self.display.is_complete else None
+
+    @property
     def rows_are_pending(self) -> bool:
         """Whether a read is under way that may put the cursor on another provider."""
         if self._error:
@@ -123,7 +128,7 @@ class FleetPane:
             self._page.shell.show_error(error, f"{self.jump_target} cannot be shown")
             self._page.stop_waiting()
         self._error, self._next_read_at = clean(error) or type(error).__name__, 0
-        if self.display is None:
+        if self.view is None:
             self.listener.first_read_failed(self._error)
         self.show_titles()
 
@@ -133,7 +138,7 @@ class FleetPane:
         spent = self._read_at - asked_at if self.display or not self._is_remote else 0
         self._next_read_at = self._read_at + spent * _PAUSE_PER_SECOND_OF_READING
         self._draw(display.with_options(replace(display.options, text=self._options.text)))
-        if self.jump_target and display.options == self._options:
+        if self.jump_target and display.is_complete and display.options == self._options:
             name, self.jump_target = self.jump_target, None
             if not self.tree.select(display.host_names.full_name(name)):
                 self._page.shell.show_error(f"There is no provider '{name}'")
@@ -143,6 +148,8 @@ class FleetPane:
             file, self._export_to = self._export_to, None
             export(self._page, display, file)
         self.show_titles()
+        if not display.is_complete:
+            self._page.call_after_refresh(self.reload)
 
     def _draw(self, display: FleetDisplay) -> None:
         was, self.display, app = self.display, display, self._page.shell
@@ -190,11 +197,11 @@ class FleetPane:
             title = Text.assemble(f"{source} · ", ("live", "ok"))
         set_title(self.frame, title, self._subtitle(display))
         grid_class = display.options.grid_class
-        title = f"Fleet grid · {short_label(grid_class) if grid_class else 'fullest class'}"
+        heading = f"Fleet grid · {short_label(grid_class) if grid_class else 'fullest class'}"
         if tile := self.grid.selected:
             share = "has none" if tile.share is None else f"{tile.share:.0%}"
-            title += f" · {clean(display.host_names.shorten(tile.host))} {share}"
-        set_title(self.grid, title, legend())
+            heading += f" · {clean(display.host_names.shorten(tile.host))} {share}"
+        set_title(self.grid, heading, legend())
 
     def _subtitle(self, display: FleetDisplay) -> Text:
         options = display.options

@@ -48,10 +48,14 @@ def free_unit(cls: str, has_threads: bool) -> str:
     return words.get(cls) or unit_suffix(cls)
 
 
+def format_ratio(ratio: float) -> str:
+    """Format an allocation ratio, such as `2:1`, or return nothing if it is 1."""
+    text = f"{ratio:.{1 if ratio >= 1 else 2}f}".rstrip("0").rstrip(".")
+    return f"{text}:1" if text != "1" else ""
+
+
 def overcommit(gauge: Gauge) -> str:
-    """Format the allocation ratio, such as `2:1`, or return nothing if it is 1."""
-    ratio = f"{gauge.ratio:.{1 if gauge.ratio >= 1 else 2}f}".rstrip("0").rstrip(".")
-    return f"{ratio}:1" if gauge.capacity and ratio != "1" else ""
+    return format_ratio(gauge.ratio) if gauge.capacity else ""
 
 
 @lru_cache(maxsize=4096)

@@ -84,7 +84,7 @@ class HostPane:
         display, row = self._fleet.display, self._fleet.selected
         if not (display and row and self._selected_host()):
             self.close()
-        elif self.enabled:
+        elif self.enabled and display.is_complete:
             show = partial(self._show, display, row.name, row.cell)
             self._page.ask(partial(display.host_map, row.root), show, queue="host")
 

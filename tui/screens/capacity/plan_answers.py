@@ -1,16 +1,19 @@
 """The answers that are plans of moves. They block, so run them on a thread."""
 
+# The planner is imported on first use of `engine.NAME`, and not when the page opens.
+from __future__ import annotations
+
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
 from rich.text import Text
 
+from stackview import engine
 from stackview.engine import (
     Batch,
     Boot,
     Capacity,
-    DrainMove,
     FleetView,
     HostsToAdd,
     Move,
@@ -21,12 +24,6 @@ from stackview.engine import (
     describe_amount,
     describe_claim,
     join_names,
-    plan_consolidation,
-    plan_drain,
-    plan_rolling,
-    plan_room,
-    plan_room_for,
-    view_for_room,
 )
 
 from ...wording import clean, count, format_place
@@ -59,7 +56,7 @@ def search_for_words(typed: str, view: FleetView, asked: bool) -> LongQuestion |
 def _room(
     wanted: Sequence[tuple[int, str]], asked: FitQuestion, view: FleetView, control: SearchControl
 ) -> Answer:
-    plan = plan_room(
+    plan = engine.plan_room(
         view,
         wanted,
         control,
@@ -79,8 +76,8 @@ def room_for_preview(
 ) -> Answer:
     """Say what to move or add so that the servers of a preview fit."""
     capacity.require_cloud_of(preview)
-    plan = plan_room_for(view, preview, control)
-    return _room_answer(clean(preview.stack), view_for_room(view, preview), plan)
+    plan = engine.plan_room_for(view, preview, control)
+    return _room_answer(clean(preview.stack), engine.view_for_room(view, preview), plan)
 
 
 def _room_answer(subject: str, view: FleetView, plan: MovePlan) -> Answer:
@@ -107,7 +104,7 @@ def drain(
     places: Sequence[str], keep: Sequence[str], view: FleetView, control: SearchControl
 ) -> Answer:
     """Say where the consumers of some hosts, aggregates or zones could go."""
-    result = plan_drain(view, places, control, keep)
+    result = engine.plan_drain(view, places, control, keep)
     own = [move for move in result.moves if not move.makes_room]
     moved = sum(bool(move.target) and not move.unknown for move in own)
     words = f"{moved:,} of {len(own):,} can move" if own else "Nobody would have to move"
@@ -120,7 +117,7 @@ def drain(
     return _plan_answer(f"What if: drain {_named(places)}", lines, view, result.plan, stuck)
 
 
-def _stuck_row(view: FleetView, move: DrainMove) -> AnswerRow:
+def _stuck_row(view: FleetView, move: engine.DrainMove) -> AnswerRow:
     cells = ("", move.name, move.source, "? unknown" if move.unknown else "✖ nowhere")
     note, tone = "; ".join(filter(None, (move.reason, *move.unknown))), "bad"
     owner = owner_of(view, move.consumer)
@@ -135,7 +132,7 @@ def rolling(
     control: SearchControl,
 ) -> Answer:
     """Say in which batches some hosts, or all, could be maintained."""
-    result = plan_rolling(view, places, control, keep, batch_size)
+    result = engine.plan_rolling(view, places, control, keep, batch_size)
     lines = _lines(result.verdict, result.summary, result.unknown, result.notes)
     tone, glyph = ("bad", "✖") if result.verdict == "no-fit" else ("warn", "?")
     left_out = [
@@ -148,7 +145,7 @@ def rolling(
 
 def consolidate(keep: Sequence[str], view: FleetView, control: SearchControl) -> Answer:
     """Say which hosts could be emptied."""
-    result = plan_consolidation(view, control, keep)
+    result = engine.plan_consolidation(view, control, keep)
     lines = _lines(result.verdict, result.summary, result.unknown, result.notes)
     if emptied := [host for host in result.empty if host not in result.already_empty]:
         lines.insert(1, Text(f"It empties {_named(emptied)}."))
@@ -200,7 +197,7 @@ def _plan_answer(
 
 
 def _with_batches(
-    steps: Iterator[AnswerRow], batches: Sequence[Batch], span: "partial[PlanSpan]"
+    steps: Iterator[AnswerRow], batches: Sequence[Batch], span: partial[PlanSpan]
 ) -> Iterator[AnswerRow]:
     """Yield a row for each batch, and after it the rows of its steps."""
     done = 0

@@ -85,7 +85,7 @@ class Questions:
 
     def view_changed(self) -> None:
         """React to new figures in the fleet pane's `display`."""
-        self.pane.box.view = self._fleet.display.view if self._fleet.display else None
+        self.pane.box.view = self._fleet.view
         if self.search and self.search.is_slow:
             self._show_status(self.search)
         elif self.pane.box.display and not self.search and self._search_for_typed_text():
@@ -170,9 +170,9 @@ class Questions:
     def _answer(self) -> None:
         """Start working out the answer on a thread, once enough of the fleet has been read."""
         self.resize_pane()
-        if not self._fleet.display:
+        if not (self._fleet.display and self._fleet.view):
             return
-        view, row, question = self._fleet.display.view, self._fleet.selected, self._question
+        view, row, question = self._fleet.view, self._fleet.selected, self._question
         if question and (missing := view.coverage.missing_for(self._fleet.needed)):
             # While a change in the cloud is being caught up with, the last answer stays.
             if question is not self._answered or view.coverage.error:
@@ -275,7 +275,7 @@ class Questions:
         self._answer()
 
     def complete_fit(self) -> list[str]:
-        return list(self._fleet.display.view.flavors) if self._fleet.display else []
+        return list(self._fleet.view.flavors) if self._fleet.view else []
 
     complete_stranded = complete_plan = complete_fit
 

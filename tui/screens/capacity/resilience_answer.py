@@ -1,16 +1,17 @@
 """The answer to what the loss of each host, aggregate and zone would mean. It blocks."""
 
+# The planner is imported on first use of `engine.NAME`, and not when the page opens.
+from __future__ import annotations
+
 from collections.abc import Iterator, Sequence
 
 from rich.text import Text
 
+from stackview import engine
 from stackview.engine import (
     Capacity,
-    ConcentratedPool,
     FleetView,
-    Outage,
     SearchControl,
-    check_resilience,
     join_names,
 )
 
@@ -30,7 +31,7 @@ def resilience(
     control: SearchControl,
 ) -> Answer:
     """List the places that cannot be lost, then the pools in one place, and then the rest."""
-    result = check_resilience(view, control, places, keep, capacity.stack_pools(view))
+    result = engine.check_resilience(view, control, places, keep, capacity.stack_pools(view))
     lines = [verdict_line(result.verdict, f"{result.summary}.")]
     if result.concentrated:
         pools = len(result.concentrated)
@@ -46,7 +47,7 @@ def resilience(
     return Answer(TITLE, lines, heading, [*rows, *rows_of("fits")], "goes to it")
 
 
-def _rows(place: Outage) -> Iterator[AnswerRow]:
+def _rows(place: engine.Outage) -> Iterator[AnswerRow]:
     """Yield a place's row, and one for each of the first guests that would be left out."""
     outcome, tone = {
         "fits": ("✔ all", ""),
@@ -66,7 +67,7 @@ def _rows(place: Outage) -> Iterator[AnswerRow]:
         yield AnswerRow(f"{key}\0", (f"  and {more:,} more", "", ""), note, "muted")
 
 
-def _pool_row(pool: ConcentratedPool) -> AnswerRow:
+def _pool_row(pool: engine.ConcentratedPool) -> AnswerRow:
     where = ", ".join(pool.places)
     note = f"This {pool.kind} would be lost with {where}: {join_names(pool.servers, _MOST_NAMED)}."
     owner = (pool.stack, None if pool.kind == "server group" else pool.name) if pool.stack else None

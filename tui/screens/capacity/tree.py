@@ -107,7 +107,7 @@ class ProviderTree(RowList[str]):
     @staticmethod
     def _narrowest_column(fleet: FleetDisplay, cls: str) -> Column:
         total, ratio = fleet.totals[cls], overcommit(fleet.totals[cls])
-        ratio_width = max(len(ratio) + bool(ratio), fleet.ratio_widths.get(cls, 0))
+        ratio_width = max(len(ratio) + bool(ratio), fleet.ratio_widths[cls])
         if fleet.view.coverage.unread.get("inventories"):
             ratio_width = 6
         # The width follows the capacity, so that the columns stay put while allocations change.
@@ -149,7 +149,7 @@ class ProviderTree(RowList[str]):
         mark = ("✱ ", "warn.bold") if key in self.marked else ("  ", "")
         if key in self._fleet.folded and key not in self.marked:
             mark = ("▸ ", "muted")
-        branch = (self._fleet.branches.get(key, ""), "border")
+        branch = (self._fleet.branch(row), "border")
         name = row_label(row, self._fleet.host_names)
         label = Text.assemble(mark, branch, (name, "" if row.depth else "bold"))
         note = row_notes(row, self._fleet.view)
