@@ -6,7 +6,6 @@ from typing import Any, Literal, TypeAlias
 from .changes import Change, Diff
 from .cloud_binding import MANIFEST, CloudBinding
 from .errors import Location, NoFit, Problem, Refused
-from .fit import Allocation as Allocation
 from .fit import Fit, FitReason
 from .git_commit import GitCommit
 from .plan_inputs import PlanInputs

@@ -18,7 +18,7 @@ from .cipher import Cipher, cipher_for
 from .damage import DamagedState, UnreadableRow
 from .leases import Lease, Leases
 from .manifest_eraser import NewManifestEraser
-from .plain_sql import Query, query_on
+from .plain_sql import SqlQuery, query_on
 from .schema import UPGRADED, read_setting
 
 if TYPE_CHECKING:
@@ -69,7 +69,7 @@ class Database(ABC):
     # Set by `finish_erasing`, which precedes any deletion.
     manifest_eraser: NewManifestEraser
 
-    def _load_cipher(self, query: Query, key_file: Path | None) -> None:
+    def _load_cipher(self, query: SqlQuery, key_file: Path | None) -> None:
         self.cipher = cipher_for(read_setting(query, "key"), key_file, self.label)
 
     @abstractmethod
@@ -77,7 +77,7 @@ class Database(ABC):
         """Begin a transaction that sees one moment of the state, and keeps no writer waiting."""
 
     @contextmanager
-    def querying(self) -> Iterator[Query]:
+    def querying(self) -> Iterator[SqlQuery]:
         """Begin a transaction as `reading` does, for plain SQL."""
         with self.reading() as connection:
             yield query_on(connection)

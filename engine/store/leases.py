@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
 
 from ..model.errors import StateError
-from .plain_sql import Query
+from .plain_sql import SqlQuery
 
 if TYPE_CHECKING:
     from sqlalchemy import Connection
@@ -47,7 +47,7 @@ class Leases(Protocol):
     def is_held(self, id: str) -> bool:
         """Return whether a lease is held. Within a transaction, use `seconds_left` instead."""
 
-    def seconds_left(self, query: Query, ids: Collection[str]) -> dict[str, float]:
+    def seconds_left(self, query: SqlQuery, ids: Collection[str]) -> dict[str, float]:
         """Return by id how long each held lease lasts unless it is renewed.
 
         Lost ones are left out.
@@ -88,7 +88,7 @@ class FileLeases:
             raise StateError(f"cannot take a lease in {self._folder}: {error.strerror}") from None
         return _FileLease(id, self._folder / id, descriptor)
 
-    def seconds_left(self, query: Query, ids: Collection[str]) -> dict[str, float]:
+    def seconds_left(self, query: SqlQuery, ids: Collection[str]) -> dict[str, float]:
         return {id: math.inf for id in ids if self.is_held(id)}
 
     def is_held(self, id: str) -> bool:

@@ -12,14 +12,14 @@ if TYPE_CHECKING:
     from sqlalchemy import Connection
 
 
-class Query(Protocol):
+class SqlQuery(Protocol):
     """Runs a SELECT in a transaction, and returns its rows. `:name` stands for one of `values`."""
 
     def __call__(self, sql: str, /, **values: object) -> Sequence[Sequence[Any]]: ...
 
 
-def query_on(connection: "Connection") -> Query:
-    """Return a `Query` that runs in a connection's transaction."""
+def query_on(connection: "Connection") -> SqlQuery:
+    """Return a `SqlQuery` that runs in a connection's transaction."""
     from sqlalchemy import text
 
     return lambda sql, /, **values: connection.execute(text(sql), values).all()

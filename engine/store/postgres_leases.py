@@ -14,7 +14,7 @@ from sqlalchemy import Connection
 
 from ..model.errors import Refused, StateError
 from .leases import Lease
-from .plain_sql import Query
+from .plain_sql import SqlQuery
 from .postgres_server import PostgresServer, Session
 
 NOW = "date_part('epoch', clock_timestamp())"
@@ -111,7 +111,7 @@ class TimedLeases:
     def is_held(self, id: str) -> bool:
         return self._run(f"SELECT FROM leases WHERE id = {quote(id)} AND expires > {NOW}") > 0
 
-    def seconds_left(self, query: Query, ids: Collection[str]) -> dict[str, float]:
+    def seconds_left(self, query: SqlQuery, ids: Collection[str]) -> dict[str, float]:
         rows = query(_SECONDS_LEFT, ids=list(ids)) if ids else []
         return {id: left for id, left in rows if left > 0}
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from ..model.errors import StateError, join_names
 from .damage import UnreadableRow
-from .plain_sql import Query
+from .plain_sql import SqlQuery
 
 if TYPE_CHECKING:
     from sqlalchemy import Connection, Table
@@ -34,7 +34,7 @@ def all_tables() -> list[Table]:
     return [*tables.metadata.sorted_tables, *local_tables.metadata.sorted_tables]
 
 
-def is_current(query: Query, names: set[str], label: str) -> bool:
+def is_current(query: SqlQuery, names: set[str], label: str) -> bool:
     """Return False if the state, whose tables have these names, needs migrating.
 
     Raise an error if it cannot be used at all.
@@ -77,7 +77,7 @@ def migrate(connection: Connection) -> None:
     command.upgrade(config, "head")
 
 
-def read_setting(query: Query, key: str) -> str | None:
+def read_setting(query: SqlQuery, key: str) -> str | None:
     rows = query("SELECT value FROM about WHERE key = :key", key=key)
     return rows[0][0] if rows else None
 

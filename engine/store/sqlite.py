@@ -17,7 +17,7 @@ from . import schema
 from .damage import DamagedState
 from .database import Database
 from .leases import FileLeases, Lease
-from .plain_sql import Query, query_on
+from .plain_sql import SqlQuery, query_on
 
 if TYPE_CHECKING:
     from sqlalchemy import Connection, Engine
@@ -203,7 +203,7 @@ class Sqlite(Database):
             raise self._translate_error(error) from None
 
     @contextmanager
-    def querying(self) -> Iterator[Query]:
+    def querying(self) -> Iterator[SqlQuery]:
         try:
             with self._reporting_damage(), ExitStack() as stack:
                 try:

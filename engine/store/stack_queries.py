@@ -13,7 +13,7 @@ from ..model.storable import to_storable_text
 from ..model.views import Event
 from . import codec
 from .database import Database, Disconnected, retry_on_disconnect
-from .plain_sql import Query
+from .plain_sql import SqlQuery
 from .rows import OperationRow, StackRow, to_datetime
 
 _OUTAGE_SECONDS = 300
@@ -72,7 +72,7 @@ class StackQueries:
         self.cipher.require(what)
 
     def _select(
-        self, query: Query, which: str, *, contents: bool = True, **values: str | None
+        self, query: SqlQuery, which: str, *, contents: bool = True, **values: str | None
     ) -> Iterator[StackRow]:
         """Yield the stacks that meet the SQL condition `which`, newest first, as they are stored.
 

@@ -13,8 +13,8 @@ from sqlalchemy import Connection
 
 from ...model.cloud_binding import LOCAL
 from ...model.errors import CloudError
+from ...model.fit import Allocation
 from ...model.log import log_call
-from ...model.plan import Allocation
 from ...model.values import MASK
 from ...placement import Flavor, Fleet
 from ...placement.consumers import ConsumerInfo, declared_consumer
