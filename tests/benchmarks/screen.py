@@ -1,7 +1,8 @@
 """Benchmarks the UI by running the installed command in a 160x48 pseudo-terminal. Needs Linux.
 
-python tests/benchmarks/screen.py [start] [stacks] [capacity]
+python tests/benchmarks/screen.py [--only PART ...]
 
+`--only start keys` takes under three minutes, and everything about eight.
 A key's time runs from writing it to reading the output that shows its effect.
 """
 
@@ -42,13 +43,14 @@ class Empty(App):
 Empty().run()
 """
 TIMEOUT_SECONDS = 120
-STARTS, IDLE_SECONDS, KEYS = 5, 8, 300
+STARTS, IDLE_SECONDS, KEYS, FIRST_KEYS = 7, 8, 300, 6
 RESOURCES, SERVERS, HOSTS, EVENTS = 10_000, 250, 10_000, 100_000
 # The caches of painted lines fill during the first applies.
 WARMING_APPLIES = 2
 PAGE_DOWN, PAGE_UP, BACKSPACE = "\x1b[6~", "\x1b[5~", "\x7f"
 COLOURS = re.compile(r"\x1b\[[0-9;]*m")
 TREE_CURSOR = re.compile(r"▌[ ↑↓│├└─]*\S ((?:servers|values)(?:/\d+)?) ")
+LIST_CURSOR = re.compile(r"▌\S (billing|monitoring) ")
 FLEET_CURSOR = re.compile(r"▌ +(?:[├└] )?(cn\d+|cell \d) ")
 FLEET_TOTALS = re.compile(r" (?:in all|total) .*\d%")
 CELL = {"VCPU": 32, "MEMORY_MB": 131072}
@@ -218,15 +220,20 @@ def start(bench):
         "ours": ([STACKVIEW], "packet-core"),
         "demo": ([STACKVIEW, "demo"], "packet-core"),
     }
-    times = {name: [] for name in commands}
+    times, first_keys = {name: [] for name in commands}, []
     # They take turns, so that all meet the same load. The first round only warms up.
     for _ in range(STARTS + 1):
         for name, (command, shown) in commands.items():
             with Window(bench.folder, *command) as window:
                 times[name].append(window.until(shown))
+                if name == "ours":
+                    # These meet the imports that were put off until after the first frame.
+                    moving = moves(window, LIST_CURSOR, cycle("jk"))
+                    first_keys.append(paced(window, moving, lambda done: len(done) < FIRST_KEYS))
     empty, ours, demo = (median(runs[1:]) for runs in times.values())
-    measured = f"{ours:.2f} s, {ours / empty:.1f} times an empty Textual app's {empty:.2f} s"
-    row("First frame with stacks", measured, "at most 3 times", ours <= 3 * empty)
+    measured = f"{ours:.2f} s, {ours / empty:.2f} times an empty Textual app's {empty:.2f} s"
+    row("First frame with stacks", measured, "at most 2 times", ours <= 2 * empty)
+    key_row("right after the first frame", [key for run in first_keys[1:] for key in run])
     row("First frame of `stackview demo`, which first creates three stacks", f"{demo:.2f} s")
 
 
@@ -239,9 +246,10 @@ def large_template(bench, version):
     return bench.write("large.yaml", hot(members))
 
 
-def stacks(bench):
+def stacks(bench, only_keys=False):
     bench.cloud(providers=[host(f"cn{n}", CELL, CELL) for n in range(50)])
     engine, versions = bench.engine, count()
+    enough_keys = KEYS // 4 if only_keys else KEYS
 
     def apply_elsewhere():
         file = large_template(bench, next(versions))
@@ -270,20 +278,29 @@ def stacks(bench):
     with Window(bench.folder) as window:
         window.until("large · CREATE_COMPLETE")
         window.press("\r" + PAGE_DOWN, TREE_CURSOR.search)
-        idle_row(f"Stacks, {RESOURCES:,} resources", window)
-        keys = cycle([*"jjjj", PAGE_DOWN, *"jjjj", PAGE_DOWN, *"kkkk", PAGE_UP])
-        moving, times, sizes = moves(window, TREE_CURSOR, keys), [], {events(): window.megabytes}
-        while len(sizes) <= WARMING_APPLIES or events() < list(sizes)[WARMING_APPLIES] + EVENTS:
+        if not only_keys:
+            idle_row(f"Stacks, {RESOURCES:,} resources", window)
+        presses = cycle([*"jjjj", PAGE_DOWN, *"jjjj", PAGE_DOWN, *"kkkk", PAGE_UP])
+        moving, times = moves(window, TREE_CURSOR, presses), []
+        sizes = {events(): window.megabytes}
+
+        def needs_more():
+            if only_keys:
+                return len(times) < enough_keys
+            return len(sizes) <= WARMING_APPLIES or events() < list(sizes)[WARMING_APPLIES] + EVENTS
+
+        while needs_more():
             number, process = latest().number + 1, apply_elsewhere()
             times += while_it_runs(window, moving, number)
             assert process.wait() == 0
             window.rest(1)
             sizes[events()] = window.megabytes
         key_row(f"{RESOURCES:,} resources, an apply in another process", times)
-        memory_row(sizes)
+        if not only_keys:
+            memory_row(sizes)
 
         times = []
-        while len(times) < KEYS:
+        while len(times) < enough_keys:
             large_template(bench, next(versions))
             number = latest().number + 1
             window.press("p", "a apply")
@@ -292,6 +309,11 @@ def stacks(bench):
             times += while_it_runs(window, moving, number)
             window.rest(1)
         key_row(f"{RESOURCES:,} resources, an apply in this window", times)
+
+
+def keys(bench):
+    """Measure only the keys of `stacks`, and fewer of them."""
+    stacks(bench, only_keys=True)
 
 
 def open_capacity(window):
@@ -346,12 +368,10 @@ def capacity(bench):
 
 
 def main():
-    parts = {part.__name__: part for part in (start, stacks, capacity)}
+    parts = {part.__name__: part for part in (start, keys, stacks, capacity)}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", help=f"of {', '.join(parts)}; by default all")
-    chosen = parser.parse_args().parts or list(parts)
-    if unknown := set(chosen) - parts.keys():
-        parser.error(f"there is no part {unknown.pop()!r}")
+    parser.add_argument("--only", nargs="+", choices=parts, default=["start", "stacks", "capacity"])
+    chosen = parser.parse_args().only
     print("| What | Measured | Target | Holds |\n| --- | --- | --- | --- |")
     with tempfile.TemporaryDirectory() as scratch:
         for name in chosen:
