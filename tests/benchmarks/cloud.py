@@ -18,6 +18,7 @@ import tempfile
 import time
 from collections import Counter, defaultdict
 from contextlib import contextmanager, suppress
+from datetime import datetime
 from pathlib import Path
 from statistics import mean, median
 from typing import NamedTuple
@@ -120,6 +121,8 @@ class Workplace:
             (folder / name).write_text(yaml.safe_dump(template(size), sort_keys=False))
         # By the tool and the work: the cost of each run.
         self.costs = defaultdict(list)
+        # In all of stackview's runs: the time that it took to start, sign in and preview.
+        self.seconds_before_steps = 0.0
 
     def run(self, *command):
         done = subprocess.run(
@@ -163,13 +166,18 @@ class Workplace:
 
 
 def with_stackview(place, while_it_exists):
+    def timed(action, *more):
+        with place.measuring("stackview", action):
+            began = time.time()
+            events = place.run(STACKVIEW, action, NAME, *more, "--yes", "--json").splitlines()
+        first = datetime.fromisoformat(json.loads(events[0])["time"]).timestamp()
+        place.seconds_before_steps += first - began
+
     try:
-        with place.measuring("stackview", "create"):
-            place.run(STACKVIEW, "create", NAME, "-t", "stack.yaml", "--yes")
+        timed("create", "-t", "stack.yaml")
         while_it_exists()
     finally:
-        with place.measuring("stackview", "delete"):
-            place.run(STACKVIEW, "delete", NAME, "--yes")
+        timed("delete")
 
 
 def with_heat(place):
@@ -241,7 +249,7 @@ def row(*cells):
     print("|", " | ".join(f"{c:.1f} s" if isinstance(c, float) else str(c) for c in cells), "|")
 
 
-def print_applies(costs, tools):
+def print_applies(costs, tools, before_steps):
     """Print the mean of each figure over the rounds, with create and delete added up."""
 
     def both(tool, figure):
@@ -256,6 +264,9 @@ def print_applies(costs, tools):
         row(work.title(), *(mean(cost.seconds for cost in costs[tool, work]) for tool in tools))
     total = {tool: both(tool, lambda cost: cost.seconds) for tool in tools}
     row("Both", *total.values())
+    pairs = [zip(costs[tool, "create"], costs[tool, "delete"], strict=True) for tool in tools]
+    each = (", ".join(f"{a.seconds + b.seconds:.1f}" for a, b in rounds) for rounds in pairs)
+    row("Both, in each round", *each)
     row("The cloud's CPU time", *(both(tool, lambda cost: cost.cloud_cpu) for tool in tools))
     row("The command's CPU time", *(both(tool, lambda cost: cost.own_cpu) for tool in tools))
     for service in LOGS:
@@ -267,6 +278,8 @@ def print_applies(costs, tools):
     if {"stackview", "bare script"} <= total.keys():
         over = total["stackview"] / total["bare script"] - 1
         print(f"Beside the bare script: {over:+.0%} (target: within 10%)")
+        over -= before_steps / total["bare script"]
+        print(f"Without the {before_steps:.1f} s of start-up and previews: {over:+.0%}")
 
 
 def print_previews(costs):
@@ -285,7 +298,7 @@ def main():
     parts = ("stackview", "heat", "bare", "preview")
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", nargs="+", choices=parts, default=parts)
-    parser.add_argument("--rounds", type=int, default=1, help="each takes about three minutes")
+    parser.add_argument("--rounds", type=int, default=1, help="each takes about two minutes")
     parser.add_argument("--calls", action="store_true", help="also count the calls by their path")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
@@ -310,7 +323,7 @@ def main():
             for turn in [*turns.values()][:: -1 if number % 2 else 1]:
                 time.sleep(SETTLE_SECONDS)
                 turn()
-        print_applies(place.costs, list(turns))
+        print_applies(place.costs, list(turns), place.seconds_before_steps / options.rounds)
         if "preview" in options.only:
             print()
             print_previews(place.costs)
