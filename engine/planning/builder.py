@@ -175,7 +175,7 @@ class PlanBuilder:
         if record is None or action == "create":
             return ""
         restored = planned.continued_record and record.retired_by
-        return "back to its predecessor" if restored else record.summary
+        return "back to the object that it had before" if restored else record.summary
 
     def defer(self, index: int, site: Site) -> None:
         """Mark the change at `index` as a container whose members are planned during the apply."""

@@ -13,6 +13,7 @@ from ..clouds.kinds import in_words, kind_key, require_kind
 from ..clouds.operation_cloud import OperationCloud
 from ..model.errors import CloudError, OutcomeUnknown
 from ..model.fit import Placement
+from ..model.remedies import Remedy
 from ..model.values import Scrubber, Value
 
 _Arguments = ParamSpec("_Arguments")
@@ -104,7 +105,7 @@ class Existing:
         raise OutcomeUnknown(
             f"{self.path}: nothing shows whether the step that was cut short made the "
             f"{in_words(kind)} {item['id']}. If it did, delete that in the cloud; if not, "
-            f"run `stackview forget {self.stack} {self.path}`. Then try again"
+            f"use {Remedy('forget', self.stack, (self.path,)).in_both_forms}. Then retry"
         )
 
     def find_part(self, kind: str, part: str) -> CloudObject | None:

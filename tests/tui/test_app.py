@@ -80,9 +80,9 @@ async def test_commands_help_palette_and_mouse(bench):
         await screen.see("alpha · CREATE_COMPLETE")
         await screen.press("?")
         await screen.see("Preview deleting the stack")
-        assert "Turn the tree around" not in screen.text
+        assert "Turn the tree upside down" not in screen.text
         await screen.press("escape", "enter", "?")
-        await screen.see("Turn the tree around")
+        await screen.see("Turn the tree upside down")
         await screen.press("escape", "ctrl+p")
         await screen.type("deleting")
         await screen.press("enter")

@@ -424,6 +424,8 @@ class PreviewPage(Page):
 
     def _not_started(self, error: Exception) -> None:
         self._applying = False
+        if self._plan:
+            self._show_verdict(self._plan, self._status)
         self.update_footer()
         self._report(error, "It was not applied")
 

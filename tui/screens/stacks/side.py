@@ -20,6 +20,8 @@ from ...wording import clean
 from . import details
 from .outside_users import OutsideUsers
 
+_PLACEMENT = "Placement on hosts and NUMA cells"
+
 
 class SidePanel(Vertical):
     """Reads and shows the details and the placement of the selected stack or resource."""
@@ -74,7 +76,7 @@ class SidePanel(Vertical):
         """Show nothing, since no row is selected."""
         self._resource, self._is_blank, self.placement = None, True, None
         self._show_detail()
-        set_title(self._cells, "Placement")
+        set_title(self._cells, _PLACEMENT)
         self._cells.show(())
 
     def addresses(self) -> dict[str, list[str]]:
@@ -127,7 +129,7 @@ class SidePanel(Vertical):
                 self._tree.refresh()
                 self._show_detail()
             legend = Text.assemble(("◆", "accent"), " selection  ", ("■", "ok"), " others")
-            set_title(self._cells, "Placement", legend if placement.own else "allocated")
+            set_title(self._cells, _PLACEMENT, legend if placement.own else "allocated")
             self._cells.show(placement.lines)
             self.post_message(self.PlacementChanged())
 
