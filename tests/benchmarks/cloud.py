@@ -103,6 +103,8 @@ class Cost(NamedTuple):
     # The processor time of the cloud's services, Heat's included, and that of the command.
     cloud_cpu: float
     own_cpu: float
+    # That of all other processes. Unless it is small, the run says little.
+    other_cpu: float
     # By the service, and by the method and path: how many calls it answered.
     calls: Counter
 
@@ -131,28 +133,30 @@ class Workplace:
         assert done.returncode == 0, (done.stdout + done.stderr)[-2000:]
         return done.stdout
 
-    def _cloud_cpu(self):
+    def _cpu_seconds(self):
+        """Return the processor time so far of the cloud, of our commands, and of all else."""
         groups = {int(file.read_text()) for file in (self.peer / "pid").iterdir()}
         seconds = 0.0
         for process in psutil.process_iter():
             with suppress(psutil.Error, ProcessLookupError):
                 if os.getpgid(process.pid) in groups:
                     seconds += sum(process.cpu_times()[:4])
-        return seconds
+        own, machine = sum(os.times()[2:4]), psutil.cpu_times()
+        return seconds, own, machine.user + machine.nice + machine.system - seconds - own
 
     @contextmanager
     def measuring(self, tool, work):
         logs = {service: self.peer / "log" / f"{name}.log" for service, name in LOGS.items()}
         sizes = {service: log.stat().st_size for service, log in logs.items()}
-        cloud, own, began = self._cloud_cpu(), sum(os.times()[2:4]), time.perf_counter()
+        before, began = self._cpu_seconds(), time.perf_counter()
         yield
         seconds, calls = time.perf_counter() - began, Counter()
         for service, log in logs.items():
             with log.open(errors="replace") as lines:
                 lines.seek(sizes[service])
                 calls.update((service, _ID.sub("ID", c)) for c in _CALL.findall(lines.read()))
-        cost = Cost(seconds, self._cloud_cpu() - cloud, sum(os.times()[2:4]) - own, calls)
-        self.costs[tool, work].append(cost)
+        cpu = (now - then for now, then in zip(self._cpu_seconds(), before, strict=True))
+        self.costs[tool, work].append(Cost(seconds, *cpu, calls))
 
     def objects(self):
         """Return the ids of the project's objects, of all the kinds that the stack has."""
@@ -269,6 +273,7 @@ def print_applies(costs, tools, before_steps):
     row("Both, in each round", *each)
     row("The cloud's CPU time", *(both(tool, lambda cost: cost.cloud_cpu) for tool in tools))
     row("The command's CPU time", *(both(tool, lambda cost: cost.own_cpu) for tool in tools))
+    row("Other processes' CPU time", *(both(tool, lambda cost: cost.other_cpu) for tool in tools))
     for service in LOGS:
         row(f"Calls to {service}", *(round(both(tool, calls_to(service))) for tool in tools))
     row("All calls", *(round(both(tool, calls_to(*LOGS))) for tool in tools))
