@@ -141,7 +141,7 @@ async def walk(screen):
     await screen.see("does not fit")
     yield "fit"
     await screen.press("escape", "w")
-    await screen.see("can move")
+    await screen.see("can be migrated")
     yield "drain"
     await screen.press("escape", "m")
     await screen.see("Fleet grid")

@@ -87,7 +87,7 @@ def legend(host: HostMap) -> Line:
     holders = {unit.holder for unit in units} - {None}
     meanings = {
         Piece("A", "owner0.badge"): "held by guest A" * bool(holders & marks.keys()),
-        Piece("?", "muted.badge"): "taken" * bool(holders - marks.keys()),
+        Piece("?", "muted.badge"): "unknown guest" * bool(holders - marks.keys()),
         Piece("+", "accent.badge"): "planned" * any(u.planned is not None for u in units),
         Piece("·", "free"): "free" * bool(free - {"shared", "reserved"}),
         Piece("~", "muted"): "shared" * ("shared" in free),
@@ -194,7 +194,7 @@ class _Drawing:
             for unit in core:
                 others = ", ".join(str(other.number) for other in core if other is not unit)
                 name = "a CPU" if unit.number is None else f"CPU {unit.number}"
-                name += f" (a core with {others})" * bool(others)
+                name += f" (sibling of {others})" * bool(others)
                 key = (cell.number, index, unit.number)
                 threads.append((unit, self._mark(unit, key, cell.number, name)))
             cores.append(threads)

@@ -9,9 +9,9 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from ..capacity.view import FleetView
+from ..model.plurals import counted
 from .control import SearchControl, SearchStopped
 from .emptying import (
-    counted,
     empty_hosts,
     plan_of,
     smallest_conflict,
@@ -56,13 +56,13 @@ class Consolidation:
     def summary(self) -> str:
         """The outcome in a few words."""
         more, moves = len(self.empty) - len(self.already_empty), len(self.plan.moves)
-        words = f"{counted(more, 'host')} can be emptied with {counted(moves, 'move')}"
+        words = f"{counted(more, 'host')} can be emptied with {counted(moves, 'migration')}"
         if not moves:
             words = "no host can be emptied" if self.optimal else "no way to empty a host was found"
         if self.already_empty:
-            words += f", beside {len(self.already_empty):,} empty already"
+            words += f", besides {len(self.already_empty):,} already empty"
         if self.optimal:
-            return words + "; that is the most" * bool(moves)
+            return words + "; no plan empties more" * bool(moves)
         return f"{words}; no more than {self.bound:,} can be empty"
 
 

@@ -27,7 +27,7 @@ class SearchProgress:
     def __str__(self) -> str:
         if self.task:
             return f"{self.task} ({self.seconds:.0f} s)"
-        found = "no plan yet" if self.best is None else f"moves in the best plan: {self.best}"
+        found = "no plan yet" if self.best is None else f"migrations in the best plan: {self.best}"
         least = f", at least {self.bound} needed" if self.bound else ""
         return f"{self.stage} ({self.seconds:.0f} s; {found}{least})"
 

@@ -23,11 +23,6 @@ _TOO_MANY_FOR_EVERY_ORDER = 30
 OTHER_POLICY: dict[Policy, Policy] = {"spread": "pack", "pack": "spread"}
 
 
-def counted(number: int, noun: str) -> str:
-    """Return a number with its noun, such as `1 host` or `2 batches`."""
-    return f"{number:,} {noun}{('es' if noun.endswith('ch') else 's') * (number != 1)}"
-
-
 def plan_of(moves: Sequence[Move], doubts: Sequence[str] = ()) -> MovePlan:
     """Return moves that reach their goal as a plan, which is `unknown` if anything is in doubt."""
     reasons = tuple(dict.fromkeys((*doubts_of(moves), *doubts)))
@@ -90,7 +85,7 @@ def empty_hosts(
     volumes = list(dict.fromkeys(e.info.id for e in evacuees if not e.guest))
     why = _lack_of_memory(view, hosts, sum(map(evacuator.memory_on, hosts)))
     if kept := [evacuee.info.label for evacuee in evacuees if evacuee.info.id in rules.keep]:
-        why = f"{join_names(kept)} may not move"
+        why = f"{join_names(kept)} may not be migrated"
     for volume in volumes:
         why = why or next((s.reason for s in evacuator.attempt(hosts, only=[volume]).stuck), "")
         evacuator.undo()

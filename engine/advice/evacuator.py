@@ -162,7 +162,7 @@ class Evacuator:
         guest = guest_to_move(fleet, info)
         if why := why_immovable(info):
             request = guest.request(fleet)
-            doubts = (*request.unknown, f"{why}, so it cannot move")
+            doubts = (*request.unknown, f"{why}, so it cannot be migrated")
             guest = replace(guest, shape=replace(request, unknown=doubts))
         if self._rules.nearby and (
             tree := fleet.layout.hosts.get(fleet.location(info.id)[0] or "")
@@ -255,7 +255,7 @@ class Evacuator:
         """Give an evacuee a new place, or else return why there is none."""
         info, fleet = evacuee.info, self.fleet
         if info.id in self._rules.keep:
-            return "it may not move"
+            return "it may not be migrated"
         held, claim = fleet.allocations[info.id], fleet.claims.get(info.id)
         if evacuee.guest:
             after = self._place_server(evacuee.info, evacuee.guest, avoid)

@@ -11,11 +11,11 @@ from .moves import Batch, Move
 _COLUMNS = ("step", "consumer", "name", "from", "to", "cells", "memory_mb", "cold", "unknown")
 # 2.56 is the first microversion in which a cold migration takes a host.
 _MIGRATE = "openstack server migrate --os-compute-api-version 2.56 --wait"
-_PARTIAL = "These moves do not empty every host: some guests found no place."
+_PARTIAL = "These migrations do not empty every host: some guests found no place."
 _SCRIPT_START = """\
 #!/bin/sh
 # Migrations that stackview planned. Run this as an admin, with OS_CLOUD set.
-# Each move counts on those before it, so the script stops at the first that fails.
+# Each depends on those before it, so the script stops at the first that fails.
 set -eu
 
 # Wait until a server's old host is free, and check that it is on the new one.
@@ -75,7 +75,7 @@ def moves_as_script(
         hosts = f"Batch {number} of {len(batches)} can be maintained: {', '.join(batch.hosts)}"
         lines[number] += ("", _print(hosts))
         if volumes := sum(id(move) not in listed for move in batch.moves):
-            lines[number].append(_print(f"But first move their volumes: {volumes} in all."))
+            lines[number].append(_print(f"But first migrate their volumes: {volumes} in all."))
         lines[number] += _wait_for_operator(number) if number < len(batches) else ()
     if partial:
         lines[len(batches)] += ("", f"{_print(_PARTIAL)} >&2", "exit 1")

@@ -5,6 +5,7 @@ from collections.abc import Hashable, Iterator
 from dataclasses import replace
 from math import isclose
 
+from ..model.plurals import counted
 from ..placement import CellUsage, Fleet, Provider, describe_amounts
 from ..placement.layout import HostTree
 from ..placement.names import CELL_CLASSES, DISABLED_TRAIT, DISK, MEMORY, page_size_of
@@ -92,4 +93,4 @@ def describe_hardware(tree: HostTree) -> str:
     sizes = describe_amounts({c: totals[c] for c in classes if totals[c] and not page_size_of(c)})
     devices = sum(pool.count for pool in tree.facts.devices or ())
     counts = ((len(tree.cells), "cell"), (devices, "PCI device"))
-    return ", ".join([sizes, *(f"{n} {noun}{'s' * (n > 1)}" for n, noun in counts if n)])
+    return ", ".join([sizes, *(counted(n, noun) for n, noun in counts if n)])

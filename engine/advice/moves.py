@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
 from ..capacity.planned import PlannedChange
+from ..model.plurals import counted
 from ..placement import Fleet, HostFit, describe_amount
 from ..placement.names import MEMORY
 
@@ -111,14 +112,14 @@ class MovePlan:
         if not self.works:
             return "; ".join(self.reasons)
         if not self.moves:
-            return "nothing has to move"
-        count = len(self.moves)
-        cost = f"{count} move{'s' * (count > 1)} of {describe_amount(MEMORY, self.memory)} in all"
+            return "no migration is needed"
+        count, memory = len(self.moves), describe_amount(MEMORY, self.memory)
+        cost = f"{counted(count, 'migration')} with {memory} of memory"
         if self.optimal:
             return f"{cost}, and no plan needs less"
         if self.bound == count:
-            return f"{cost}; no plan has fewer, but one might move less memory"
-        return f"{cost}, which may not be the fewest; the bound is {self.bound}"
+            return f"{cost}; no plan has fewer, but one might copy less memory"
+        return f"{cost}; fewer might do, but not fewer than {self.bound}"
 
     @property
     def steps(self) -> tuple[Move | Boot, ...]:

@@ -261,7 +261,9 @@ class MoveProblem:
             request = guest.request(fleet)
             guessed = info.guest is None and bool(request.unknown)
             if why := why_immovable(info):
-                request = replace(request, unknown=(*request.unknown, f"{why}, so it cannot move"))
+                request = replace(
+                    request, unknown=(*request.unknown, f"{why}, so it cannot be migrated")
+                )
             guest = replace(guest, shape=request, zone=tree.zone if goal.keep_zones else guest.zone)
             kept = frozenset(name for name in aggregates if not name.startswith(ZONE_PREFIX))
             memory = sum(amounts.get(MEMORY, 0) for amounts in allocation.values())

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 
 from ..capacity.stack_pools import StackPools
 from ..capacity.view import FleetView
+from ..model.plurals import counted
 from ..placement import Guest
 from ..placement.counting import HostCounts, count_fitting
 from ..placement.names import MEMORY
@@ -17,7 +18,6 @@ from .control import SearchControl, SearchStopped
 from .emptying import (
     OTHER_POLICY,
     UNSETTLED,
-    counted,
     empty_hosts,
     hides_requested_zones,
     stop_notes,
@@ -163,7 +163,7 @@ class _Outages:
                 found[place] = self._try(place)
                 hard += [place] * (UNSETTLED in found[place].unknown)
             for done, place in enumerate(hard):
-                control.task = f"{done:,} of {len(hard):,} close cases are settled"
+                control.task = f"{done:,} of {len(hard):,} hard cases are decided"
                 control.check()
                 with control.share(max(1 / (len(hard) - done), 0.1)):
                     found[place] = self._solve(place, found[place])

@@ -9,11 +9,11 @@ from dataclasses import dataclass, replace
 from math import ceil
 
 from ..capacity.view import FleetView
+from ..model.plurals import counted
 from ..placement.names import MEMORY
 from ..placement.provider_fit import total_free
 from .control import SearchControl, SearchStopped
 from .emptying import (
-    counted,
     empty_hosts,
     plan_of,
     smallest_conflict,
@@ -62,13 +62,13 @@ class RollingPlan:
         hosts = counted(len(self.hosts), "host")
         if self.left_out:
             hosts = f"{len(self.hosts) - len(self.left_out):,} of {hosts}"
-        moves = counted(len(_moves_in(self.batches)), "move")
+        moves = counted(len(_moves_in(self.batches)), "migration")
         words = f"{hosts} in {counted(len(self.batches), 'batch')}, with {moves}"
         if self.left_out:
             return words
         is_least = len(self.batches) <= self.bound
         return f"{words}; " + (
-            "that is the fewest" if is_least else f"at least {self.bound} needed"
+            "no plan has fewer batches" if is_least else f"no plan has fewer than {self.bound}"
         )
 
     @property

@@ -67,7 +67,7 @@ def plan_room(
     if moves and not leave_aggregates and _has_aggregates(view):
         notes += ("no guest was allowed to leave an aggregate that its host is in",)
     if moves and any(unlisted_guests(view.fleet, view.fleet.layout.hosts)):
-        notes += ("guests that the fleet does not list hold cells or devices, and were not moved",)
+        notes += ("guests that the fleet does not list hold cells or devices, and stay put",)
     refusals = (Scheduler(view.fleet, view.policy).place(guest) for guest in dict.fromkeys(guests))
     misses = (refusal.summary for refusal in refusals if isinstance(refusal, NoHost))
     return replace(found, reasons=(*found.reasons, *misses), notes=notes)
@@ -79,13 +79,13 @@ def plan_room_for(view: FleetView, plan: Plan, control: SearchControl | None = N
     The verdict stays `no-fit` if something stands in the way that no move helps with.
     """
     if not plan.needs_room:
-        raise Refused(f"the plan for '{plan.stack}' lacks no room for servers")
+        raise Refused(f"the plan for '{plan.stack}' needs no more room for servers")
     view.require("consumers")
     needs = PreviewNeeds.from_text(plan.inputs.room_needs)
     goal = Goal(needs.servers, keep=frozenset(needs.changed))
     found = _plan(view_for_room(view, plan), goal, control or SearchControl())
     if found.boots:
-        note = "an apply does not name these hosts, so preview again after the moves"
+        note = "the scheduler may choose other hosts, so preview again after migrating"
         found = replace(found, notes=(*found.notes, note))
     if needs.obstacles:
         return replace(found, verdict="no-fit", reasons=(*needs.obstacles, *found.reasons))

@@ -33,7 +33,7 @@ from .shortlist import Shortlist, shortlists
 _FEW_HOSTS = 12
 _MOST_VARIABLES = 100_000
 _FIRST_PROPOSALS, _MORE_PROPOSALS = 4, 30
-_NO_ROOM = "no moves make enough room"
+_NO_ROOM = "no migrations make enough room"
 
 
 def find_moves(
@@ -66,7 +66,7 @@ def find_moves(
     if found.doubts:
         return replace(plan, reasons=found.doubts)
     if last.best and last.best is not found:
-        note = f"a cheaper plan rests on what is not known: {'; '.join(last.best.doubts)}"
+        note = f"a plan that migrates less depends on an unknown: {'; '.join(last.best.doubts)}"
         plan = replace(plan, notes=(*plan.notes, note))
     verdict: PlanVerdict = "after-moves" if found.moves else "fits"
     return replace(plan, verdict=verdict, optimal=found.cost <= last.bound)
@@ -114,13 +114,13 @@ class _MoveSearch:
         if kept := [
             problem.info(e.id).label for e in problem.evacuees if e.id in problem.goal.keep
         ]:
-            self.impossible = f"{join_names(kept)} may not move"
+            self.impossible = f"{join_names(kept)} may not be migrated"
         yield "placing the guests one by one"
         with control.share(0.5):
             self._note(greedy_plan(problem, control))
         yield "checking the totals"
         self.impossible = _lack_of_room(problem)
-        yield "finding the guests that can move"
+        yield "finding the guests that can be migrated"
         problem.leave_in_place(locked_in_guests(problem, control))
         if len(problem.hosts) > _FEW_HOSTS:
             yield from self._search_parts()
@@ -132,7 +132,7 @@ class _MoveSearch:
         with control.share(0.5 if len(problem.hosts) <= _FEW_HOSTS else 1):
             self._propose(whole, _FIRST_PROPOSALS, proves=True)
         if len(problem.hosts) <= _FEW_HOSTS:
-            yield "trying every order of moves"
+            yield "trying every order of migrations"
             with control.share(0.7):
                 schedule, bound = try_all_orders(problem, self._ceiling, control)
                 self._replay(schedule)
@@ -145,14 +145,14 @@ class _MoveSearch:
         problem, control = self.problem, self._control
         chosen, lists = Shortlist(None, [], []), shortlists(problem, self._ceiling, control)
         while True:
-            yield "pricing room on each host"
+            yield "estimating the migrations for each host"
             found = None
             with control.share(0.7):
                 found = next(lists, None)
             if found is None:
                 break
             self._raise_bound((chosen := found).bound)
-            yield "solving for the cheapest hosts"
+            yield "solving for the most promising hosts"
             with control.share(0.2):
                 hosts = self._with_receivers(chosen.hosts, chosen.leaving)
                 if not self._is_too_large(hosts, chosen.leaving):

@@ -7,6 +7,8 @@ from datetime import datetime
 from typing import Literal, TypeAlias, get_args
 from urllib.parse import unquote
 
+from ..model.plurals import counted
+
 Detail: TypeAlias = Literal["usage", "inventories", "aggregates", "consumers"]
 """How much of a fleet is read. Each level adds to the one before, for a call per provider."""
 
@@ -56,7 +58,7 @@ class Coverage:
         """Describe what is still to be read before the whole fleet has `detail`, or return None."""
         for level in details_up_to(detail):
             if left := len(self.unread.get(level, ())):
-                return f"the {level} of {left:,} provider{'s' * (left > 1)}"
+                return f"the {level} of {counted(left, 'provider')}"
             if level in self.pending:
                 return self.pending[level]
         return None

@@ -6,6 +6,7 @@ from dataclasses import replace
 from ..language.files import read_bytes
 from ..model.atomic_write import write_atomically
 from ..model.errors import Refused, StalePlan
+from ..model.plurals import counted
 from ..resources.registry import TypeRegistry
 from ..store import Store, Writer
 from .claims import StackClaims, keys_of
@@ -65,7 +66,7 @@ def _record(writer: Writer, plan: ImportPlan) -> None:
     if plan.is_new:
         empty = {"description": "", "parameters": {}, "outputs": {}, "output_errors": {}}
         stack.contents = empty | {"template": plan.definition.template}
-    summary = f"imported {len(added)} resource{'' if len(added) == 1 else 's'} into {plan.file}"
+    summary = f"imported {counted(len(added), 'resource')} into {plan.file}"
     # Drift that a check has found is still there.
     if stack.status == "CHECK_FAILED":
         stack.latest.status = IMPORTED

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
+from ..model.plurals import plural
 from .arrangements import can_match
 from .cell_fit import NO_CORES, NO_PAGE_SIZE, NO_PAGES, TOO_WIDE, CellMiss
 from .cells import CellState
@@ -82,7 +83,7 @@ def devices_rejection(tree: HostTree, shortage: DeviceShortage, *, near: bool) -
     """Reject a host that has too few devices free: at all, or `near` the cells that have room."""
     host, (request, free) = tree.root.name, shortage
     pools = tree.facts.devices or ()
-    label = request.label.replace("device", "device" + "s" * (request.count > 1), 1)
+    label = request.label.replace("device", plural("device", request.count), 1)
     needs, distance = f"needs {request.count} {label}", 1 - free / request.count
     if near:
         policy = f"NUMA policy {request.numa_policy}"

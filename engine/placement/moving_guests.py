@@ -17,7 +17,7 @@ from .search import RequestGroup
 from .topology import GuestCell, GuestTopology
 
 _NEEDS_UNKNOWN = "its flavor, image and ports are not known"
-_AFFINITY_STAYS = "Nova moves no server of an affinity group off its host unless it is forced to"
+_AFFINITY_STAYS = "Nova migrates no server of an affinity group unless it is forced to"
 
 
 def guest_to_move(fleet: Fleet, info: ConsumerInfo) -> Guest:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from typing import Self
 
 from ..model.fit import Verdict
+from ..model.plurals import counted
 from .guests import Guest
 from .layout import HostTree
 from .names import CELL_CLASSES, DISABLED_TRAIT
@@ -288,7 +289,7 @@ def merge_rejections(misses: Sequence[Rejection]) -> Rejection:
 
 
 def too_few_cells(host: str, needed: int, has: int) -> Rejection:
-    reason = f"needs {needed} NUMA cell{'s' * (needed > 1)}, it has {has}"
+    reason = f"needs {counted(needed, 'NUMA cell')}, it has {has}"
     return Rejection(host, "too few cells", reason, distance=UNFIT_DISTANCE)
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from ..model.fit import Allocation
+from ..model.plurals import plural
 from . import Flavor, Fleet, Guest
 
 
@@ -75,7 +76,7 @@ def describe_host_and_cells(host: str | None, cells: Iterable[int]) -> str:
     numbers = [str(cell) for cell in cells]
     if not host or not numbers:
         return host or ""
-    return f"{host} cell{'s' if len(numbers) > 1 else ''} {'+'.join(numbers)}"
+    return f"{host} {plural('cell', len(numbers))} {'+'.join(numbers)}"
 
 
 def has_room(fleet: Fleet, allocation: Allocation, freed: Allocation | None = None) -> bool:

@@ -10,6 +10,7 @@ from operator import attrgetter
 from ..model.changes import Change
 from ..model.errors import InvalidInput, ResourceError
 from ..model.plan import Plan
+from ..model.plurals import counted
 from ..model.records import Record, is_within_any, parent_path
 from ..model.values import reveal
 from ..planning.addresses import changes_by_record, changes_by_step
@@ -368,7 +369,7 @@ class Converger:
         record.deletion_policy, record.data = node.spec.deletion_policy, inner.data
         record.built, record.unhealthy = True, False
         if inner.instance is None:
-            record.summary = f"{len(inner.nodes)} member{'' if len(inner.nodes) == 1 else 's'}"
+            record.summary = counted(len(inner.nodes), "member")
         is_remote = isinstance(node.kind, RemoteStackType)
         if is_remote:
             self._record_location(planned, record)

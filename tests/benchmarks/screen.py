@@ -54,7 +54,7 @@ COLOURS = re.compile(r"\x1b\[[0-9;]*m")
 TREE_CURSOR = re.compile(r"▌[ ↑↓│├└─]*\S ((?:servers|values)(?:/\d+)?) ")
 LIST_CURSOR = re.compile(r"▌\S (billing|monitoring) ")
 FLEET_CURSOR = re.compile(r"▌ +(?:[├└] )?(cn\d+|cell \d) ")
-FLEET_TOTALS = re.compile(r" (?:in all|total) .*\d%")
+FLEET_TOTALS = re.compile(r" all hosts .*\d%")
 CELL = {"VCPU": 32, "MEMORY_MB": 131072}
 
 

@@ -86,7 +86,7 @@ async def test_the_box_completes_takes_queries_and_says_what_is_wrong(pinned):
             await screen.see(answer, within="#text")
         await screen.see("esc back")
         await screen.press("escape")
-        await screen.see("Nobody is on it")
+        await screen.see("Nothing is allocated on it")
         await screen.gone("→")
 
 
@@ -96,7 +96,7 @@ async def test_why_a_server_does_not_fit(stranded):
         await screen.type("one-cell")
         await screen.see(
             "✖ 1 more one-cell does not fit",
-            "1  ✖ MEMORY_MB free, but not in one cell",
+            "1  ✖ MEMORY_MB free, but not in one NUMA cell",
             "cn1: 32 GiB free on the host, largest cell",
             "cell 1: 16 GiB free, short by 16 GiB",
         )
@@ -113,9 +113,9 @@ async def test_who_is_on_a_host_and_whether_they_can_move(pinned, size):
         await screen.press("2")
         await screen.see(row("shop/workers/", "4 PCPU, 1 GiB"))
         await screen.press("w")
-        await screen.see("✔ 1 of 1 can move", row("shop/workers/", "cn1", "→ cn2 cell"))
+        await screen.see("✔ 1 of 1 can be migrated", row("shop/workers/", "cn1", "→ cn2 cell"))
         await screen.press("escape", "asterisk", "w")
-        await screen.see("drain cn1, cn2", "✖ 0 of 2 can move", "✖ nowhere", "no host fits")
+        await screen.see("drain cn1, cn2", "✖ 0 of 2 can be migrated", "✖ nowhere", "no host fits")
     assert pinned.engine.capacity.revision() == before
 
 
@@ -126,14 +126,14 @@ async def test_exporting_a_report(stranded, monkeypatch):
         await screen.press("2", "E")
         await screen.see("A record for each inventory of every provider")
         await screen.press("enter")
-        await screen.see("Exported to")
+        await screen.see("Saved to")
         (file,) = stranded.folder.glob("capacity-*.csv")
         records = list(csv.DictReader(file.read_text().splitlines()))
         assert [r["allocated"] for r in records if r["provider"] == "cn1_numa0"] == ["5", "114688"]
 
         await screen.type("/flat")
         await screen.press("enter")
-        await screen.see("1 host ·")
+        await screen.see("1 of 2 hosts ·")
         await screen.command("export kept.json")
         await screen.see("kept.json exists already")
         assert kept.read_text() == "mine"
@@ -143,7 +143,7 @@ async def test_exporting_a_report(stranded, monkeypatch):
 
         for name, message in (("a.xls", ".csv or .json"), ("no/a.csv", "No such file")):
             await screen.command(f"export {name}")
-            await screen.see("It was not exported", message)
+            await screen.see("It was not saved", message)
             await screen.press("escape")
 
 
@@ -156,10 +156,10 @@ async def test_the_bars_follow_a_preview_an_apply_and_a_delete(pinned):
         await screen.press("2")
         await screen.see(row("cell 0", "□", "→0%"), "□ preview of shop")
         pinned.apply(workers(8), name="shop")
-        await screen.see(row("in all", "80%"), row("cell 1", "■", "80%"), "ON IT (4)")
+        await screen.see(row("all hosts", "80%"), row("cell 1", "■", "80%"), "USED BY (4)")
         assert "preview of" not in screen.text
         pinned.delete("shop")
-        await screen.see(row("in all", " 0%"), "Nobody is on it")
+        await screen.see(row("all hosts", " 0%"), "Nothing is allocated on it")
         assert "■" not in screen.pane("#providers")
 
 
@@ -171,7 +171,7 @@ async def test_from_a_resource_to_its_cell_and_back(pinned):
         await screen.app.show_resource("s", "b")
         await screen.see("c2.pinned", "H host")
         await screen.press("H")
-        await screen.see(f"─ {where.host} ·", row("▌", "s/b", "2 PCPU"), "pinned by s/b")
+        await screen.see(f"Host map of {where.host} ·", row("▌", "s/b", "2 PCPU"), "pinned by s/b")
         await screen.press("enter")
         await screen.see("Events", row("▌", " b "))
 
@@ -209,7 +209,7 @@ async def test_an_audit_names_an_allocation_whose_consumer_is_gone(stranded):
 async def test_headroom_and_what_is_stranded(stranded):
     async with terminal(stranded.engine, SIZE) as screen:
         await screen.press("2", "r")
-        await screen.see(row("in one cell", "8 VCPU, 16 GiB"), re.compile(r"one-cell +0 +0 +1"))
+        await screen.see(row("in a NUMA cell", "8 VCPU, 16 GiB"), re.compile(r"one-cell +0 +0 +1"))
         await screen.press("G", "enter")
         await screen.see("✔ 1 more two-cells fits")
         await screen.press("escape")
@@ -231,13 +231,13 @@ async def test_sorting_filtering_folding_and_the_map_of_a_large_fleet(bench):
         await screen.press("o")
         await screen.gone("cell 1")
         await screen.press("m")
-        await screen.see("Fleet grid · fullest class · cn321 100%", "◆····")
+        await screen.see("Fleet grid · fullest class per host · cn321 100%", "◆····")
         await screen.press("l", "space", "l", "v")
-        await screen.see("█✱◆··", "Fleet grid · VCPU · cn1 0%")
+        await screen.see("█✱◆··", "Fleet grid · VCPU per host · cn1 0%")
         await screen.press("enter")
         await screen.see(row("▌", "cn1 "), "1 marked")
         await screen.type("/cn49")
-        await screen.see("11 hosts")
+        await screen.see("11 of 500 hosts")
         await screen.press("enter")
         await screen.command("provider cn7_numa1")
         await screen.see("500 hosts", "cn7 cell 1 · cn7_numa1")
@@ -294,3 +294,20 @@ async def test_a_large_fleet_shows_before_its_guests_are_read(bench, monkeypatch
         await screen.see("m1.tiny", within="#answer")
         await screen.press("escape")
         await screen.see(row("old", "2 VCPU"), within="#answer")
+
+
+async def test_no_key_acts_on_a_host_that_the_filter_hides(bench):
+    hosts = [host("east", (8, 8)), host("west", (8, 8))]
+    bench.cloud(providers=hosts, allocations={"old": {"east_numa0": {"VCPU": 2}}})
+    async with terminal(bench.engine, SIZE) as screen:
+        await screen.press("2")
+        await screen.see("2 hosts, 2 NUMA cells", "USED BY (1)")
+        await screen.press("space")
+        await screen.type("/nowhere")
+        await screen.press("enter")
+        await screen.see("0 of 2 hosts", "No match.", "No host matches.", "Nothing is selected.")
+        await screen.press("w", "E", "enter", "space", "escape")
+        await screen.see(row("✱", "east"), "✱ 1 marked", "USED BY (1)")
+        await screen.type("/west")
+        await screen.press("enter", "w")
+        await screen.see("What if: drain west", "0 marked, 1 hidden")

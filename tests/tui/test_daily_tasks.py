@@ -130,7 +130,7 @@ async def test_see_who_is_on_a_host_and_whether_they_can_move(busy):
         await operator.press("enter")
         await operator.see("1 host ·", row("shop/workers/", "4 PCPU, 1 GiB"))
         await operator.press("w")
-        await operator.see("✔ 2 of 2 can move", row("shop/workers/", "cn2", "→ cn1 cell"))
+        await operator.see("✔ 2 of 2 can be migrated", row("shop/workers/", "cn2", "→ cn1 cell"))
 
 
 async def test_replace_one_sick_group_member(busy):
@@ -175,7 +175,7 @@ async def test_export_a_capacity_report(busy, monkeypatch):
         await operator.press("E")
         await operator.see("A record for each inventory")
         await operator.press("enter")
-        await operator.see("Exported to")
+        await operator.see("Saved to")
     (file,) = busy.folder.glob("capacity-*.csv")
     records = csv.DictReader(file.read_text().splitlines())
     assert sum(int(r["allocated"]) for r in records if "PCPU" in r.values()) == 16

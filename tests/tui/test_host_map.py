@@ -75,13 +75,13 @@ async def test_from_a_server_to_its_pins_and_back_without_colour(cloud, monkeypa
             row("×1", "~3", " A5", "·7", "·9", "•B15"),
             row("1 GiB", "4 of 4 pages free", "2 of 4 pages free"),
             row("t4", "•B ·", "1 of 2 free"),
-            "CPU 14 (a core with 15): pinned by s/trainer",
+            "CPU 14 (sibling of 15): pinned by s/trainer",
             row("▌B s/trainer", "2 PCPU"),
         )
         await screen.press("tab", "k")
         await screen.see(row("•A4", "•A6", " B14"), "pinned by [/old]")
         await screen.press("escape", "j", "l")
-        await screen.see("CPU 7 (a core with 6): free")
+        await screen.see("CPU 7 (sibling of 6): free")
         await screen.press("]")
         await screen.see("Its cells are unknown: none is described", "4 of 4 GiB free")
         await screen.press("[", "escape")
@@ -169,7 +169,7 @@ async def test_the_box_takes_an_image_and_ports_and_no_answer_hides_what_is_unkn
         await screen.see("? unknown whether 1 more pmem fits", "hw:pmem", within="#answer")
         for command, shown in {
             "stranded pmem": "? unknown whether pmem can use",
-            "drain": "? unknown whether all can move",
+            "drain": "? unknown whether all can be migrated",
             "headroom": row("pmem", "unknown (at most"),
         }.items():
             assert "✔" not in screen.pane("#answer")

@@ -75,7 +75,8 @@ class PlacementBars:
         label_width = min(max(map(len, labels)), width // 2)
         each = min((width - label_width) // max(len(classes), 1), 28)
         heads = (column(f"{class_label(name):>5}", each, "muted") for name in classes)
-        yield Text.assemble(" " * label_width, *heads)
+        corner = "NUMA cells" * any(row.cell is not None for row in self.rows)
+        yield Text.assemble((corner.ljust(label_width)[:label_width], "muted"), *heads)
         for row, label in zip(self.rows, labels, strict=True):
             own = self.own.get(row.name, {})
             line = Text.assemble(place_column(label, label_width, "bold" if own else "muted"))
@@ -92,7 +93,7 @@ class PlacementBars:
             line.no_wrap = True
             yield line
         if any(row.cells_unknown for row in self.rows):
-            yield Text("? cells unknown: the host's totals are shown", "muted")
+            yield Text("? NUMA cells unknown: these are host totals", "muted")
         if self.left_out:
             yield Text(f"and {self.left_out:,} more", "muted")
         if self.source:

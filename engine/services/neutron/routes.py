@@ -7,6 +7,7 @@ from ipaddress import ip_address, ip_interface
 from ...clouds import ASSUMED, Cloud, CloudObject
 from ...model.formats import has_format
 from ...model.plan_inputs import Observation
+from ...model.plurals import counted
 from ...model.values import Value, reveal
 from ...resources.association_type import Ends
 from ...resources.contract import Consequence, Properties, PropertyError
@@ -126,7 +127,7 @@ class ExtraRouteSet(LinkSet, _RouteLink):
 
     def summary(self, properties: Properties, attributes: Mapping[str, Value]) -> str:
         count = len(properties["routes"])
-        return f"{count} route{'' if count == 1 else 's'}"
+        return counted(count, "route")
 
     def adopted_links(self, existing: Existing) -> list[Ends]:
         router, routes = self.routes(existing.properties)

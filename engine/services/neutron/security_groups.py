@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable, Mapping
 
 from ...clouds import NO_STATUS, CloudObject, InDescription, Rest
+from ...model.plurals import counted
 from ...model.values import Value, has_unknown, reveal
 from ...resources.contract import PlanContext, Properties, PropertyError
 from ...resources.demand import Demand
@@ -109,7 +110,7 @@ class SecurityGroup(ObjectType):
 
     def summary(self, properties: Properties, attributes: Mapping[str, Value]) -> str:
         count = sum(len(properties.get(name, ())) for name in self.rule_lists)
-        return f"{count} rule{'' if count == 1 else 's'}"
+        return counted(count, "rule")
 
     def is_observable(self, name: str) -> bool:
         return name not in self.rule_lists and super().is_observable(name)

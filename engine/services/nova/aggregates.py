@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
 from ...clouds import ASSUMED, NO_STATUS, ZONE, CloudObject, ObjectKind, Rest
+from ...model.plurals import counted
 from ...model.values import Value, has_unknown
 from ...placement import Guest
 from ...placement.fleet_additions import Aggregate
@@ -77,7 +78,7 @@ class HostAggregate(RenameFirstType):
 
     def summary(self, properties: Properties, attributes: Mapping[str, Value]) -> str:
         count = len(properties.get("hosts", ()))
-        return f"{count} host{'' if count == 1 else 's'}"
+        return counted(count, "host")
 
     def creation_fields(self, existing: Existing) -> CloudObject:
         return {name: v for name, v in self.to_fields(existing, ["name", ZONE]).items() if v}

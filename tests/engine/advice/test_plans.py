@@ -257,7 +257,7 @@ def test_a_preview_that_does_not_fit_gets_a_plan_for_its_own_servers(bench):
     bench.cloud(**cloud, allocations=dict(moved))
     preview = bench.preview(template)
     assert preview.fit.verdict == "fits"
-    with pytest.raises(Refused, match="lacks no room"):
+    with pytest.raises(Refused, match="needs no more room"):
         plan_room_for(view, preview)
 
     bench.cloud(**cloud, allocations=old, quotas={"cores": 7})

@@ -280,10 +280,10 @@ async def test_the_screen_says_what_is_wrong_and_recovers(fleet, mock, mocked):
         mock.fail("/placement/.", 503, times=10**6)
         await screen.see(re.compile(r"\ds old ✖ Placement: .*503"), "web-a")
         await screen.press("w")
-        await screen.see("To answer, reading", re.compile(r"of \d\d:\d\d:\d\d"))
+        await screen.see("Reading the", re.compile(r"read at \d\d:\d\d:\d\d"))
         fleet.delete("a")
         mock.faults.clear()
-        await screen.see("1 of 1 can move")
+        await screen.see("1 of 1 can be migrated")
         await screen.gone("503")
 
 
@@ -313,4 +313,4 @@ async def test_a_service_that_hangs_holds_up_nothing_else(fleet, mock, mocked, m
         mock.fail("/placement/.", 200, times=99, hangs=True)
         await screen.see("Placement has not answered for")
         await screen.press("r")
-        await screen.see("To answer, reading")
+        await screen.see(re.compile("Reading .* first"))

@@ -95,8 +95,8 @@ class QueryBox(TextField):
             "Complete the name of a flavor, image or network",
             footer=1,
         ),
-        Action("plan", "enter", "plan", "Find where they go, or the moves that make room", 2),
-        Action("read", "down", "read", "Go to the answer, to scroll or copy it", footer=2),
+        Action("plan", "enter", "make room", "Find what to migrate or add", 2),
+        Action("read", "down", "to answer", "Go to the answer, to scroll or copy it", footer=2),
     )
     view: FleetView | None = None
     on_plan: Callable[[], None]
@@ -120,10 +120,10 @@ class AnswerPane(Frame):
     """The pane that shows an `Answer`, below the query box when that is open."""
 
     # This repeats the page's `back` action, so that the footer shows it while a question is open.
-    ACTIONS = tuple(replace(one, footer=3) for one in Page.ACTIONS if one.name == "back")
+    ACTIONS = tuple(replace(one, footer=1) for one in Page.ACTIONS if one.name == "back")
 
     def __init__(self) -> None:
-        self.box = QueryBox(placeholder="12 FLAVOR, or a Placement query", compact=True)
+        self.box = QueryBox(placeholder="a flavor, a count and a flavor, or a query", compact=True)
         self.box.display = False
         self.text = TextViewer(id="text", classes=None)
         self.rows = RowList(self._draw, id="entries", classes=None)

@@ -22,8 +22,9 @@ from .display import row_notes
 from .gauges import describe_gauge, short_label
 
 _MOST_NAMED = 4
+_BY_TOTALS = "BY TOTALS is how many would fit if all free capacity were in one place."
 _WITHOUT_STACK = {
-    "gone": ". It is gone.",
+    "gone": ". It no longer exists.",
     "migration": ". It is held for a migration.",
     "consumer": ". Only its id is known.",
 }
@@ -69,21 +70,23 @@ def owner_of(view: FleetView, consumer: str) -> tuple[str, str | None] | None:
 
 def waiting(title: str, missing: str, view: FleetView) -> Answer:
     """Return the answer to show while the part of a real cloud named by `missing` is being read."""
-    return Answer(title, [Text(f"◐ To answer, reading {missing}…", "busy"), *warnings(view)])
+    return Answer(title, [Text(f"◐ Reading {missing} first…", "busy"), *warnings(view)])
 
 
 def warnings(view: FleetView) -> Iterator[Text]:
     """Yield the lines that say why a view's figures may be out of date or incomplete."""
     if error := view.coverage.error:
         since = f"{view.read_at.astimezone():%H:%M:%S}"
-        yield Text(f"✖ {clean(error)}. These figures are of {since}.", "warn")
+        yield Text(f"✖ {clean(error)}. These figures were read at {since}.", "warn")
     yield from (Text(f"! {clean(warning)}", "warn") for warning in view.warnings[:_MOST_NAMED])
 
 
 def provider(row: ProviderRow, view: FleetView) -> Answer:
     """Describe a provider: its figures, and the consumers on it or on its descendants."""
     # Other projects' stacks are not read.
-    no_stack = ". No stack is known to own it." if view.coverage.read_at else ". It has no stack."
+    no_stack = (
+        ". No stack is known to own it." if view.coverage.read_at else ". It belongs to no stack."
+    )
     entries = []
     for who in view.consumers_on(row.name):
         name = f"{who.stack}/{who.resource}" if who.stack else who.name
@@ -97,10 +100,10 @@ def provider(row: ProviderRow, view: FleetView) -> Answer:
     lines = list(_figures(row, view))
     if not _consumers_are_read(row, view):
         entries = []
-        lines += [Text(), Text("◐ Reading who is on it…", "busy")]
+        lines += [Text(), Text("◐ Reading its allocations…", "busy")]
     elif not entries:
-        lines += [Text(), Text("Nobody is on it.", "muted")]
-    heading = (f"ON IT ({len(entries):,})", "CELL", "HOLDS")
+        lines += [Text(), Text("Nothing is allocated on it.", "muted")]
+    heading = (f"USED BY ({len(entries):,})", "CELL", "HOLDS")
     title = row.name if row.kind != "cell" else f"{format_place(row.root, [row.cell])} · {row.name}"
     return Answer(title, lines, heading, entries, "goes to the stack")
 
@@ -150,12 +153,12 @@ def _figures(row: ProviderRow, view: FleetView) -> Iterator[Text]:
     why = view.fleet.layout.trees[row.root].facts.cells_unknown
     listed = {
         "note": row_notes(
-            row, view, {"cells unknown": f"cells unknown: {why or 'these are its totals'}"}
+            row, view, {"cells unknown": f"NUMA cells unknown: {why or 'these are its totals'}"}
         ),
         "zone": (row.zone or "") * has_zone,
-        "in": ", ".join(sorted(row.aggregates)),
-        "to read": "reserves and ratios" * (not coverage.has("inventories", row.name)),
-        "read": ", ".join(f"{what} {at.astimezone():%H:%M:%S}" for what, at in times.items()),
+        "aggregates": ", ".join(sorted(row.aggregates)),
+        "not read yet": "reserves and ratios" * (not coverage.has("inventories", row.name)),
+        "read at": ", ".join(f"{what} {at.astimezone():%H:%M:%S}" for what, at in times.items()),
         "traits": ", ".join(sorted(row.traits)),
     }
     fields |= {name: Text(words) for name, words in listed.items() if words}
@@ -179,14 +182,16 @@ def headroom(view: FleetView) -> Answer:
         note = "; ".join([size, *(f"{k}={v}" for k, v in flavor.extra_specs.items()), *room.notes])
         tone = "warn" if room.unknown else "bad" if not room.fits else "warn" * bool(room.quota)
         entries.append(AnswerRow(room.flavor, cells, note, tone, flavor=room.flavor))
-    lines = [Text("Largest guest that fits", "bold")]
+    lines = [Text("Largest guests that fit, by RAM and by CPUs", "bold")]
     for guest in view.largest_guests():
         size = _amounts({guest.cpu_class: guest.cpus, "MEMORY_MB": guest.memory})
         where = f" on {format_place(guest.host, [guest.cell])}"
-        lines.append(Text.assemble((f"in one {guest.within}  ", "muted"), size, (where, "muted")))
+        within = "in a NUMA cell  " if guest.within == "cell" else "on a host       "
+        lines.append(Text.assemble((within, "muted"), size, (where, "muted")))
     if len(lines) == 1:
         lines = [Text("No guest fits: no host has both a CPU and memory free.", "bad")]
-    heading = ("FLAVOR", "MORE FIT", "HOSTS", "BY TOTALS", "")
+    lines.append(Text(_BY_TOTALS if entries else "No flavors are known to count.", "muted"))
+    heading = ("FLAVOR", "MORE FIT", "ON HOSTS", "BY TOTALS", "")
     return Answer("Headroom", lines, heading, entries, "explains the flavor")
 
 
@@ -210,7 +215,9 @@ def stranded(flavor: str, view: FleetView) -> Answer:
         words = "What is free is of use to some flavor." if fragmented else "Nothing is stranded."
         lines = [verdict_line("fits", words)]
     if fragmented:
-        lines.append(Text(f"Fewer fit than the totals promise of: {', '.join(fragmented)}", "warn"))
+        lines.append(
+            Text(f"Fewer fit than the free totals suggest: {', '.join(fragmented)}", "warn")
+        )
         lines.append(Text(f":stranded {fragmented[0]} shows where.", "muted"))
     title = f"Stranded for {flavor}" if flavor else "Stranded"
     return Answer(title, lines, ("WHERE", "STRANDED"), entries, "goes to the host")
@@ -224,11 +231,12 @@ def audit(view: FleetView) -> Answer:
         info, owner = view.consumers.get(finding.subject), owner_of(view, finding.subject)
         if finding.kind == "over-capacity":
             where, info, owner = finding.subject, None, None
-        advice = f". `{unset_allocation_command(view)}` frees it." * (finding.kind == "orphan")
+        command = f"{unset_allocation_command(view)} {finding.subject}"
+        advice = f". To free it, an admin runs: {command}" * (finding.kind == "orphan")
         cells = (finding.kind, info.label if info else finding.subject, finding.detail)
         note = f"{finding.subject}: {finding.detail}{advice}"
         entries.append(AnswerRow(str(number), cells, note, provider=where, resource=owner))
     line = verdict_line("no-fit", count(len(entries), "finding"))
     if not entries:
         line = verdict_line("fits", "No inconsistent allocations found.")
-    return Answer("Audit", [line], ("FINDING", "OF", "DETAIL"), entries, "goes to it")
+    return Answer("Audit", [line], ("FINDING", "SUBJECT", "DETAIL"), entries, "goes to it")

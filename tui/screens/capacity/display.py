@@ -87,6 +87,7 @@ class FleetDisplay:
         self._planned = options.what_if or planned
         if options.span:
             view, self._planned = options.span.drawn()
+        self.has_planned = bool(self._planned)
         # `self.view` is always the fleet as it is now, which is what questions are asked of.
         self._drawn = view
         self._report = report = view.report(self._planned)
@@ -96,6 +97,8 @@ class FleetDisplay:
             root: [member.name for member in tree.members] for root, tree in layout.trees.items()
         }
         self._parents = frozenset(layout.children.keys() & layout.trees.keys())
+        self.host_count = len(layout.hosts)
+        self.cell_count = sum(len(tree.cells) for tree in layout.hosts.values())
         self.host_names = names = HostNames.of(layout.hosts)
         rows = [self.by_name[name] for root in _unlike_trees(view) for name in self._trees[root]]
         widths = [(2 * r.depth + len(row_label(r, names)), len(row_notes(r, view))) for r in rows]

@@ -30,7 +30,7 @@ def export(page: Page, display: FleetDisplay, name: str) -> None:
         f".{form}": partial(display.view.export, form, options.sort, options.text)
         for form in ("csv", "json")
     }
-    _save(page, name, "capacity", text, forms)
+    _save(page, name, "Export", "capacity", text, forms)
 
 
 def save_moves(
@@ -38,18 +38,23 @@ def save_moves(
 ) -> None:
     """Save the moves of servers to the file `name`, as CSV or as a shell script."""
     servers = engine.server_moves(moves)
-    text = "End the name in .csv for a table of the moves, or in .sh for a script that makes them."
+    text = "End the name in .csv for a table, or in .sh for a script that makes the migrations."
     text += " Volumes are left out." * (len(servers) < len(moves))
-    text += " These moves do not empty every host." * is_partial
+    text += " These migrations do not empty every host." * is_partial
     forms = {
         ".csv": partial(engine.moves_as_csv, servers, batches),
         ".sh": partial(engine.moves_as_script, servers, batches, partial=is_partial),
     }
-    _save(page, name, "moves", text, forms)
+    _save(page, name, "Save migrations", "migrations", text, forms)
 
 
 def _save(
-    page: Page, name: str, stem: str, question: str, forms: Mapping[str, Callable[[], str]]
+    page: Page,
+    name: str,
+    title: str,
+    stem: str,
+    question: str,
+    forms: Mapping[str, Callable[[], str]],
 ) -> None:
     """Write a file with the text that `forms` gives for its suffix.
 
@@ -74,17 +79,17 @@ def _save(
             page.ask(partial(write, name, replace), show_saved, failed=partial(failed, name))
 
     def show_saved(file: Path) -> None:
-        page.shell.show_toast(f"Exported to {file}")
+        page.shell.show_toast(f"Saved to {file}")
 
     def failed(name: str, error: Exception) -> None:
         if isinstance(error, FileExistsError):
             question = Confirm("Overwrite?", f"{name} exists already.", "warn")
             question.open(lambda yes: save(name if yes else "", replace=True))
         else:
-            page.shell.show_error(error, "It was not exported")
+            page.shell.show_error(error, "It was not saved")
 
     if name:
         save(name)
         return
     suggested = f"{stem}-{datetime.now().astimezone():%Y-%m-%d-%H%M}.csv"
-    Prompt("Export", question, value=suggested).open(save)
+    Prompt(title, question, value=suggested).open(save)

@@ -1,5 +1,6 @@
 """The answer to what is typed in the query box. It blocks, so run it on a thread."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -36,13 +37,13 @@ _MOST_COMPARED, _MOST_LISTED = 6, 60
 _VERBS = {"fits": ("fits", "fit"), "no-fit": ("does not fit", "do not fit")}
 _EXAMPLES = {
     "FLAVOR": "where it fits, or why it does not",
-    "12 FLAVOR": "whether so many more fit",
+    "12 FLAVOR": "whether 12 more fit",
     "12 FLAVOR in ZONE": "the same, in one zone",
     "… --image NAME": "with an image's properties",
     "… --port NET:VNIC": "with a port, such as core:direct",
-    "2 FLAVOR 3 OTHER": "a plan: what to move or add",
+    "2 FLAVOR 3 OTHER": "make room for several flavors",
     "… --anti-affinity": "each on a host of its own",
-    "… --keep NAME": "a guest or stack may not move",
+    "… --keep NAME": "never migrate this guest or stack",
     "resources=VCPU:4": "any Placement query",
 }
 _VALUES = {"--in": "aggregates and zones", "--keep": "stacks and guests", "--time-limit": "seconds"}
@@ -70,7 +71,9 @@ def fit(typed: str, view: FleetView) -> Answer:
         if len(matches) > 1:
             verdicts = (_verdict(view, replace(question, subject=name)) for name in matches)
             lines = [line for found, _ in verdicts for line in found]
-            return Answer(TITLE, [*lines, Text(), Text("Type on, to see why and where.", "muted")])
+            return Answer(
+                TITLE, [*lines, Text(), Text("Type a whole name to see where and why.", "muted")]
+            )
         return _explained(view, replace(question, subject=next(iter(matches), subject)))
     except StackviewError as error:
         return Answer(TITLE, [Text(f"… {clean(error, lines=True)}", "warn")])
@@ -118,7 +121,7 @@ def _explained(view: FleetView, asked: FitQuestion) -> Answer:
     )
     lines += [Text(f"! {note}", "warn") for note in answer.notes if note not in trial.unknown]
     if trial.verdict != "fits" and asked.subject in view.flavors and not trial.quota:
-        lines.append(Text(f"{key_hint('fit.plan')} finds what to move or add.", "accent"))
+        lines.append(Text(f"{key_hint('fit.plan')} finds what to migrate or add.", "accent"))
     # Where something is unknown, the place is only one that nothing rules out.
     verb = "might" if trial.unknown else "would"
     if asked.wanted > 1 and planned:
@@ -134,6 +137,11 @@ def _explained(view: FleetView, asked: FitQuestion) -> Answer:
     return Answer(TITLE, [*lines, *_reasons(answer)], planned=planned)
 
 
+def _with_numa(rule: str) -> str:
+    """Return a rule's name with `cell` spelled out as `NUMA cell`."""
+    return re.sub(r"\b(?<!NUMA )(?=cells?\b)", "NUMA ", rule, count=1)
+
+
 def _reasons(answer: FitAnswer) -> Iterator[Text]:
     """Yield how many hosts each rule removed, and what the nearest misses lack."""
     explanation = answer.explanation
@@ -144,7 +152,7 @@ def _reasons(answer: FitAnswer) -> Iterator[Text]:
         explanation.fitting or not explanation.unknown
     )
     counts += [(n, "warn.bold", "?", f"unknown: {why}") for why, n in explanation.unknown.items()]
-    counts += [(n, "bad.bold", "✖", rule) for rule, n in explanation.removed.items()]
+    counts += [(n, "bad.bold", "✖", _with_numa(rule)) for rule, n in explanation.removed.items()]
     for hosts, tone, glyph, words in counts:
         yield LabelledLine(Text.assemble((f"{hosts:>{width},}", tone), f"  {glyph} "), words)
     if explanation.nearest:

@@ -62,6 +62,7 @@ class FleetGrid(ScrollView, CachedBorder, Movable, can_focus=True, inherit_bindi
         self._indexes: dict[str, int] = {}
         self._cursor: int | None = None
         self._name_width = self._cell_count = self._kept_height = 0
+        self._is_filtered = False
         self._drawn: dict[object, Strip] = {}
 
     @property
@@ -75,15 +76,16 @@ class FleetGrid(ScrollView, CachedBorder, Movable, can_focus=True, inherit_bindi
     def _per_line(self, width: int | None = None) -> int:
         return max(((width or self.size.width) - 2) // self._tile_width, 1)
 
-    def show(self, tiles: Sequence[Tile], names: HostNames, keep_height: bool) -> None:
+    def show(self, tiles: Sequence[Tile], names: HostNames, is_filtered: bool) -> None:
         """Replace the tiles.
 
-        With `keep_height` the grid does not shrink, as while a filter is typed.
+        If `is_filtered` the grid does not shrink, so that it stays put while a filter is typed.
         """
         if tiles == self._tiles:
             return
         was, height = self.selected, self.virtual_size.height
-        self._kept_height = (self._kept_height or height) * keep_height
+        self._kept_height = (self._kept_height or height) * is_filtered
+        self._is_filtered = is_filtered
         self._tiles, self._names = tiles, names
         self._indexes = {tile.host: index for index, tile in enumerate(tiles)}
         self._cursor = self._indexes.get(was.host) if was else None
@@ -146,7 +148,9 @@ class FleetGrid(ScrollView, CachedBorder, Movable, can_focus=True, inherit_bindi
             runs = groupby(parts, lambda part: part[1])
             line = Text.assemble(" ", *(("".join(p[0] for p in run), t) for t, run in runs))
             if not (self._tiles or start):
-                line = Text(" No hosts.", "muted")
+                line = Text(
+                    " No host matches." if self._is_filtered else " There are no hosts.", "muted"
+                )
             if key[-1] is not None:
                 return to_strip(self, line, width)
             self._drawn[key] = to_strip(self, line, width)

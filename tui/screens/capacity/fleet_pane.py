@@ -29,7 +29,6 @@ if TYPE_CHECKING:
 _STALE_SECONDS = 5
 # A fleet that is slow to read is read less often, so that keys keep most of the processor.
 _PAUSE_PER_SECOND_OF_READING = 2
-_LEGEND = "■ allocated  □ planned  · free  × reserved  2:1 overcommit"
 
 
 class FleetPane:
@@ -41,17 +40,17 @@ class FleetPane:
     listener: "Questions"
     ACTIONS = declare(
         "capacity",
-        Action("mark", "space", "mark", "Mark this host for a what-if drain, or unmark it", 4),
+        Action("mark", "space", "mark", "Mark this host for a drain, or unmark it", 4),
         Action("mark_all", "asterisk", "mark all", "Mark every host that passes the filter"),
         Action("map", "m", "grid", "Show the fleet grid at full size, or go back", 5, "grid"),
         Action("sort", "s", "sort", "Choose the order of the hosts", 6, "sort", "KEY"),
         Action("reverse", "S", "reverse", "Reverse the order"),
         Action("export", "E", "export", "Save a report as CSV or JSON", 7, "export", "FILE"),
-        Action("classes", "v", "classes", "Turn to other classes, in the tree or the grid", 12),
+        Action("classes", "v", "next classes", "Show other resource classes", 12),
         shared("fold", "Hide what is below this host"),
         shared("unfold", "Show what is below this host"),
-        Action("fold_all", "o", "hosts only", "Show only the hosts, or their cells too", 13),
-        Action("forget", "P", "forget plan", "Take the last preview off the bars", 14),
+        Action("fold_all", "o", "hosts only", "Show only the hosts, or their NUMA cells too", 13),
+        Action("forget", "P", "hide preview", "Take the last preview off the bars", 14),
         Action("go", "", "provider", "Go to a provider", command="provider", argument="NAME"),
     )
 
@@ -78,6 +77,14 @@ class FleetPane:
     @property
     def selected(self) -> ProviderRow | None:
         return self.display.by_name.get(self.tree.selected or "") if self.display else None
+
+    @property
+    def marked_hosts(self) -> list[str]:
+        """The marked hosts that pass the filter, by name. No key acts on those that it hides."""
+        marked = self.tree.marked
+        if marked and self.display and self.display.options.text:
+            marked = marked.intersection(self.display.names)
+        return sorted(marked)
 
     @property
     def view(self) -> FleetView | None:
@@ -164,9 +171,9 @@ class FleetPane:
         self.set_marks(frozenset(filter(display.by_name.__contains__, self.tree.marked)))
         if was is None or display.view is not was.view:
             self.listener.view_changed()
-        if was and was.options.text != display.options.text:
+        if display.names and was and was.options.text != display.options.text:
             self.cursor_pause.trigger(typing=True)
-        elif not self.cursor_pause.is_pending:
+        elif not (display.names and self.cursor_pause.is_pending):
             self.follow_cursor()
 
     def redraw(self) -> None:
@@ -181,10 +188,10 @@ class FleetPane:
         error = self._error
         if not (display := self.display):
             set_title(self.frame, Text(f"✖ {error}", "bad") if error else "Providers")
-            self.tree.set_empty_text(f"{error}. It is tried again." if error else "Reading…")
+            self.tree.set_empty_text(f"{error}. stackview will try again." if error else "Reading…")
             return
         domain = f" in {display.host_names.domain[1:]}" * bool(display.host_names.domain)
-        source = clean(f"{count(len(display.tiles), 'host')}{domain} · {display.view.source}")
+        source = clean(f"{_host_count(display, domain)} · {display.view.source}")
         if span := display.options.span:
             made = "as planned" + f" at {span.view.read_at.astimezone():%H:%M:%S}" * self._is_remote
             title = Text.assemble(f"{source} · ", (made, "accent"))
@@ -192,12 +199,13 @@ class FleetPane:
             title = _remote_title(source, display.view, error)
         elif (age := time.monotonic() - self._read_at) > _STALE_SECONDS or error:
             stale = f"{format_duration(age)} old" + f" ✖ {error}" * bool(error)
-            title = Text.assemble(f"{source} · ", (stale, "warn"))
+            title = Text.assemble((stale, "warn"), f" · {source}")
         else:
             title = Text.assemble(f"{source} · ", ("live", "ok"))
         set_title(self.frame, title, self._subtitle(display))
         grid_class = display.options.grid_class
         heading = f"Fleet grid · {short_label(grid_class) if grid_class else 'fullest class'}"
+        heading += " per NUMA cell" if display.tiles and display.tiles[0].cells else " per host"
         if tile := self.grid.selected:
             share = "has none" if tile.share is None else f"{tile.share:.0%}"
             heading += f" · {clean(display.host_names.shorten(tile.host))} {share}"
@@ -207,9 +215,12 @@ class FleetPane:
         options = display.options
         notes = [f"/{clean(options.text)}"] * bool(options.text)
         notes += [f"by {options.sort}"] * bool(options.sort)
-        notes += [f"{len(self.tree.marked):,} marked"] * bool(self.tree.marked)
+        if marked := len(self.tree.marked):
+            hidden = marked - len(self.marked_hosts)
+            notes.append(f"✱ {marked - hidden:,} marked" + f", {hidden:,} hidden" * bool(hidden))
         if more := self.tree.classes_left_out:
-            notes.append(f"{key_hint('capacity.classes')}: {more} more")
+            others = f" and {len(more) - 1} more" * (len(more) > 1)
+            notes.append(f"{key_hint('capacity.classes')} shows {short_label(more[0])}{others}")
         notes += ["? cells unknown"] * self.tree.abbreviates
         if self._export_to is not None:
             notes.append(f"to export, reading {display.view.coverage.missing_for('aggregates')}")
@@ -219,10 +230,11 @@ class FleetPane:
             notes.append("□ what if")
         elif options.plan and display.plan_is_current:
             notes.append(f"□ preview of {clean(options.plan.stack)}")
-        subtitle = Text(" · ".join(notes), "accent")
-        if subtitle.cell_len + len(_LEGEND) + 10 > self.frame.outer_size.width:
-            return subtitle
-        return Text.assemble(subtitle, "  " * bool(notes), (_LEGEND, "muted"))
+        subtitle = Text.assemble((" · ".join(notes), "accent"))
+        for meaning in _legend(display) if display.names else ():
+            if subtitle.cell_len + len(meaning) + 8 <= self.frame.outer_size.width:
+                subtitle.append("  " * bool(subtitle) + meaning, "muted")
+        return subtitle
 
     def follow_cursor(self) -> None:
         """Bring the fleet grid, the titles and the listener up to date with the tree's cursor."""
@@ -269,7 +281,7 @@ class FleetPane:
         if marked != self.tree.marked:
             self.tree.marked = self.grid.marked = marked
             self.grid.redraw()
-            self.listener.marks_changed(marked)
+            self.listener.marks_changed(self.marked_hosts)
         self.redraw()
 
     def can_mark(self) -> bool:
@@ -321,7 +333,7 @@ class FleetPane:
         self.reload(sort=sort[1:] if sort.startswith("-") else f"-{sort}")
 
     def can_classes(self) -> bool:
-        return self.can_map() and (self.grid.has_focus or self.tree.classes_left_out > 0)
+        return self.can_map() and (self.grid.has_focus or bool(self.tree.classes_left_out))
 
     def action_classes(self) -> None:
         if self.grid.has_focus and self.display:
@@ -353,12 +365,30 @@ class FleetPane:
         self._page.shell.previewed_plan = None
         self.reload()
 
+    def can_export(self) -> bool:
+        return self.display is None or bool(self.display.names)
+
     def action_export(self, name: str) -> None:
         if self.display and not self.display.view.coverage.missing_for("aggregates"):
             export(self._page, self.display, name)
         else:
             self._export_to = name
             self.reload()
+
+
+def _host_count(display: FleetDisplay, domain: str) -> str:
+    """Say how many hosts and cells there are, or how many hosts pass the filter."""
+    hosts = count(display.host_count, "host") + domain
+    if display.options.text:
+        return f"{len(display.tiles):,} of {hosts}"
+    return hosts + f", {count(display.cell_count, 'NUMA cell')}" * bool(display.cell_count)
+
+
+def _legend(display: FleetDisplay) -> list[str]:
+    """Return the meanings of the marks that the bars have, with the most needed first."""
+    meanings = ["→ afterwards"] * display.has_planned + ["■ allocated", "· free"]
+    meanings += ["2:1 overcommit"] * any(display.ratio_widths.values())
+    return meanings + ["× reserved"] * any(total.reserved for total in display.totals.values())
 
 
 def _remote_title(source: str, view: FleetView, error: str) -> Text:

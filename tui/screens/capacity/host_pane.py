@@ -13,7 +13,7 @@ from ...widgets.cached_border import Frame
 from ...widgets.drawing import set_title
 from ...widgets.host_grid import HostGrid, line_text
 from ...widgets.text_viewer import TextViewer
-from ...wording import clean, why_no_cells
+from ...wording import clean, count, why_no_cells
 from ..page import Page
 from .answer_pane import AnswerPane
 from .display import FleetDisplay
@@ -25,7 +25,9 @@ class HostPane:
 
     ACTIONS = declare(
         "host_map",
-        Action("previous", "left_square_bracket", "previous", "Show the previous host's map", 5),
+        Action(
+            "previous", "left_square_bracket", "previous host", "Show the previous host's map", 5
+        ),
         Action("next", "right_square_bracket", "next host", "Show the next host's map", 4),
         # This repeats the page's `back` action, so that the footer shows it while the map is open.
         *(replace(one, footer=3) for one in Page.ACTIONS if one.name == "back"),
@@ -100,7 +102,9 @@ class HostPane:
         why = why_no_cells(host)
         self._why.display = bool(why)
         self._why.show([Text(why, "warn")])
-        title = Text.assemble((clean(host.host), "bold"), (f" · {clean(display.view.source)}"))
+        cells = f" · {count(len(host.cells), 'NUMA cell')}" * bool(host.cells)
+        source = f" · {clean(display.view.source)}"
+        title = Text.assemble("Host map of ", (clean(host.host), "bold"), cells, source)
         set_title(self.frame, title, line_text(legend(host)))
         self.follow_grid()
 

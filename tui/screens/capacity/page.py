@@ -30,6 +30,23 @@ class CapacityPage(Page):
 
     FILTERS = True
     AUTO_FOCUS = "#providers"
+    MARKS = (
+        ("cell 0", "A NUMA cell of the host above"),
+        ("■ ·", "Allocated, and free"),
+        ("□", "What a plan would allocate or free"),
+        ("×", "Reserved for the host itself"),
+        ("→60%", "How much would be allocated after the plan"),
+        ("!130%", "More is allocated than the capacity"),
+        ("2:1", "The overcommit (allocation ratio)"),
+        ("off", "The host is disabled"),
+        ("✱", "Marked for a drain"),
+        ("▸", "Folded, or on a host map the cursor"),
+        ("◆", "The selected host in a large fleet grid"),
+        ("A B", "On a host map, held by the guest with this letter"),
+        ("•", "On a host map, also held by the selected guest"),
+        ("~", "On a host map, a CPU that unpinned guests share"),
+        ("+", "On a host map, a CPU or device that a plan would take"),
+    )
     DEFAULT_CSS = """
     CapacityPage #halves { height: 1fr; layout: horizontal; }
     CapacityPage #left, CapacityPage #fleet, CapacityPage #providers { width: 1fr; height: 1fr; }

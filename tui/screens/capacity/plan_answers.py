@@ -33,7 +33,7 @@ from .display import PlanSpan
 from .fit_question import FitQuestion, matching_flavors, parse_question
 from .searches import LongQuestion
 
-_HEADING = ("", "WHO", "FROM", "TO")
+_HEADING = ("", "GUEST", "FROM", "TO")
 _MOST_NAMED = 4
 
 
@@ -74,7 +74,7 @@ def _room(
 def room_for_preview(
     capacity: Capacity, preview: Plan, view: FleetView, control: SearchControl
 ) -> Answer:
-    """Say what to move or add so that the servers of a preview fit."""
+    """Say what to migrate or add so that the servers of a preview fit."""
     capacity.require_cloud_of(preview)
     plan = engine.plan_room_for(view, preview, control)
     return _room_answer(clean(preview.stack), engine.view_for_room(view, preview), plan)
@@ -93,7 +93,7 @@ def _room_answer(subject: str, view: FleetView, plan: MovePlan) -> Answer:
 
 def _purchase_row(hosts: HostsToAdd) -> AnswerRow:
     notes = [f"{hosts.hardware}; the fleet has {hosts.in_fleet:,}", hosts.note]
-    notes += [f"{hosts.count_with_moves} will do with moves"] * bool(hosts.count_with_moves)
+    notes += [f"{hosts.count_with_moves} will do with migrations"] * bool(hosts.count_with_moves)
     notes += ["fewer might do"] * bool(hosts.count and not hosts.optimal)
     cells = (f"{hosts.count:,}" if hosts.count else "-", hosts.like, hosts.runs_out or "-")
     tone = "" if hosts.count else "muted"
@@ -107,11 +107,12 @@ def drain(
     result = engine.plan_drain(view, places, control, keep)
     own = [move for move in result.moves if not move.makes_room]
     moved = sum(bool(move.target) and not move.unknown for move in own)
-    words = f"{moved:,} of {len(own):,} can move" if own else "Nobody would have to move"
+    words = f"{moved:,} of {len(own):,} can be migrated" if own else "Nothing has to be migrated"
     if result.verdict == "unknown":
-        words = "unknown whether all can move" + f": {moved:,} of {len(own):,} can" * bool(moved)
+        words = "unknown whether all can be migrated"
+        words += f": {moved:,} of {len(own):,} can" * bool(moved)
     if result.room_moves:
-        words += f", with {count(result.room_moves, 'more move')} to make room"
+        words += f", with {count(result.room_moves, 'more migration')} to make room"
     lines = _lines(result.verdict, words, (*result.reasons, *result.unknown), result.notes)
     stuck = [_stuck_row(view, move) for move in result.moves if move.target is None]
     return _plan_answer(f"What if: drain {_named(places)}", lines, view, result.plan, stuck)
@@ -139,7 +140,7 @@ def rolling(
         AnswerRow(f"host {host}", ("", host, "", f"{glyph} in no batch"), why, tone, host)
         for host, why in result.left_out.items()
     ]
-    title = f"Rolling maintenance of {_named(places) or 'all hosts'}"
+    title = f"Rolling drain of {_named(places) or 'all hosts'}"
     return _plan_answer(title, lines, view, result.plan, left_out, result.batches)
 
 
@@ -162,7 +163,7 @@ def _lines(verdict: str, words: str, reasons: Iterable[str], notes: Iterable[str
         verdict_line(verdict, f"{clean(words)}."),
         *unknown_lines(reasons),
         *(Text(f"! {clean(note)}", "warn") for note in notes),
-        Text("This is only a question: nothing is changed.", "muted"),
+        Text("Nothing has been changed.", "muted"),
     ]
 
 
@@ -179,10 +180,9 @@ def _plan_answer(
     whole = span(0, len(steps), "whole plan") if steps else None
     rows = [replace(row, span=whole) for row in failures]
     if steps:
-        carried = (
-            f"{count(len(plan.moves), 'move')}, of {describe_amount('MEMORY_MB', plan.memory)}"
-        )
-        note = f"{carried} in all. " * bool(plan.moves) + "■ stays, □ changes, → is the result."
+        memory = describe_amount("MEMORY_MB", plan.memory)
+        note = f"{count(len(plan.moves), 'migration')} with {memory}. " * bool(plan.moves)
+        note += "On the bars, ■ stays and □ changes."
         rows.append(AnswerRow("whole", ("", "whole plan", "", ""), note, "accent", span=whole))
     numbered = (
         _step_row(view, step, at, span(at - 1, at, f"step {at:,} of {len(steps):,}"))
@@ -203,7 +203,7 @@ def _with_batches(
     done = 0
     for number, batch in enumerate(batches, 1):
         name, moves = f"batch {number}", len(batch.moves)
-        note = f"{count(moves, 'move')}, and then maintain {', '.join(batch.hosts)}."
+        note = f"{count(moves, 'migration')}, and then maintain {', '.join(batch.hosts)}."
         drawn = span(done, done + moves, f"{name} of {len(batches)}")
         cells = ("", name, count(len(batch.hosts), "host"), "")
         yield AnswerRow(name, cells, note, "bold", batch.hosts[0], span=drawn)
@@ -221,7 +221,7 @@ def _step_row(view: FleetView, step: Move | Boot, number: int, span: PlanSpan) -
     if isinstance(step, Move):
         source, owner = step.source, owner_of(view, step.consumer)
         if step.cold:
-            label, notes = f"{number} cold", [f"Cold, as {step.cold}", *notes]
+            label, notes = f"{number} cold", [f"A cold migration, as {step.cold}", *notes]
         info = view.consumers.get(step.consumer)
         if step.memory and not (after.unknown or (info and info.guest)):
             notes.append("its flavor is not known, so it keeps its zone and cells")

@@ -21,6 +21,7 @@ from .searches import LongQuestion
 Question = Callable[[FleetView], Answer]
 # The actions that move into the answer. Any other needs the answer only while it has the focus.
 _NEED_THE_ANSWER = ("pane.choose", "pane.describe", "page.next_pane", "page.previous_pane")
+_NO_SELECTION = Answer("Details", [Text("Nothing is selected.", "muted")])
 
 
 class Questions:
@@ -38,8 +39,11 @@ class Questions:
         Action(
             "stranded", "u", "stranded", "Find what is free but unusable", 8, "stranded", "FLAVOR"
         ),
-        Action("plan", "p", "plan", "Find what to move or add to make room", None, "plan", "WORDS"),
-        Action("audit", "A", "audit", "Find allocations without a consumer", 9, "audit"),
+        Action(
+            *("plan", "p", "make room", "Find what to migrate or add"),
+            *(None, "make-room", "COUNT FLAVOR"),
+        ),
+        Action("audit", "A", "audit", "Find inconsistent allocations", 9, "audit"),
         shared("describe", "Show the provider or the answer at full size"),
         shared("copy", "Copy the provider's name, or the answer", command="copy"),
     )
@@ -105,10 +109,10 @@ class Questions:
         if not self._question:
             self._answer()
 
-    def marks_changed(self, marked: frozenset[str]) -> None:
+    def marks_changed(self, marked: list[str]) -> None:
         """React to a change of the hosts that are marked for a drain."""
         if marked and self._for_marked:
-            self._replace(self._for_marked(sorted(marked)))
+            self._replace(self._for_marked(marked))
             self._answer()
 
     def close(self) -> None:
@@ -178,7 +182,7 @@ class Questions:
             if question is not self._answered or view.coverage.error:
                 self.pane.show(answers.waiting(self.pane.answer.title, missing, view))
             return
-        work = question or (partial(answers.provider, row) if row else lambda _: Answer(""))
+        work = question or (partial(answers.provider, row) if row else lambda _: _NO_SELECTION)
         if row and not question and self.host.enabled:
             work = partial(_guests_on_map, self._fleet.display, row)
         show = partial(self._show, question, self._fleet.tree.selected)

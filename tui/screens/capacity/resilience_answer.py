@@ -3,6 +3,7 @@
 # The planner is imported on first use of `engine.NAME`, and not when the page opens.
 from __future__ import annotations
 
+import shlex
 from collections.abc import Iterator, Sequence
 
 from rich.text import Text
@@ -34,36 +35,37 @@ def resilience(
     result = engine.check_resilience(view, control, places, keep, capacity.stack_pools(view))
     lines = [verdict_line(result.verdict, f"{result.summary}.")]
     if result.concentrated:
-        pools = len(result.concentrated)
-        words = "pool or group sits" if pools == 1 else "pools or groups sit"
-        lines.append(Text(f"! {pools:,} {words} in one place.", "warn"))
+        words = "Load balancer pools or server groups that one failure would take whole"
+        lines.append(Text(f"! {words}: {len(result.concentrated):,}.", "warn"))
     lines += [Text(f"Note: {clean(note)}.", "muted") for note in result.notes]
 
     def rows_of(verdict: str) -> list[AnswerRow]:
-        return [row for place in result.places if place.verdict == verdict for row in _rows(place)]
+        found = (place for place in result.places if place.verdict == verdict)
+        return [row for place in found for row in _rows(place, bool(places))]
 
     rows = [*rows_of("no-fit"), *map(_pool_row, result.concentrated), *rows_of("unknown")]
-    heading = ("IF LOST", "GUESTS", "RESTARTED ELSEWHERE")
+    heading = ("IF LOST", "GUESTS", "CAN BE EVACUATED")
     return Answer(TITLE, lines, heading, [*rows, *rows_of("fits")], "goes to it")
 
 
-def _rows(place: engine.Outage) -> Iterator[AnswerRow]:
-    """Yield a place's row, and one for each of the first guests that would be left out."""
+def _rows(place: engine.Outage, in_full: bool) -> Iterator[AnswerRow]:
+    """Yield a place's row, and one for each guest that is left out, or only for the first."""
     outcome, tone = {
         "fits": ("✔ all", ""),
-        "no-fit": (f"✖ {len(place.stuck):,} could not be", "bad"),
+        "no-fit": (f"✖ {len(place.stuck):,} cannot", "bad"),
         "unknown": ("? unknown", "warn"),
     }[place.verdict]
     notes = [count(len(place.hosts), "host")] * (place.kind != "host") + list(place.unknown)
-    notes += [f"stacks hit: {join_names(place.stacks, _MOST_NAMED)}"] * bool(place.stacks)
+    notes += [f"stacks affected: {join_names(place.stacks, _MOST_NAMED)}"] * bool(place.stacks)
     key, cells = f"{place.kind} {place.name}", (place.label, f"{place.guests:,}", outcome)
     yield AnswerRow(key, cells, "; ".join(notes), tone, place.hosts[0])
-    for guest in place.stuck[:_MOST_GUESTS_LISTED]:
+    listed = place.stuck if in_full else place.stuck[:_MOST_GUESTS_LISTED]
+    for guest in listed:
         owner = (guest.stack, guest.resource) if guest.stack else None
-        cells = (f"  {guest.name}", "", f"no place; it is on {guest.host}")
+        cells = (f"  {guest.name}", "", f"fits nowhere; it is on {guest.host}")
         yield AnswerRow(f"{key}\0{guest.consumer}", cells, guest.reason, "", guest.host, owner)
-    if more := len(place.stuck[_MOST_GUESTS_LISTED:]):
-        note = "`stackview capacity resilience --json` lists them all."
+    if more := len(place.stuck) - len(listed):
+        note = f":resilience {shlex.quote(place.name)} lists them all."
         yield AnswerRow(f"{key}\0", (f"  and {more:,} more", "", ""), note, "muted")
 
 

@@ -81,9 +81,9 @@ class LongQuestion:
             stop = (f"  {key_hint('capacity.stop')} stops", "muted")
             return Text.assemble((f"◐ {self._progress}", "busy"), stop) if self._progress else None
         if self._view and self._view.fleet.allocations != now.fleet.allocations:
-            return Text("! The allocations have changed since this was worked out.", "warn")
+            return Text("! The allocations have changed since this answer. Ask again.", "warn")
         if self._view and _host_traits(self._view) != _host_traits(now):
-            return Text("! The hosts have changed since this was worked out.", "warn")
+            return Text("! The hosts have changed since this answer. Ask again.", "warn")
         return None
 
 

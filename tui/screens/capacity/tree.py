@@ -7,6 +7,7 @@ from textual.message import Message
 
 from stackview.engine import Gauge
 
+from ...actions import no_match_text
 from ...widgets.drawing import align_ends, fit_width
 from ...widgets.row_list import RowList
 from .display import FleetDisplay, row_label, row_notes
@@ -40,10 +41,10 @@ class ProviderTree(RowList[str]):
 
     def show(self, fleet: FleetDisplay) -> None:
         self._fleet, self._cached_columns = fleet, None
-        hint = "" if self._is_remote else " `stackview cloud load FILE` loads a fleet."
-        self.empty_text = (
-            "No provider matches." if fleet.by_name else f"There are no providers.{hint}"
-        )
+        no_hosts = "This cloud has no hosts. :cloud NAME shows another cloud."
+        if not self._is_remote:
+            no_hosts += " In a shell, `stackview cloud load FILE` loads a fleet."
+        self.empty_text = no_match_text() if fleet.by_name else no_hosts
         self.set_rows(fleet.names)
 
     def set_empty_text(self, words: str) -> None:
@@ -68,9 +69,10 @@ class ProviderTree(RowList[str]):
         self.refresh()
 
     @property
-    def classes_left_out(self) -> int:
-        """The number of resource classes that are not shown at the moment."""
-        return len(self._fleet.classes) - len(self._columns[1]) if self._fleet else 0
+    def classes_left_out(self) -> list[str]:
+        """The resource classes that are not shown at the moment."""
+        shown = {column.resource_class for column in self._columns[1]}
+        return [cls for cls in self._fleet.classes if cls not in shown] if self._fleet else []
 
     @property
     def abbreviates(self) -> bool:
@@ -136,7 +138,7 @@ class ProviderTree(RowList[str]):
         if unread.get("inventories"):
             # Reserves and ratios that were read for only some providers would add up to nonsense.
             totals = {cls: g._replace(total=g.capacity, reserved=0) for cls, g in totals.items()}
-        label = "  so far" if unread.get("usage") else "  in all"
+        label = "  so far" if unread.get("usage") else "  all hosts"
         names = map(column_heading, columns)
         return [
             Text.assemble(" " * label_width, *names, style="muted.bold", no_wrap=True),

@@ -57,15 +57,20 @@ class UpkeepQuestions:
     ACTIONS = declare(
         "capacity",
         Action(
-            *("drain", "w", "drain?", "What if this host, those marked, or a place were empty"),
+            *("drain", "w", "drain?", "Plan emptying this host, or those marked"),
             *(3, "drain", "[PLACE]"),
         ),
         Action(
-            *("rolling", "W", "rolling", "Plan the maintenance of the marked hosts, or of all"),
-            *(11, "rolling", "[PLACE]"),
+            *(
+                "rolling",
+                "W",
+                "rolling drain",
+                "Plan draining many hosts in batches",
+            ),
+            *(11, "rolling-drain", "[PLACE]"),
         ),
         Action(
-            *("resilience", "R", "resilience", "What if each host, aggregate or zone were lost"),
+            *("resilience", "R", "resilience", "Test losing each host, aggregate or zone"),
             *(7, "resilience", "[PLACE]"),
         ),
         Action(
@@ -93,7 +98,7 @@ class UpkeepQuestions:
         if words.places or not allowed:
             self._questions.open(search(words), title, "consumers")
         else:
-            self._questions.open(about(sorted(self._fleet.tree.marked)), title, "consumers", about)
+            self._questions.open(about(self._fleet.marked_hosts), title, "consumers", about)
 
     def complete_drain(self) -> list[str]:
         places = host_sets(self._fleet.display.view.fleet) if self._fleet.display else []
@@ -102,7 +107,7 @@ class UpkeepQuestions:
     complete_rolling = complete_resilience = complete_drain
 
     def can_drain(self) -> bool:
-        return bool(self._fleet.selected or self._fleet.tree.marked)
+        return self._fleet.selected is not None
 
     def action_drain(self, typed: str) -> None:
         selected = [self._fleet.selected.root] if self._fleet.selected else []
@@ -118,7 +123,7 @@ class UpkeepQuestions:
             work = partial(plan_answers.rolling, words.places, words.keep, words.batch_size)
             return LongQuestion(work, words.time_limit)
 
-        self._ask("Rolling maintenance", typed, "PLACE --batch-size", search)
+        self._ask("Rolling drain", typed, "PLACE --batch-size", search)
 
     def action_resilience(self, typed: str) -> None:
         capacity = self._page.engine.capacity
@@ -136,7 +141,7 @@ class UpkeepQuestions:
         self._ask("Consolidate", typed, "", search)
 
     def make_room_for(self, plan: Plan) -> None:
-        """Look for what to move or add, so that the servers of a preview fit."""
+        """Look for what to migrate or add, so that the servers of a preview fit."""
         self._questions.host.close()
         search = LongQuestion(
             partial(plan_answers.room_for_preview, self._page.engine.capacity, plan)
@@ -151,10 +156,11 @@ class PlanKeys:
         "capacity",
         Action("stop", "x", "stop", "Stop the search, and show the best so far", 0, "stop"),
         Action("next_step", "n", "next step", "Draw the plan's next step on the bars", 0),
-        Action("previous_step", "N", "previous", "Draw the plan's previous step", 4),
-        Action("before", "b", "before", "Draw the fleet before this step, or the step again", 0),
+        Action("previous_step", "N", "previous step", "Draw the plan's previous step", 4),
+        Action("before", "b", "before step", "Draw the fleet before this step, or after", 0),
         Action(
-            "save", "M", "save moves", "Save the moves as CSV or a script", 0, "save-moves", "FILE"
+            *("save", "M", "save migrations", "Save the migrations as CSV or a script"),
+            *(0, "save-migrations", "FILE"),
         ),
     )
 
