@@ -118,7 +118,7 @@ async def test_explain_a_server_that_does_not_fit(busy):
     async with task(busy, "shop · CREATE_COMPLETE") as operator:
         await operator.press("2", "f")
         await operator.write("wide.pinned")
-        await operator.see("✖ 1 more wide.pinned does not fit", "not in one cell", "short by")
+        await operator.see("✖ 1 more wide.pinned does not fit", "not in one NUMA cell", "short by")
 
 
 async def test_see_who_is_on_a_host_and_whether_they_can_move(busy):
@@ -128,7 +128,7 @@ async def test_see_who_is_on_a_host_and_whether_they_can_move(busy):
         await operator.press("/")
         await operator.write("cn2")
         await operator.press("enter")
-        await operator.see("1 host ·", row("shop/workers/", "4 PCPU, 1 GiB"))
+        await operator.see("1 of 2 hosts ·", row("shop/workers/", "4 PCPU, 1 GiB"))
         await operator.press("w")
         await operator.see("✔ 2 of 2 can be migrated", row("shop/workers/", "cn2", "→ cn1 cell"))
 

@@ -392,10 +392,10 @@ def _legend(display: FleetDisplay) -> list[str]:
 
 
 def _remote_title(source: str, view: FleetView, error: str) -> Text:
-    """Return the title for a real cloud. An error comes first, so that it is never cut off."""
+    """Return the title for a real cloud. Its age and any error come first, to be seen whole."""
     age = f"{int(view.age)}s old" if view.age < 60 else f"{format_duration(view.age)} old"
     if error := error or clean(view.coverage.error):
         return Text.assemble((f"{age} ✖ {error} · ", "warn"), source)
     unread = len(view.coverage.unread.get("usage", ()))
     left = f" · {count(unread, 'provider')} not read yet" * bool(unread)
-    return Text.assemble(f"{source} · ", (age, "ok"), (left, "busy"))
+    return Text.assemble((age, "ok"), (left, "busy"), f" · {source}")
