@@ -1,6 +1,7 @@
 """The operations that change no definition: suspend, resume and check."""
 
 import asyncio
+import time
 from collections.abc import Awaitable, Callable
 from functools import partial
 
@@ -112,6 +113,8 @@ async def _check_resource(run: Run, record: Record, added: Additions) -> str | N
 def _record_check_result(run: Run, record: Record, finding: str | None) -> None:
     status = "CHECK_FAILED" if finding else "CHECK_COMPLETE"
     if check_may_overwrite(record.status):
+        # A check has no IN_PROGRESS status, so its result would count from the last step's start.
+        record.started = time.time()
         run.set_status(record, status, finding or "")
     else:
         run.writer.put(record)

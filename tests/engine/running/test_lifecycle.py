@@ -14,8 +14,10 @@ from stackview.engine import Cause, Diff, Inputs, InvalidInput, NotFound, Refuse
 def test_check_reports_drift_by_property_and_refresh_repairs_it(bench):
     template = linked(name="web", metadata={"role": "web"})
     bench.apply(template)
-    ids, cloud = bench.ids(), bench.behind_its_back
+    ids, cloud, created = bench.ids(), bench.behind_its_back, bench.engine.show("s")
     assert bench.run_check().status == "CHECK_COMPLETE"
+    checked = bench.engine.show("s")
+    assert all(r.started >= created.latest.finished for r in checked.resources.values())
     cloud.update("server", ids["server"], {"metadata": {"role": "db"}})
     cloud.act(
         "server", ids["server"], "resize", {"flavor_id": cloud.lookup("flavor", "m1.medium")["id"]}
