@@ -26,7 +26,13 @@ _REQUIRED = {
     "member": ("pool_id", "address", "protocol_port"),
     "security_group_rule": ("security_group_id", "direction"),
 }
-_NAMING_FIELDS = ("port", "security_groups", "flavorRef", "imageRef")
+# Fields that name an object although they do not end in `_id`, with that object's kind.
+_NAMING_FIELDS = {
+    "port": "neutron.port",
+    "security_groups": "neutron.security_group",
+    "flavorRef": "nova.flavor",
+    "imageRef": "glance.image",
+}
 
 
 class HandEdits:
@@ -61,7 +67,7 @@ class HandEdits:
 
     def _resolved(self, kind: str, fields: Mapping[str, Value]) -> dict[str, Value]:
         """Return the fields with an id in place of each name of an object."""
-        references = require_kind(kind).references
+        references = {**_NAMING_FIELDS, **require_kind(kind).references}
 
         def convert(field: str, value: Value) -> Value:
             if isinstance(value, list):

@@ -180,6 +180,8 @@ def test_what_guards_a_port_is_checked(bench):
         ("add volum size=1", "did you mean 'volume'"),
         ("add security_group_rule protocol=tcp", "needs security_group_id"),
         ("add port", "network_id"),
+        ("add server imageRef=cirros flavorRef=m1.smal", "no flavor 'm1.smal'; did you mean"),
+        ("add server imageRef=private flavorRef=m1.small", "no image 'private'"),
         ("remove private", "in use"),
         ("act private explode", "no action 'explode'"),
         ("add volume size=1 --read-only", "--read-only"),
