@@ -26,7 +26,16 @@ from stackview.engine import (
 from ..wording import format_place
 from .capacity_output import fleet_option, guest_options, open_view, print_source
 from .failures import FAILED, INTERRUPTED
-from .output import can_redraw, print_json, print_line, print_table, terminal_width, warn, write
+from .output import (
+    can_redraw,
+    print_json,
+    print_line,
+    print_table,
+    print_verdict,
+    terminal_width,
+    warn,
+    write,
+)
 from .search_options import check_files, search_options
 
 _QUIET_SECONDS = 1
@@ -85,7 +94,8 @@ def plan(
     CPU models allow a live migration.
 
     The verdict is fits, after-moves (they fit after the migrations), no-fit or unknown. It exits 1
-    for the last two.
+    for the last two. A quota that is too small is only a note, since the servers may be for another
+    project.
 
     \b
     stackview capacity plan 4 c4.pinned 2 m1.small --in east
@@ -215,7 +225,7 @@ def print_move_plan(found: MovePlan) -> None:
         heading = ("ADD", "HOSTS LIKE", "HARDWARE", "RUNS OUT FIRST", "NOTES")
         print_table(heading, map(_purchase_row, found.add_hosts))
         print_line()
-    print_line(f"{found.verdict}: {found.summary}", bold=True)
+    print_verdict(f"{found.verdict}: {found.summary}")
     for note in found.notes:
         print_line(f"note: {note}")
 

@@ -20,7 +20,7 @@ from .capacity_plan import (
 )
 from .failures import FAILED, INTERRUPTED
 from .options import open_engine
-from .output import print_json, print_line, print_table, warn
+from .output import print_json, print_line, print_table, print_verdict, warn
 from .search_options import check_files, search_options, time_limit_option
 
 if TYPE_CHECKING:
@@ -115,7 +115,7 @@ def _print_drain(view: FleetView, result: "DrainResult", as_json: bool) -> None:
     print_source(view)
     rows = []
     for move in result.moves:
-        note = move.reason or "flavor unknown: same zone and cells" * move.shape_assumed
+        note = move.reason or "no flavor known, so only its allocation counts" * move.shape_assumed
         note = f"unknown: {'; '.join(move.unknown)}" if move.target and move.unknown else note
         notes = filter(
             None, ("makes room" * move.makes_room, move.cold and f"cold: {move.cold}", note)
@@ -209,6 +209,9 @@ def resilience(
     guest is migrated, and a guest that asked for a zone stays in it. It also lists the groups and
     load balancer pools whose servers are all in one place.
 
+    Only servers are counted. A volume that is stored on a lost host is lost with it, whatever the
+    verdict. Nova does not evacuate a guest that has a virtual TPM.
+
     It exits 1 unless every guest is certain to find a place.
 
     \b
@@ -257,7 +260,7 @@ def _outage_row(place: "Outage") -> Sequence[object]:
 
 
 def _print_verdict(verdict: str, words: str, reasons: Iterable[str], notes: Iterable[str]) -> None:
-    print_line(f"{verdict}: {'; '.join((words, *reasons))}", bold=True)
+    print_verdict(f"{verdict}: {'; '.join((words, *reasons))}")
     for note in notes:
         print_line(f"note: {note}")
 

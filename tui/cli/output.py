@@ -23,6 +23,8 @@ from .common_options import has_flag
 
 # Keys of Click's `meta`, which lasts for one command.
 _IGNORE_CLOSED, _ASCII_ENCODING = "stackview.ignore_closed_output", "stackview.ascii_encoding"
+# Text is not wrapped to fewer columns than this.
+_NARROWEST_TEXT = 20
 _CODES = {"bold": 1, "dim": 2, "red": 31, "green": 32, "yellow": 33, "magenta": 35, "cyan": 36}
 _PHASE_STYLES = {
     "waiting": "dim",
@@ -186,7 +188,30 @@ def titled_table(heading: Sequence[str], rows: Iterable[Sequence[object]]) -> It
 
 
 def print_table(heading: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """Print a table. On a terminal, a last column of long text is wrapped within that column."""
+    if is_terminal(sys.stdout):
+        rows = _wrap_last_column(heading, list(rows))
     print_lines(titled_table(heading, rows))
+
+
+def _wrap_last_column(
+    heading: Sequence[str], rows: Sequence[Sequence[object]]
+) -> Iterator[Sequence[object]]:
+    """Yield the rows, each followed by further rows for what does not fit in its last column."""
+    others = list(zip(heading, *rows, strict=True))[:-1]
+    room = terminal_width() - sum(max(map(display_width, column)) + 2 for column in others)
+    for *first, last in rows:
+        if room < _NARROWEST_TEXT or not isinstance(last, str) or len(last) <= room:
+            yield (*first, last)
+            continue
+        for number, part in enumerate(_wrap(clean(last), room) or [""]):
+            yield (*([""] * len(first) if number else first), part)
+
+
+def print_verdict(text: str) -> None:
+    """Print an answer's closing sentence in bold. On a terminal, it is wrapped between words."""
+    lines = _wrap(clean(text), terminal_width(), "  ") if is_terminal(sys.stdout) else [text]
+    print_lines(Styled(line, "bold") for line in lines)
 
 
 def _wrap(text: str, width: int, hanging: str = "") -> list[str]:
@@ -201,7 +226,7 @@ def wrap_lines(text: str, indent: str = "", style: str = "") -> list[Line]:
     return [
         [indent, Styled(line, style)]
         for paragraph in clean(text, lines=True).splitlines()
-        for line in _wrap(paragraph, max(terminal_width() - len(indent), 20))
+        for line in _wrap(paragraph, max(terminal_width() - len(indent), _NARROWEST_TEXT))
     ]
 
 

@@ -8,7 +8,7 @@ from click.testing import CliRunner
 from placement_support import CASES, GIB, canonical, host
 
 from stackview.engine import Engine
-from stackview.tui.cli import main
+from stackview.tui.cli import main, output
 from stackview.tui.samples import sample
 
 FLEET = {
@@ -132,6 +132,22 @@ def test_free_but_unusable_memory_is_explained(run):
     counted = json.loads(run("headroom --fleet fleet.json --json").stdout)["flavors"]
     assert [(row["fits"], row["by_totals"]) for row in counted] == [(0, 1), (1, 1)]
     assert "did you mean 'one-cell'" in run("explain onecell --fleet fleet.json", status=2).stderr
+
+
+def test_a_terminal_gets_long_reasons_wrapped_between_words(run, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "60")
+    commands = {"stranded one-cell": 0, "plan 99 one-cell": 1}
+    piped = [run(f"{c} --fleet fleet.json", status=s).stdout for c, s in commands.items()]
+    monkeypatch.setattr(output, "is_terminal", lambda _: True)
+    monkeypatch.setenv("TERM", "dumb")
+    table, plan = (run(f"{c} --fleet fleet.json", status=s).stdout for c, s in commands.items())
+    # The first line has the time.
+    for whole, wrapped in zip(piped, (table, plan), strict=True):
+        assert wrapped.partition("\n")[2].split() == whole.partition("\n")[2].split()
+        assert wrapped.count("\n") > whole.count("\n")
+    heading, _, more = table.splitlines()[1:4]
+    assert len(more) - len(more.lstrip()) == heading.index("WHY")
+    assert max(map(len, (table + plan[plan.index("no-fit: ") :]).splitlines())) <= 60
 
 
 def test_drain_and_consumers(run):
