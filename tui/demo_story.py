@@ -153,7 +153,7 @@ def _on_preview(app: "Stackview") -> GuideStep | None:
         make_room = f"{_press('preview.room')} to make room"
         if any(diff.property == "ledger_flavor" for diff in plan.parameters):
             return GuideStep(_NO_FIT, "It does not fit.", f"{make_room}, or {back} to change it.")
-        return GuideStep(_NO_FIT, "Hosts have 12 CPUs free, but no NUMA cell has.", f"{make_room}.")
+        return GuideStep(_NO_FIT, "Hosts have room, but no NUMA cell has 12 CPUs.", f"{make_room}.")
     if plan.refusals or plan.fit.verdict == "no-fit":
         return GuideStep(_FIX, "This plan would fail.", f"Press {back} to go back and change it.")
     if app.engine.read_only:

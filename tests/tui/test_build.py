@@ -166,6 +166,17 @@ async def test_a_resource_from_the_catalog_is_previewed_unsaved_and_then_saved(b
     assert site.read_text() == SITE.replace("  disk:\n", f"{new}  disk:\n")
 
 
+async def test_the_form_counts_a_single_choice(bench, site):
+    site.write_text(
+        "heat_template_version: 2021-04-16\nparameters:\n"
+        "  tier: {type: string, default: a, constraints: [allowed_values: [a]]}\n"
+    )
+    async with editing(bench.engine, site) as screen:
+        await screen.see("✔ valid")
+        await screen.press("p")
+        await screen.see(row("tier", "▾ 1 choice "))
+
+
 async def test_an_outside_edit_is_loaded_and_never_overwritten_unasked(bench, site):
     async with editing(bench.engine, site) as screen:
         site.write_text(SITE.replace("net", "lan"))

@@ -11,7 +11,7 @@ from textual.widget import Widget
 
 from stackview.engine import Field
 
-from ..wording import clean
+from ..wording import clean, count
 from .drawing import to_strip
 from .text_field import TextField
 
@@ -95,5 +95,5 @@ class FieldRow(Horizontal):
             return Text(" required", "warn")
         if self._fixed:
             return Text(" cannot be changed", "muted")
-        hints = [f"▾ {len(field.choices)} choices"] if field.choices else field.rules
+        hints = [f"▾ {count(len(field.choices), 'choice')}"] if field.choices else field.rules
         return Text(f" {clean(', '.join(['secret'] * field.hidden + hints))}", "muted")
