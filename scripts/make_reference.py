@@ -176,8 +176,8 @@ VARIABLES = {
     "STACKVIEW_TEMPORAL": "Overrides `temporal`.",
     "STACKVIEW_LEASE_SECONDS": "How long a dead process keeps its stack busy on PostgreSQL: 15 by "
     "default.",
-    "STACKVIEW_NOVA_DATABASE": "Overrides `nova_database`. Put spaces between URLs.",
-    "STACKVIEW_NOVA_CONF": "Overrides `nova_conf`.",
+    "STACKVIEW_NOVA_DATABASE": "Overrides every cloud's `nova_database`. Put spaces between URLs.",
+    "STACKVIEW_NOVA_CONF": "Overrides every cloud's `nova_conf`.",
     "OS_CLOUD": "The default of `--os-cloud`.",
     "OS_REGION_NAME": "The region.",
     "OS_PASSWORD": "The password, if `clouds.yaml` has none.",

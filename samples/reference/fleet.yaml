@@ -189,5 +189,6 @@ flavors:
   huge-pages: {vcpus: 2, ram: 4096, extra_specs: {"hw:mem_page_size": large}}
   # It takes a free device, as near to its cells as the alias's numa_policy says.
   gpu: {vcpus: 2, ram: 4096, extra_specs: {"pci_passthrough:alias": "a100:1"}}
-  # Secure boot, a TPM and encryption also ask for the traits that Nova would.
+  # Secure boot, a TPM and encryption also ask for the traits that Nova would, and
+  # hw:mem_encryption takes one of the host's MEM_ENCRYPTION_CONTEXT.
   avx2: {vcpus: 2, ram: 4096, extra_specs: {"trait:HW_CPU_X86_AVX2": required}}

@@ -10,6 +10,10 @@
 import: []
 
 # --var-file overrides these, and -v overrides both. A value from -v is always text.
+#
+# A value is masked only if its name has a word such as password, pass, pwd, passphrase, secret,
+# token, credential or api_key, as db_pass and adminPassword have. A fact about a secret, such as
+# token_url or secret_id, is shown, and so is any value under another name, such as `key` or `dsn`.
 var:
   stage: qa
   # References in these values are followed. Those in a reply, a table or a -v value are plain text.
