@@ -328,7 +328,7 @@ class Engine:
     ) -> Operation:
         """Start to carry out a plan, and return the running operation. `force` overrides no-fit.
 
-        `rollback` is off by default, but for the retry of an operation that had it on.
+        `rollback` is off by default, but for the retry of an operation that it undid.
         `timeout` is in minutes. By default it is 60, but a stack of Heat's keeps its own.
         `message` goes into the history, in place of any that the plan has.
         """

@@ -120,7 +120,7 @@ class PlanInputs:
     adopted: dict[str, Adoption] = field(default_factory=dict)
     # The resources that an adoption protects, because they were protected when abandoned.
     protected_paths: tuple[str, ...] = ()
-    # For a retry: whether the operation that failed was applied with rollback on.
+    # For a retry: whether the failed operation had rollback on, and can be rolled back again.
     rollback_by_default: bool = False
     # For a rollback: the number of the operation that it undoes.
     rollback_of: int | None = None

@@ -12,7 +12,7 @@ from ..clouds.openstack.driver import looks_like_id
 from ..model.changes import Cause, Change, Diff
 from ..model.cloud_binding import MANIFEST, CloudBinding
 from ..model.definition import Definition
-from ..model.errors import Refused
+from ..model.errors import Problem, Refused
 from ..model.fit import Fit, combined_fit
 from ..model.names import check_stack_name
 from ..model.plan import Plan, StackAction
@@ -36,6 +36,10 @@ from .planner import make_plan
 from .stack_tree import StackTree
 from .unheard_policies import warn_of_unheard_policies
 from .value_diff import parameter_diff
+
+_NO_ROLLBACK = Problem(
+    "the failed operation had rollback on but was not rolled back, so a retry cannot undo it"
+)
 
 
 def name_taken_error(stack: StackRow) -> Refused:
@@ -252,12 +256,10 @@ class Previews:
         if stack.definition is None:
             return self.update(stack, None, False)  # What failed is the rollback of a create.
         forced = self._unfinished_replacements(history)
-        return self._reapply(
-            history,
-            refresh=action == "CHECK",
-            forced_replacements=forced,
-            rollback_by_default=rollback,
-        )
+        plan = self._reapply(history, refresh=action == "CHECK", forced_replacements=forced)
+        # The template in force is the one that failed. Rolling back to it would try the failed step
+        # again and, if that worked, make the plan's deletions and report them as rolled back.
+        return replace(plan, warnings=(*plan.warnings, *[_NO_ROLLBACK] * rollback))
 
     def _unfinished_replacements(self, history: StackHistory) -> dict[str, Cause]:
         """Return the failed replacements that a restart or a repair began, by path.

@@ -68,7 +68,7 @@ def retry(name: str, **how: Any) -> None:
     the template, correct that and run `stackview apply` instead. `stackview show NAME` gives the
     root cause.
 
-    If the operation had rollback on, so has its retry, unless you give --disable-rollback.
+    After a rollback, the retry keeps your choice of rollback, unless you give --disable-rollback.
     """
     engine = open_engine()
     confirm_and_apply(engine, engine.preview_retry(name), **how)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from stackview.engine import Engine, NoFit, Plan, Refused
+from stackview.engine import Engine, NoFit, Plan, Problem, Refused
 
 from ..wording import describe_failure, format_duration
 from .diffs import value_section
@@ -121,7 +121,7 @@ def confirm_and_apply(
     plan = engine.audit.with_message(plan, message)
     if rollback is None:
         rollback = plan.rollback_by_default
-        warn([_ROLLBACK_NOTE] * rollback)
+        plan = replace(plan, warnings=(*plan.warnings, *[Problem(_ROLLBACK_NOTE)] * rollback))
     if dry_run:
         print_plan(replace(plan, warnings=plan.warnings_for(rollback)), as_json)
         return
