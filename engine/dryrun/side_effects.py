@@ -118,6 +118,9 @@ class SideEffects:
         self._found.remedies.append(remedy)
         return remedy
 
+    def _forget(self, record: Record) -> Remedy:
+        return self._suggest(self._prior.forgetting(record))
+
     def _protection(self, stack: str, protected: Iterable[str], resource: str) -> str | None:
         """Say that a resource is protected and how to end that, or return None if it is not."""
         path = next((each for each in protected if is_within(resource, each)), None)
@@ -129,18 +132,17 @@ class SideEffects:
         prior = self._prior
         if why := self._protection(prior.name, prior.protected, record.path):
             return why
-        forget = Remedy("forget", prior.name, (record.path,))
         is_deleted = record.token in self._deleted
         if record.external:
             first = "" if is_deleted else "once it is out of the template, "
-            return f"it is external to the stack ({first}{self._suggest(forget)} lets it go)"
+            return f"it is external to the stack ({first}{self._forget(record)} lets it go)"
         if not is_deleted:
             # One that is repaired or replaced later in the plan has another object by now.
             now = self._run.writer.records.get(record.token)
             way_out = "take it out of the template, or make it refer to something that stays"
             return f"the plan keeps it ({way_out})" if now and now.id == record.id else None
         if deletion_policy(record, self._deleted) == "Retain":
-            return f"its deletion policy is Retain ({self._suggest(forget)} lets it go)"
+            return f"its deletion policy is Retain ({self._forget(record)} lets it go)"
         return None
 
     def _add_loss(self, path: str, harm: Harm) -> None:

@@ -9,7 +9,6 @@ from .remedies import Remedy
 
 ProblemCode: TypeAlias = Literal[
     "no-template-version",
-    "likely-rename",
     "in-nested-output",
     "only-with-rollback",
     "not-in-local-cloud",

@@ -203,9 +203,11 @@ class PlanBuilder:
         by_path = {change.resource: index for index, change in enumerate(self._changes)}
         removed = [record for record in unwanted if record.built and record.path not in by_path]
         renames = guards.likely_renames(self._prior.name, removed, self._created)
+        # Only stackview's own records can be moved, and one of its stacks may have the same name.
+        moves = {} if self._inputs.heat else renames
         for checks in () if self._inputs.is_rollback else self.checks:
             there = [r for r in removed if r.site.place == checks.context.site.place]
-            checks.holdings.check_released(there, self._types, renames)
+            checks.holdings.check_released(there, self._types, renames, moves)
         deletions = {
             r.token: self._deletion(r, policies[r.token], left_over=r.path in by_path)
             for r in reversed(unwanted)
@@ -249,7 +251,7 @@ class PlanBuilder:
             capacity_revision=capacity_revision if any(c.fit.claims for c in self.checks) else "",
         )
         self.warnings += self.diagnostics.warnings
-        self.warnings += [*self._context.assumptions.values(), *renames.values()]
+        self.warnings += [*self._context.assumptions.values(), *moves.values()]
         self.warnings += [
             Problem(f"the adopt file's {path} is not in the template, and is left out")
             for path in inputs.adopted
@@ -303,7 +305,7 @@ class PlanBuilder:
                 )
 
     def _suggest_forgetting(self, record: Record) -> Remedy:
-        self._remedies.append(remedy := Remedy("forget", self._prior.name, (record.path,)))
+        self._remedies.append(remedy := self._prior.forgetting(record))
         return remedy
 
     def _obsolete_records(self) -> list[Record]:

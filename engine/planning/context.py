@@ -10,6 +10,7 @@ from ..clouds.sites import Sites
 from ..model.definition import Definition
 from ..model.errors import CloudError, Problem, did_you_mean
 from ..model.records import Record
+from ..model.remedies import Remedy
 from ..model.sites import HOME, Site
 from ..model.values import Secret, Unknown, Value, format_value, reveal
 from ..resources.contract import Properties
@@ -35,6 +36,12 @@ class PriorState:
     find_other_stack: Callable[[str], str | None] = lambda id: None
     # The definition in force, if the stack has one.
     definition: Definition | None = field(default=None, repr=False)
+
+    def forgetting(self, record: Record) -> Remedy:
+        """Return the action that forgets this record, and no other that has the same path."""
+        at_path = sum(r.path == record.path and not r.is_placeholder for r in self.records)
+        name = record.shown_id if at_path > 1 else None
+        return Remedy("forget", self.name, (name or record.path,))
 
 
 class CloudPlanContext:

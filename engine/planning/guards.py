@@ -1,7 +1,7 @@
 """Checks a whole plan: refuses harmful changes, and warns of likely mistakes."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from ..model.changes import Change
@@ -35,11 +35,16 @@ class ExclusiveHoldings:
                 yield self._scrubber.scrub(f"{first.path} and {node.path} cannot both have {held}")
 
     def check_released(
-        self, removed: Sequence[Record], types: TypeRegistry, renames: Mapping[str, Problem]
+        self,
+        removed: Sequence[Record],
+        types: TypeRegistry,
+        renames: Container[str],
+        moves: Mapping[str, Problem],
     ) -> None:
         """Raise `InvalidInput` if a resource claims what one of the `removed` records holds.
 
-        Deletions come last in an update, so they release nothing in time.
+        Deletions come last in an update, so they release nothing in time. `renames` has the paths
+        that seem to have been renamed, and `moves` the advice for those that can be moved.
         """
         problems = []
         for record in removed if self._holders else ():
@@ -57,11 +62,11 @@ class ExclusiveHoldings:
                     advice = f"remove {record.path} in an update of its own first"
                     message = (
                         f"{node.path} needs {held}, which {record.path} holds until the end of the "
-                        f"update; {renames.get(record.path, advice)}"
+                        f"update; {moves.get(record.path, advice)}"
                     )
                     problem = node.spec.location.problem(self._scrubber.scrub(message))
-                    rename = renames.get(record.path)
-                    problems.append(replace(problem, remedies=rename.remedies if rename else ()))
+                    move = moves.get(record.path)
+                    problems.append(replace(problem, remedies=move.remedies if move else ()))
         if problems:
             raise InvalidInput(problems)
 
@@ -141,5 +146,5 @@ def likely_renames(
                     f"{record.path} would be deleted and {path} created; "
                     f"if that is a rename, {move} keeps it"
                 )
-                found[record.path] = Problem(message, code="likely-rename", remedies=(move,))
+                found[record.path] = Problem(message, remedies=(move,))
     return found

@@ -3,13 +3,20 @@
 import asyncio
 import re
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from copy import deepcopy
 from functools import cached_property
 
 from ..model.cloud_binding import LOCAL
-from ..model.errors import CloudError, InvalidInput, Location, StackviewError, StateError
+from ..model.errors import (
+    CloudError,
+    InvalidInput,
+    Location,
+    StackviewError,
+    StateError,
+    join_names,
+)
 from ..model.log import log_crash
 from ..model.records import Record
 from ..model.values import Scrubber, Value
@@ -62,10 +69,11 @@ class OperationContext:
         """Return the resource, of any stack, that owns each cloud object, by id."""
         return self.writer.store.owners()
 
-    def _scrub_cloud_error(self, text: str, holders: Iterable[str]) -> str:
-        """Mask this stack's secrets, and those of the stacks whose objects an error is about."""
+    def _scrub_cloud_error(self, text: str, holders: Sequence[str]) -> str:
+        """Name an error's holders, and mask the secrets of this stack and of those it is about."""
         scrubber, ids = self.scrubber, [*UUID.findall(text), *holders]
         try:
+            text += self._name_holders(text, holders)
             names = {owner.stack for id in ids if (owner := self.object_owners.get(id))}
             others = values_of_stacks(self.writer.store, names - {self.writer.stack.name})
         except StateError:
@@ -75,6 +83,12 @@ class OperationContext:
             scrubber = deepcopy(scrubber)
             scrubber.learn(others)
         return scrubber.scrub(text)
+
+    def _name_holders(self, text: str, holders: Sequence[str]) -> str:
+        """Return an ending for an error that names the resources in the way, unless it does."""
+        owners = (self.object_owners.get(id) for id in holders if id not in text)
+        names = [f"{owner.resource} of stack '{owner.stack}'" for owner in owners if owner]
+        return f"; held by {join_names(names)}" if names else ""
 
     @property
     def stopped(self) -> bool:

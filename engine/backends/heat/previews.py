@@ -41,6 +41,17 @@ def stack_digest(snapshot: HeatSnapshot, newest_event: str) -> str:
     return hashlib.sha256(json.dumps(contents, sort_keys=True).encode()).hexdigest()
 
 
+def _without_remedies(plan: Plan) -> Plan:
+    """Take out of a plan the advice to forget a resource, which Heat cannot do.
+
+    That advice would act on a stack of stackview's own that has the same name.
+    """
+    refusals, instead = plan.refusals, "an update that first sets its deletion_policy to Retain"
+    for remedy in plan.remedies:
+        refusals = tuple(text.replace(str(remedy), instead) for text in refusals)
+    return replace(plan, refusals=refusals, remedies=())
+
+
 @dataclass(frozen=True, slots=True)
 class HeatPlanner:
     """Makes plans for one of Heat's stacks from a snapshot of it."""
@@ -89,7 +100,7 @@ class HeatPlanner:
         plan_inputs = self._plan_inputs(None, "DELETE")
         prior = self.prior_states[plan_inputs.heat] = self.reconstruct(None)[0]
         records = prior.records
-        plan = make_plan("delete", prior, plan_inputs, self.types, self.cloud)
+        plan = _without_remedies(make_plan("delete", prior, plan_inputs, self.types, self.cloud))
         unknown = {r.path for r in records if not (r.container or self.types.has(r.label))}
         unknown -= {r.path for r in records if r.type != "OS::Heat::None"}
         message = (
@@ -131,7 +142,7 @@ class HeatPlanner:
                 "a condition depends on a hidden parameter, whose value Heat does not give; "
                 "give that parameter again"
             ) from None
-        return self._with_heat_warnings(plan, rebuilt)
+        return self._with_heat_warnings(_without_remedies(plan), rebuilt)
 
     def _with_heat_warnings(self, plan: Plan, rebuilt: ReconstructedRecords) -> Plan:
         """Adjust the plan for what only Heat knows or decides, and warn of it."""
@@ -152,11 +163,8 @@ class HeatPlanner:
             notes.append("Heat does not say what the failed update left undone, so more may change")
         if any(change.action in ("delete", "replace") for change in changes):
             notes.append("Heat deletes while it updates, so a rollback may not bring things back")
-        # The advice about renames applies only to stackview's own records.
         warnings = [
-            Problem(w.message, path=w.path) if w.file == TEMPLATE else w
-            for w in plan.warnings
-            if w.code != "likely-rename"
+            Problem(w.message, path=w.path) if w.file == TEMPLATE else w for w in plan.warnings
         ]
         return replace(plan, changes=changes, warnings=(*warnings, *map(Problem, notes)))
 

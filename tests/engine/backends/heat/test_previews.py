@@ -86,7 +86,7 @@ def test_what_a_hidden_value_decides_only_may_change(shop, engine):
 def test_a_condition_on_a_hidden_value_is_not_guessed(shop, engine):
     condition = "conditions: {open: {equals: [{get_param: password}, '']}}\nresources:\n"
     condition += "  extra: {type: OS::Heat::None, condition: open}\n"
-    with pytest.raises(Refused, match="give it again"):
+    with pytest.raises(Refused, match="give that parameter again"):
         preview(engine, SHOP.replace("resources:\n", condition))
 
 
@@ -189,3 +189,15 @@ def test_reapplying_plans_the_template_that_heat_has(shop, engine):
     plan = engine.preview_reapply("shop")
     assert plan.kind == engine.show("shop").kind and plan.kind.remote
     assert plan.action == "update" and not plan.changes_something
+
+
+def test_nothing_is_suggested_that_would_act_on_an_own_stack_of_the_same_name(shop, engine):
+    renamed = preview(engine, SHOP.replace("  vm:", "  renamed:"))
+    assert changes(renamed) == {"vm": "delete", "renamed": "create"}
+    assert not any(warning.remedies for warning in renamed.warnings)
+    id = engine.show("shop").resources["db"].id
+    plan = preview(
+        engine, SHOP.replace("  db:", f"  other:\n    external_id: {id}").replace("[db,", "[other,")
+    )
+    assert "deletion_policy to Retain lets it go" in plan.refusals[0]
+    assert not plan.remedies
