@@ -88,10 +88,10 @@ async def walk(screen):
 
     This works in ASCII mode too.
     """
-    await screen.see("ledger/port: 10.0.0.50")
+    await screen.see("db/port: 10.0.0.50")
     yield "stacks"
     await screen.press("r")
-    await screen.see("it uses")
+    await screen.see("what uses it")
     await screen.press("d")
     await screen.see("Properties")
     yield "resource"

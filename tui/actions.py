@@ -35,7 +35,7 @@ class Action:
     """Something that the user can do by a key, by a command or from the palette.
 
     The object that lists it in `ACTIONS` carries it out in a method `action_<name>`, and may define
-    `can_<name>` to say when it applies.
+    `can_<name>` to say when it applies, and `suggests_<name>` to say when the footer shows it.
     """
 
     name: str
@@ -184,6 +184,12 @@ class BoundAction:
         """Whether the action applies now: its owner is `enabled`, and `can_<name>` agrees."""
         check = getattr(self.owner, f"can_{self.action.name}", None)
         return getattr(self.owner, "enabled", True) and (not callable(check) or bool(check()))
+
+    @property
+    def is_suggested(self) -> bool:
+        """Whether the footer shows the action: it has a rank, and `suggests_<name>` agrees."""
+        check = getattr(self.owner, f"suggests_{self.action.name}", None)
+        return self.action.footer is not None and (not callable(check) or bool(check()))
 
     def completions(self) -> list[str]:
         """Return the values to suggest for the command's argument."""

@@ -57,7 +57,7 @@ def set_up_story(engine: Engine, folder: Path, latency: float | None = None) -> 
             shutil.copyfile(file, copy)
     cloud, story = _read_sample("demo/cloud.yaml"), _read_sample("demo/story.yaml")
     cloud["flavors"] |= story.pop("flavors")
-    _create_stacks(engine, cloud, folder, {"billing": {"ledger_flavor": "c12.pinned"}})
+    _create_stacks(engine, cloud, folder, {"billing": {"db_flavor": "c12.pinned"}})
     add_drift(engine, folder)
     _load_cloud(engine, cloud | {key: cloud[key] | more for key, more in story.items()}, latency)
 
@@ -108,12 +108,14 @@ def run(read_only: bool = False, ascii: bool = False) -> None:
     """Create the demo's state, show it on the screen, and remove it afterwards."""
     from . import app
     from .demo_story import next_step
+    from .render import FOLDER_LABELS
 
     with (
         _temporary_folder() as folder,
         Engine(Path(folder, "state"), Path(folder, "config")) as engine,
     ):
         set_up_story(engine, Path(folder))
+        FOLDER_LABELS[Path(folder).resolve()] = "…/"
         with Engine(engine.home, engine.config, read_only=read_only) as shown:
             # The user's keys apply, but no other setting: a webhook must not hear of the demo.
             shown.preferences = Engine().preferences

@@ -24,7 +24,7 @@ from .wording import count
 if TYPE_CHECKING:
     from .app import Stackview
 
-_STACK, _PORT, _ADDRESS_HOLDER = "billing", "ledger/port", "monitoring"
+_STACK, _PORT, _ADDRESS_HOLDER = "billing", "db/port", "monitoring"
 _TAKEN_ADDRESS, _FREE_ADDRESS = "10.0.0.50", "10.0.0.51"
 _CAUSE, _FIX, _NO_FIT, _ROOM, _APPLY = (f"Demo {number}/5" for number in range(1, 6))
 # The actions that leave a text field, a dialog or a page, innermost first.
@@ -125,15 +125,15 @@ def _on_form(app: "Stackview", is_taken: bool) -> GuideStep | None:
     if not rows:
         return GuideStep(_FIX)
     # Only the form for a new stack asks for a name.
-    if "name" in rows or (address := rows.get("ledger_address")) is None:
+    if "name" in rows or (address := rows.get("db_address")) is None:
         return None
     is_unsettled = address.changed or (is_taken and address.value == _TAKEN_ADDRESS)
     if is_unsettled and address.value != _FREE_ADDRESS:
         if not address.input.has_focus:
             go = f"{_press('form.next_pane')} to go to it."
-            return GuideStep(_FIX, "The ledger's address must change.", go)
+            return GuideStep(_FIX, "The database's address must change.", go)
         type_it = f"Type `{_FREE_ADDRESS}` and press {_key('form.preview')}."
-        return GuideStep(_FIX, "The ledger needs a free address.", type_it)
+        return GuideStep(_FIX, "The database needs a free address.", type_it)
     preview = f"{_press('form.preview')} to see the plan."
     return GuideStep(_FIX, "A preview changes nothing.", preview)
 
@@ -151,7 +151,7 @@ def _on_preview(app: "Stackview") -> GuideStep | None:
     back = _key("page.close")
     if plan.needs_room:
         make_room = f"{_press('preview.room')} to make room"
-        if any(diff.property == "ledger_flavor" for diff in plan.parameters):
+        if any(diff.property == "db_flavor" for diff in plan.parameters):
             return GuideStep(_NO_FIT, "It does not fit.", f"{make_room}, or {back} to change it.")
         return GuideStep(_NO_FIT, "Hosts have room, but no NUMA cell has 12 CPUs.", f"{make_room}.")
     if plan.refusals or plan.fit.verdict == "no-fit":

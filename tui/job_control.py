@@ -48,40 +48,41 @@ def is_in_background() -> bool:
 def go_to_shell(app: "Stackview") -> None:
     """Suspend the screen, and return once it is in the foreground again."""
     running = ", ".join(clean(operation.stack) for operation in app.running_operations)
-    try:
-        # Textual takes the terminal back only if nothing is raised in here.
-        with app.suspend(), suppress(OSError):
-            gc.enable()  # The event loop pauses collection while it is busy, as it now is.
-            note = f"The operation on {running} goes on in the background. " * bool(running)
-            sys.stdout.write(f"{note}Type fg to go back to stackview.\n")
-            sys.stdout.flush()
-            if running:
-                _stop_briefly()
-            else:
-                _stop()
-            while is_in_background():
-                time.sleep(_POLL_SECONDS)
-    except SuspendNotSupported:
-        app.show_toast("This terminal cannot be handed to a shell.", "warning")
+    has_stopped = False
+    # Textual takes the terminal back only if nothing is raised within `suspend`.
+    with suppress(SuspendNotSupported), app.suspend(), suppress(OSError):
+        gc.enable()  # The event loop pauses collection while it is busy, as it now is.
+        note = f"The operation on {running} goes on in the background. " * bool(running)
+        sys.stdout.write(f"{note}Type fg to go back to stackview.\n")
+        sys.stdout.flush()
+        has_stopped = _stop_briefly() if running else _stop()
+        while is_in_background():
+            time.sleep(_POLL_SECONDS)
+    if not has_stopped:
+        app.show_toast("stackview was not started as a job of a shell, so it stays.", "warning")
 
 
-def _stop() -> None:
+def _stop() -> bool:
     """Stop the whole job, as a terminal does, so that a wrapper such as `uv run` stops too.
 
-    The system ignores this if there is no shell that could continue the job.
+    Returns False if the system ignored this, as it does when no shell could continue the job.
     """
+    continued: list[int] = []
+    on_continue = signal.signal(signal.SIGCONT, lambda number, _: continued.append(number))
     earlier = signal.signal(signal.SIGTSTP, signal.SIG_DFL)
     try:
         os.killpg(os.getpgrp(), signal.SIGTSTP)
     finally:
         signal.signal(signal.SIGTSTP, earlier)
+        signal.signal(signal.SIGCONT, on_continue)
+    return bool(continued)
 
 
-def _stop_briefly() -> None:
+def _stop_briefly() -> bool:
     """Stop the job, and have it continued as soon as the shell has the terminal."""
     command = [sys.executable, "-I", "-S", "-c", _WAKER, str(os.getpgrp())]
     with subprocess.Popen(command, stdout=subprocess.PIPE, process_group=0) as waker:
         assert waker.stdout
-        if waker.stdout.readline():
-            _stop()
+        has_stopped = bool(waker.stdout.readline()) and _stop()
         waker.kill()
+    return has_stopped

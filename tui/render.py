@@ -57,11 +57,16 @@ def short_type(name: str, wide: bool) -> str:
     return clean("::".join(name.rpartition("/")[2].split("::")[-2 if wide else -1 :]))
 
 
+# Further folders whose paths are shortened, such as the demo's, with what stands for each.
+FOLDER_LABELS: dict[Path, str] = {}
+
+
 def short_file(file: str) -> str:
     """Shorten a path to start at the samples, the working folder or the home folder."""
     # The working folder may have been deleted, and a user may have no home.
     with suppress(OSError, RuntimeError):
-        for folder, label in ((sample(""), "samples/"), (Path.cwd(), ""), (Path.home(), "~/")):
+        usual = ((sample(""), "samples/"), (Path.cwd(), ""), (Path.home(), "~/"))
+        for folder, label in (*FOLDER_LABELS.items(), *usual):
             if folder != folder.parent and Path(file).is_relative_to(folder):
                 return clean(f"{label}{Path(file).relative_to(folder)}")
     return clean(file)

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Literal
 
 if TYPE_CHECKING:
-    from stackview.engine import Cause, Change, Failure, FleetView, HostMap, Plan, Usage
+    from stackview.engine import Change, Failure, FleetView, HostMap, Plan, Usage
 
 Phase = Literal["waiting", "running", "complete", "failed", "suspended", "undone", "gone"]
 
@@ -94,8 +94,9 @@ def describe_action(change: Change) -> str:
     return f"may be {_DONE[change.action]}"
 
 
-def describe_cause(cause: Cause | None, certain: bool = True) -> str:
+def describe_cause(change: Change) -> str:
     """Return the reason for a change, such as `flavor changes`, or "" if it needs none."""
+    cause, certain = change.cause, change.certain
     if cause is None or (cause.kind == "state" and cause.name in ("suspend", "resume")):
         return ""
     name = clean(cause.name)
@@ -103,7 +104,23 @@ def describe_cause(cause: Cause | None, certain: bool = True) -> str:
         return f"{name} {'changes' if certain else 'may change'}"
     if cause.kind == "resource":
         return f"it depends on {name}, which {'changes' if certain else 'may change'}"
+    if name.isupper():
+        return _describe_status_as_cause(name, change.action)
     return "you asked to replace it" if name == "restart" else f"it is {name}"
+
+
+def _describe_status_as_cause(status: str, action: str) -> str:
+    """Return why a resource in a status such as `CREATE_FAILED` needs this action."""
+    last, _, outcome = status.lower().partition("_")
+    if action == "delete":
+        return "an earlier operation left it behind"
+    if status == "CHECK_FAILED":
+        return "it failed a check, or was marked unhealthy"
+    if outcome != "complete":
+        return f"its last {last} {'failed' if outcome == 'failed' else 'did not finish'}"
+    if action == "replace":
+        return "its object is missing or broken"
+    return "an earlier operation left it unfinished"
 
 
 def describe_effects(effects: Iterable[str]) -> str:

@@ -1,20 +1,20 @@
 # This fails in the demo, because the monitoring stack already has the address. Give the
-# parameter ledger_address another.
+# parameter db_address another.
 heat_template_version: 2018-08-31
 
-description: The invoicing service and its ledger.
+description: The invoicing service and its database.
 
 parameters:
-  ledger_address:
+  db_address:
     type: string
-    label: Ledger address
+    label: Database address
     description: Any free address of 10.0.0.0/24.
     default: 10.0.0.50
     constraints:
       - custom_constraint: ip_addr
-  ledger_flavor:
+  db_flavor:
     type: string
-    label: Ledger flavor
+    label: Database flavor
     default: c2.pinned
     constraints:
       - custom_constraint: nova.flavor
@@ -23,13 +23,13 @@ resources:
   password:
     type: OS::Heat::RandomString
 
-  ledger:
+  db:
     type: ../templates/parts/database.yaml
     properties:
       network: private
       subnet: private-subnet
-      address: {get_param: ledger_address}
-      flavor: {get_param: ledger_flavor}
+      address: {get_param: db_address}
+      flavor: {get_param: db_flavor}
       size: 50
       password: {get_attr: [password, value]}
 
@@ -40,4 +40,4 @@ resources:
       flavor: m1.small
       networks: [{network: private}]
       metadata:
-        ledger: {get_attr: [ledger, address]}
+        db: {get_attr: [db, address]}

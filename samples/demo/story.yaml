@@ -1,6 +1,6 @@
-# What the demo's story adds to cloud.yaml: the flavor of billing's ledger, and four guests that
+# What the demo's story adds to cloud.yaml: the flavor of billing's database, and four guests that
 # arrive after billing has failed. They leave each host at least 19 CPUs to pin, but no NUMA cell
-# the 12 that the ledger needs.
+# the 12 that the database needs.
 
 flavors:
   c4.lean: {vcpus: 4, ram: 2048, disk: 20, extra_specs: &pinned {"hw:cpu_policy": dedicated}}

@@ -308,7 +308,7 @@ def stacks(bench, only_keys=False):
             number = latest().number + 1
             window.press("p", "a apply")
             window.press("a", "large · UPDATE_IN_PROGRESS")
-            window.press("\rj", "it uses")
+            window.press("\rj", "what uses it")
             times += while_it_runs(window, moving, number)
             window.rest(1)
         key_row(f"{RESOURCES:,} resources, an apply in this window", times)

@@ -1,5 +1,6 @@
 """One action has one name, and every mark has a legend."""
 
+import re
 from collections import defaultdict
 
 from bench import hot, probe
@@ -34,13 +35,13 @@ async def test_the_footer_the_help_the_palette_and_the_preview_use_that_name(ben
         await screen.press("enter")
         await screen.see(" T replace ")
         await screen.press("?")
-        await screen.see("T          :replace", "which destroys")
+        await screen.see(re.compile("T +:replace"), "which destroys")
         await screen.press("escape", "ctrl+p")
         await screen.type("replace")
         await screen.see("T :replace")
         await screen.press("escape")
-        await screen.command("restart")
-        await screen.until(lambda: "did you mean replace?" in "".join(screen.app._warned))
+        await screen.command("cause")
+        await screen.until(lambda: "There is no command 'cause'" in "".join(screen.app._warned))
         await screen.press("escape")
         for command in ("replace", "delete", "refresh", "suspend"):
             await screen.command(command)

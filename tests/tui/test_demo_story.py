@@ -1,6 +1,7 @@
 """The demo's story, played by doing what its guide line says."""
 
 import shutil
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -36,10 +37,13 @@ async def test_the_guide_leads_through_the_story_with_the_users_keys(open_engine
             assert "Press f5 to" in await read_guide(screen, "root cause")
             await follow(screen, *STEPS[:3])
             await screen.see("DOES NOT FIT", "largest cell has 10", "Press o to make room.")
-            await follow(screen, *STEPS[3:])
+            assert screen.pane("Footer").split()[:3] == ["o", "make", "room"]
+            await follow(screen, *STEPS[3:6])
+            await screen.see("its last create failed")
+            await follow(screen, STEPS[6])
             await screen.see("billing is up. Next, try", "(quit).", "billing · UPDATE_COMPLETE")
-        assert engine.show("billing").parameters["ledger_address"] == "10.0.0.51"
-        held = engine.describe("billing", "ledger/server").allocation.values()
+        assert engine.show("billing").parameters["db_address"] == "10.0.0.51"
+        held = engine.describe("billing", "db/server").allocation.values()
         assert [amounts["PCPU"] for amounts in held if "PCPU" in amounts] == [12]
 
 
@@ -70,3 +74,32 @@ async def test_a_read_only_story_ends_before_the_migration(open_engine):
             await read_guide(screen, "Run the demo without it")
             await screen.see("ci-runner")
             assert "a migrate" not in screen.text
+
+
+async def test_a_fix_saved_in_build_finishes_the_story_in_plain_ascii(
+    open_engine, beginning, monkeypatch, request
+):
+    monkeypatch.setenv("NO_COLOR", "1")
+    file = beginning / "templates/parts/database.yaml"
+    request.addfinalizer(partial(file.write_bytes, file.read_bytes()))
+    with open_engine() as engine:
+        async with terminal(engine, (80, 24), guide=next_step, ascii=True) as screen:
+            await follow(screen, STEPS[0])
+            await read_guide(screen, STEPS[1])
+            await screen.press("e")
+            await screen.see("database.yaml", "any_address")
+            # The port is made to take any free address.
+            await screen.command("line 28")
+            await screen.press("i", "end", *["backspace"] * len("any_address"))
+            await screen.type("true")
+            await screen.press("escape", "ctrl+s")
+            await screen.until(lambda: "- true" in file.read_text())
+            await screen.press("p")
+            await screen.see("Database address")
+            await screen.press("enter")
+            for words in STEPS[3:]:
+                await read_guide(screen, words)
+                assert screen.text.isascii()
+                await follow(screen, words)
+            await read_guide(screen, "billing is up")
+        assert engine.show("billing").parameters["db_address"] == "10.0.0.50"

@@ -70,7 +70,8 @@ async def test_create_change_miss_and_delete(engine):
         await screen.type("r8.96g")
         await screen.press("enter")
         await screen.see("DOES NOT FIT", "needs 96 GiB in one cell", "has 64 GiB in all")
-        await screen.apply()
+        await screen.see("r make room")
+        await screen.press("a")
         await screen.see("so it was not applied")
         assert engine.cloud_objects() == held
         await screen.press("escape", "escape", "escape", "escape")
@@ -92,13 +93,14 @@ async def test_create_change_miss_and_delete(engine):
 async def test_root_cause_and_its_repair_on_a_small_screen_without_colour(engine, monkeypatch):
     monkeypatch.setenv("NO_COLOR", "1")
     async with terminal(engine, (80, 24)) as screen:
-        await screen.see("✖ ledger/port: 10.0.0.50 is already allocated", "database.yaml:22")
+        await screen.see("✖ db/port: 10.0.0.50 is already allocated", "database.yaml:22")
+        await screen.see("held by metrics/port of stack 'monitoring'", "Next: e edit")
         await screen.press("r")
-        await screen.see(re.compile(r"▌.*✖ ledger/port"), re.compile(r"↓.*○ invoicing"))
+        await screen.see(re.compile(r"▌.*✖ db/port"), re.compile(r"↓.*○ invoicing"))
         await screen.press("d")
         await screen.see("↓ used by server", "Properties", "Placement")
         await screen.press("escape", "e")
-        await screen.see("Ledger address")
+        await screen.see("Database address")
         await screen.type("10.0.0.51")
         await screen.press("enter")
         await screen.see("Preview · Update billing", "it fits")

@@ -116,9 +116,9 @@ async def test_the_root_cause_outlives_a_rollback(bench):
     async with terminal(bench.engine, SIZE) as screen:
         await screen.see("s · CREATE_COMPLETE")
         await screen.press("p")
-        await screen.see("on failure it stops")
+        await screen.see("rollback on failure: off")
         await screen.press("b")
-        await apply(screen, "on failure it rolls back", "s · ROLLBACK_COMPLETE")
+        await apply(screen, "rollback on failure: on", "s · ROLLBACK_COMPLETE")
         await screen.press("r")
         await screen.see("Root cause", "✖ bad: the test resource bad failed")
 
@@ -150,7 +150,7 @@ async def test_what_is_done_to_one_resource(bench):
         await screen.see("protected", within="#tree")
         await screen.press("T")
         await screen.see("REFUSED")
-        await screen.apply()
+        await screen.press("a")
         await screen.see("This plan cannot be applied")
         await screen.press("escape", "escape")
         await screen.command("unprotect")

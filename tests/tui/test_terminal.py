@@ -66,6 +66,9 @@ def test_a_stack_is_updated_by_keys_and_the_terminal_is_left_as_it_was(bench):
     bench.write("main.yaml", hot({"first": probe(), "second": probe()}))
     with Session(bench.folder) as session:
         session.see("local cloud (simulated)", "shop · CREATE_COMPLETE", "✔ first")
+        # This shell has no job control.
+        session.child.send("\x1a")
+        session.see("not started as a job of a shell")
         assert session.modes() == {OTHER_SCREEN, MOUSE, PASTE}
         session.child.send("p")
         session.see("+ second", "a apply")
@@ -132,4 +135,5 @@ def test_ctrl_z_goes_to_the_shell_while_an_operation_goes_on_and_fg_comes_back(b
         assert [*bench.engine.follow("job")][-1].status == "RUN_COMPLETE"
         session.child.sendline("fg")
         session.see("job · RUN_COMPLETE", "✔ last")
+        assert b"not started as a job" not in session.raw
         assert session.modes() == {OTHER_SCREEN, MOUSE, PASTE}

@@ -117,7 +117,7 @@ def _detail_lines(change: Change) -> Iterator[Line]:
         yield from wrap_lines(f"it destroys the data of {loss}", _INDENT, "red")
     # An update's diff already says which properties change.
     evident = change.action == "update" and change.cause and change.cause.kind == "property"
-    if (cause := describe_cause(change.cause, change.certain)) and not (evident and change.diff):
+    if (cause := describe_cause(change)) and not (evident and change.diff):
         yield from wrap_lines(f"because {cause}", _INDENT)
     if change.deletion_policy in _POLICIES:
         yield _INDENT + _POLICIES[change.deletion_policy]

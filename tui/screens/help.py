@@ -13,7 +13,7 @@ Marks = Sequence[tuple[str, str]]
 
 # The headings of the general scopes, which come last in the help.
 _GENERAL = {"move": "Moving", "page": "Everywhere", "app": "Everywhere"}
-_KEYS_WIDTH, _NAME_WIDTH, _MARK_WIDTH = 10, 14, 11
+_KEYS_WIDTH, _NAME_WIDTH, _MARK_WIDTH = 10, 16, 11
 STATE_MARKS: Marks = (
     ("○", "Not started, or waiting for another resource"),
     ("◌", "Queued for a worker"),

@@ -57,7 +57,7 @@ class HistoryPage(Page):
     MARKS = (*STATE_MARKS, ("✱", "The revision that the others are compared with"))
     ACTIONS = declare(
         "history",
-        Action("go_to", "b", "go back", "Preview going back to this revision", footer=1),
+        Action("go_to", "b", "go back to this", "Preview going back to this revision", footer=1),
         Action("template", "y", "template", "Show this revision's template", footer=2),
         Action("timeline", "t", "timeline", "Show what took this operation's time", footer=3),
         Action("compare", "space", "compare with", "Compare the others with this one", 4),

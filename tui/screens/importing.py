@@ -40,7 +40,7 @@ class ImportPage(Page):
         Action("mark", "space", "mark", "Mark or unmark the object", 1),
         Action("mark_all", "asterisk", "mark all", "Mark all that are listed, or none", 2),
         Action("review", "i", "review", "Review the import of the marked objects", 3),
-        Action("reload", "r", "reload", "Read the objects again", 4),
+        Action("reload", "r", "read again", "Read the objects again", 4),
         BACK,
     )
 

@@ -219,7 +219,7 @@ class PreviewPage(Page):
     def _show_usage(self, plan: Plan) -> None:
         if usage := plan_view.changed_usage(plan):
             peaks = any(use.peak > max(use.before, use.after) for use in usage)
-            legend = "■ stays  □ changes" + "  ▲ peak" * peaks
+            legend = "■ allocated  □ planned" + "  ▲ peak" * peaks
             set_title(self._usage, "Capacity, before → after", legend)
             self._usage.show(partial(plan_view.usage_lines, usage, self._tree.host_names))
         elif plan.fit.verdict == "no-fit":
@@ -241,8 +241,8 @@ class PreviewPage(Page):
         return f"{key_hint('preview.unchanged')} shows the unchanged too"
 
     def _show_titles(self) -> None:
-        rollback = Text("rolls back" if self._rollback else "stops", "accent")
-        on_failure = Text.assemble("on failure it ", rollback) if self.can_rollback() else ""
+        rollback = Text("on" if self._rollback else "off", "accent")
+        on_failure = Text.assemble("rollback on failure: ", rollback) if self.can_rollback() else ""
         set_title(self._verdict, Text(f"Preview · {clean(self._title)}", "bold"), on_failure)
         notes = [self._unchanged_hint] * self._hide_unchanged
         notes += [f"/{self.filter_text}"] * bool(self.filter_text)
@@ -302,6 +302,12 @@ class PreviewPage(Page):
 
     def can_apply(self) -> bool:
         return bool(self.can_again() and self._plan and not self._plan.verdict_pending)
+
+    def suggests_apply(self) -> bool:
+        """Keep the key out of the footer where it would only say why it cannot apply."""
+        return bool(self._plan and not self._plan.refusals and self._plan.fit.verdict != "no-fit")
+
+    suggests_rollback = suggests_apply
 
     def can_force(self) -> bool:
         return bool(self.can_again() and self._plan and self._plan.fit.verdict == "no-fit")
@@ -388,6 +394,7 @@ class PreviewPage(Page):
         apply = partial(self._apply, plan, force)
         lines = [Text(f"{plan_summary(plan)}.", "bold"), *plan_view.loss_lines(plan)]
         lines += [Text(plan.kind.plan_notice, "warn")] if plan.kind.plan_notice else []
+        lines += [Text("If it fails, it is rolled back.")] * self._rollback
         shown = self._remedies.reword_plan(plan)
         if unseen:
             notice = Text("The verdict arrived after you pressed the key.", "warn")

@@ -90,14 +90,18 @@ class RemedyActions:
     def action_move(self) -> None:
         def ask(remedy: Remedy) -> None:
             old, new = map(clean, remedy.paths)
-            text = f"The stack records that {old} is now called {new}. The cloud is not changed."
+            text = (
+                f"The stack {clean(remedy.stack)} records that {old} is now called {new}, "
+                "and keeps its object. The cloud is not changed."
+            )
             self._confirm(Confirm(f"Move {old} to {new}?", text), self._engine.move, remedy)
 
         self._choose("move", ask)
 
     def action_unprotect(self) -> None:
         def ask(remedy: Remedy) -> None:
-            self._confirm(unprotect_question(remedy.paths[0]), self._engine.unprotect, remedy)
+            question = unprotect_question(remedy.stack, remedy.paths[0])
+            self._confirm(question, self._engine.unprotect, remedy)
 
         self._choose("unprotect", ask)
 

@@ -102,7 +102,7 @@ class SearchPage(ProjectPage):
         self._rows.keys = ()
         self._rows.set_rows(found)
         self._rows.action_first()
-        set_title(self._rows, Text.assemble("Find ", (f"{len(found):,}" * bool(text), "muted")))
+        set_title(self._rows, Text.assemble("Find", (f" {len(found):,}" * bool(text), "muted")))
 
     def _draw(self, item: "ProjectObject", width: int) -> Text:
         assert self.snapshot

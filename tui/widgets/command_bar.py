@@ -132,12 +132,11 @@ class CommandBar(Horizontal):
             self._input.put(head + commonprefix(matches) + space)  # noqa: RUF071
 
     def _commands_named(self, word: str) -> list[str]:
-        """Return the commands that a word may mean: by their whole name, its start or its end."""
+        """Return the commands that a word may mean: by their whole name, or by its start."""
         for name in (word, _VIM_COMMANDS.get(word, "")):
             if name in self._commands:
                 return [name]
-        endings = [name for name in self._commands if name.endswith(f"-{word}")]
-        return _with_prefix(word, self._commands) or endings
+        return _with_prefix(word, self._commands)
 
     @property
     def typed_action(self) -> Action | None:
@@ -160,9 +159,7 @@ class CommandBar(Horizontal):
             return None
         names = self._commands_named(word)
         if len(names) != 1:
-            # A keymap's id may differ from the action's name, as `resource.restart` does.
-            by_id = [name for name, offer in self._commands.items() if offer.action.name == word]
-            near = names or by_id or get_close_matches(word, self._commands, n=1)
+            near = names or get_close_matches(word, self._commands, n=1)
             hint = f"; did you mean {' or '.join(near)}?" if near else ""
             return self._refuse(f"There is no command '{word}'{hint}")
         offer = self._commands[names[0]]

@@ -95,7 +95,7 @@ class Footer(ClickableLine):
     def update(self) -> None:
         first_keys: dict[BoundAction, str] = {}
         for key, offer in actions_by_key(self.screen).items():
-            if offer.action.footer is not None:
+            if offer.is_suggested:
                 first_keys.setdefault(offer, keys.label(key))
         offered = sorted(first_keys.items(), key=lambda entry: entry[0].action.footer or 0)
         if offered != self._offered:

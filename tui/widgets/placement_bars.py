@@ -50,8 +50,13 @@ class PlacementBars:
         """Draw the selection's usage in one line, for when there is no room for the pane."""
         if not self.used:
             return Text()
-        kind = "cell" if all(row.cell is not None for row in self.used) else "provider"
-        line = Text(count(len(self.used), kind) if self.used[1:] else self._label(self.used[0]))
+        if not self.used[1:]:
+            place = self._label(self.used[0])
+        elif all(row.cell is not None for row in self.used):
+            place = count(len(self.used), "NUMA cell")
+        else:
+            place = count(len({row.root for row in self.used}), "host")
+        line = Text(f"on {place}:")
         held = [self.own[row.name] for row in self.used]
         classes = [name for name in _COMPUTE if any(name in amounts for amounts in held)]
         each = min((width - line.cell_len) // len(classes) - 12, 10) if classes else 0

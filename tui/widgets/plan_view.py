@@ -37,7 +37,7 @@ MARKS = (
     ("·", "Stays as it is. A manifest's task is skipped."),
     ("▸", "A manifest's task that will run"),
     ("→", "Before and after"),
-    ("■ □ ▲ ·", "On a bar: stays allocated, changes, needed only while applying, free"),
+    ("■ □ ▲ ·", "On a bar: allocated, taken or freed by the plan, needed only meanwhile, free"),
 )
 FITS = Text("✔ it fits", "ok.bold")
 
@@ -189,7 +189,7 @@ def change_lines(change: Change, plan: Plan, hosts: HostNames) -> Iterator[Text]
     fit_style = "bad" if plan.fit.verdict == "no-fit" else "warn"
     reason = reasons_by_path(plan).get(change.resource, "")
     yield from field_lines("fit", hosts.shorten(reason), fit_style)
-    yield from field_lines("because", wording.describe_cause(change.cause, change.certain))
+    yield from field_lines("because", wording.describe_cause(change))
     yield from field_lines("effects", _effects(change))
     for loss in change.losses:
         yield from field_lines("destroys", Text(clean(loss), "bad"))

@@ -23,10 +23,13 @@ def test_python_and_the_command_keep_the_choice_unless_told_otherwise(bench, cli
     for flag, status in (
         ("--disable-rollback", "UPDATE_FAILED"),
         ("", "UPDATE_FAILED"),
-        ("--enable-rollback", "ROLLBACK"),
+        ("--enable-rollback", "ROLLBACK_FAILED"),
     ):
         cli(f"retry s --yes {flag}", status=1)
-        assert bench.engine.show("s").status.startswith(status)
+        assert bench.engine.show("s").status == status
+    # The template in force is now the one that fails, so there is nothing to roll back to.
+    assert "a retry cannot undo it" in cli("retry s --yes", status=1).stderr
+    assert bench.engine.show("s").status == "UPDATE_FAILED"
 
 
 async def test_the_screen_shows_the_choice_and_lets_it_be_changed(bench):
@@ -34,8 +37,8 @@ async def test_the_screen_shows_the_choice_and_lets_it_be_changed(bench):
     async with terminal(bench.engine) as screen:
         await screen.see("s · ROLLBACK_COMPLETE", "rolled back")
         await screen.press("R")
-        await screen.see("on failure it rolls back", "a apply")
+        await screen.see("rollback on failure: on", "a apply")
         await screen.press("b", "p")
-        await screen.see("on failure it stops", "a apply")
+        await screen.see("rollback on failure: off", "a apply")
         await screen.press("a")
         await screen.see("s · UPDATE_FAILED")

@@ -103,7 +103,7 @@ class LiveCheck:
         elif sketch.errors:
             self._verdict.withdraw(_NOT_VALID)
         elif context.is_nested or context.trail:
-            self._verdict.withdraw("Only the top template gets a verdict.")
+            self._verdict.withdraw("This is a nested template. Only its top one gets a verdict.")
         elif stack in self.sync.effects.pending_moves() and not self.jobs.app.engine.read_only:
             self._verdict.withdraw("Save first, to record the move.")
         else:

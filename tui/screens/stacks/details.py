@@ -17,6 +17,7 @@ from ...widgets.resource_tree import ResourceTree
 from ...wording import clean, count
 
 _GUEST_LINES = 100
+ARROW_LEGEND = Text.assemble(("↑ what the selection uses", "needs"), ("  ↓ what uses it", "needed"))
 MARKS = (
     (stack_status.DRIFT_GLYPH, "Drifted: the cloud differs from what the stack recorded"),
     ("heat:", "A stack that the cloud's Heat owns"),
@@ -34,6 +35,7 @@ def welcome_lines(read_only: bool = False) -> Iterator[Text]:
     yield from (Text(), Text("There are no stacks yet.", "bold"), Text())
     if not read_only:
         yield hint(key_hint("stack.new"), "create one from a sample or from your own template")
+        yield hint(key_hint("stack.import_objects"), "make one from what the project already has")
         yield hint(":adopt FILE", "take over one that was abandoned")
     yield hint(":cloud NAME", "look at another cloud, and at the stacks of its Heat")
     yield hint(":deleted", "look at the ones that were deleted")

@@ -211,7 +211,7 @@ class StacksPage(Page):
         elif self.has_class("-narrow") and self._side.placement and self._side.placement.used:
             legend = self._side.placement.summary_line(width - 4)
         elif self._selection.in_tree and stack:
-            legend = Text.assemble(("↑ it uses", "needs"), "  ", ("↓ uses it", "needed"))
+            legend = details.ARROW_LEGEND
         title = details.stack_title(stack, width > 72, self.engine.cloud_name) if stack else ""
         set_title(
             self._frame,

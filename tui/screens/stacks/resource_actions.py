@@ -18,8 +18,9 @@ _SCALING_POLICIES = ("OS::Heat::ScalingPolicy", "AWS::AutoScaling::ScalingPolicy
 _REPLACE_HELP = "Replace it and what uses it, which destroys their objects"
 
 
-def unprotect_question(path: str) -> Confirm:
-    return Confirm(f"Unprotect {clean(path)}?", "A plan may then delete or replace it.", "warn")
+def unprotect_question(stack: str, path: str) -> Confirm:
+    text = f"It belongs to the stack {clean(stack)}. A plan may then delete or replace it."
+    return Confirm(f"Unprotect {clean(path)}?", text, "warn")
 
 
 def forget_question(stack: str, path: str | None) -> Prompt:
@@ -107,7 +108,7 @@ class ResourceActions(SelectionActions):
         self._do(partial(self._engine.protect, *self._target))
 
     def action_unprotect(self) -> None:
-        question = unprotect_question(self._target[1])
+        question = unprotect_question(*self._target)
         self._confirm(question, partial(self._engine.unprotect, *self._target))
 
     def action_move(self, destination: str) -> None:
