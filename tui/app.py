@@ -26,6 +26,7 @@ from .keymap import Keymap
 from .screens.dialogs import Notice, Option, Pick
 from .screens.page import Page
 from .screens.password import PasswordPrompt, open_or_ask
+from .screens.start_over import StartOver
 from .shutdown import graceful_shutdown
 from .tabs import TABS
 from .textual_internals import SecretSafeApp, set_frame_period, split_alt_keys
@@ -50,7 +51,8 @@ class Stackview(SecretSafeApp, inherit_bindings=False):
     """The app. It owns the engine, the tabs, and the operations that run in this window.
 
     `file` is opened at the start: a saved plan for review, and any other in Build.
-    Without `other_clouds`, `:cloud` is not offered. `guide` gives the text of the demo's top line.
+    Without `other_clouds`, `:cloud` is not offered. `guide` gives the text of the demo's top line,
+    and `open_fresh` an engine on which the demo begins again.
     """
 
     TITLE = "stackview"
@@ -80,6 +82,7 @@ class Stackview(SecretSafeApp, inherit_bindings=False):
         ascii: bool = False,
         encoding: str = "utf-8",
         guide: Guide | None = None,
+        open_fresh: Callable[[], Engine] | None = None,
     ) -> None:
         super().__init__()
         preferences = engine.preferences
@@ -89,6 +92,7 @@ class Stackview(SecretSafeApp, inherit_bindings=False):
         self._ascii = AsciiFilter(ascii or configured, encoding if ascii or configured else "utf-8")
         self._first_file = file
         self._guide = guide
+        self.delegates = (StartOver(self, open_fresh),) if open_fresh else ()
         self.engine = engine
         self._other_clouds = other_clouds
         self._clouds: list[str] | None = None
@@ -276,7 +280,7 @@ class Stackview(SecretSafeApp, inherit_bindings=False):
 
         def opened(result: Engine | str) -> None:
             if isinstance(result, Engine):
-                self.call_later(self._switch_engine, result)
+                self.call_later(self.switch_engine, result)
             else:
                 PasswordPrompt(result).open(open_cloud)
 
@@ -285,7 +289,7 @@ class Stackview(SecretSafeApp, inherit_bindings=False):
         else:
             self.jobs.ask_first(self.engine.cloud_names, pick)
 
-    async def _switch_engine(self, engine: Engine) -> None:
+    async def switch_engine(self, engine: Engine) -> None:
         """Switch to another cloud's engine.
 
         All pages are rebuilt, so that none acts on the old one.
@@ -442,12 +446,13 @@ def run(
     file: Path | None = None,
     ascii: bool = False,
     guide: Guide | None = None,
+    open_fresh: Callable[[], Engine] | None = None,
 ) -> None:
     """Run the app in the terminal until the user quits. After a crash, exit with its report."""
     latency.tune_interpreter()
     set_frame_period(latency.FRAME_SECONDS)
     split_alt_keys(is_configured_key)
-    app = Stackview(engine, other_clouds, file, ascii, terminal_encoding(), guide)
+    app = Stackview(engine, other_clouds, file, ascii, terminal_encoding(), guide, open_fresh)
     with graceful_shutdown(app), asyncio.Runner(loop_factory=latency.event_loop) as runner:
         runner.run(app.run_async())
     if app.crash_report:

@@ -4,9 +4,9 @@ import json
 import shutil
 import signal
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import TemporaryDirectory, mkdtemp
 from typing import Any
 
 import yaml
@@ -104,20 +104,31 @@ def _temporary_folder() -> Iterator[str]:
             signal.signal(number, signal.SIG_DFL)
 
 
+def open_story(parent: Path, read_only: bool = False) -> Engine:
+    """Set the story up in a new folder within `parent`, and return an engine to show it with."""
+    from .render import FOLDER_LABELS
+
+    folder = Path(mkdtemp(dir=parent)).resolve()
+    FOLDER_LABELS[folder] = ".../"
+    with Engine(folder / "state", folder / "config") as engine:
+        set_up_story(engine, folder)
+    shown = Engine(engine.home, engine.config, read_only=read_only)
+    # The user's keys apply, but no other setting: a webhook must not hear of the demo.
+    shown.preferences = Engine().preferences
+    return shown
+
+
 def run(read_only: bool = False, ascii: bool = False) -> None:
     """Create the demo's state, show it on the screen, and remove it afterwards."""
     from . import app
     from .demo_story import next_step
-    from .render import FOLDER_LABELS
 
-    with (
-        _temporary_folder() as folder,
-        Engine(Path(folder, "state"), Path(folder, "config")) as engine,
-    ):
-        set_up_story(engine, Path(folder))
-        FOLDER_LABELS[Path(folder).resolve()] = "…/"
-        with Engine(engine.home, engine.config, read_only=read_only) as shown:
-            # The user's keys apply, but no other setting: a webhook must not hear of the demo.
-            shown.preferences = Engine().preferences
-            # A stack on a real cloud would be lost with the state.
-            app.run(shown, other_clouds=False, ascii=ascii, guide=next_step)
+    with _temporary_folder() as folder, ExitStack() as engines:
+
+        def open_fresh() -> Engine:
+            return engines.enter_context(open_story(Path(folder), read_only))
+
+        # A stack on a real cloud would be lost with the state.
+        app.run(
+            open_fresh(), other_clouds=False, ascii=ascii, guide=next_step, open_fresh=open_fresh
+        )

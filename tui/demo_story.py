@@ -43,8 +43,7 @@ def next_step(app: "Stackview") -> GuideStep:
     if billing is None:
         if app.screen is not home or _is_typing(app):
             return _what_to_try(app, "End", "billing is gone.")
-        again = f"{_press('app.quit')} and run the demo again, or try {_key('stack.new')}"
-        return GuideStep("End", "billing is gone.", f"{again} (new stack).")
+        return GuideStep("End", "billing is gone.", f"{_press('app.start_over')} to begin again.")
     if billing.latest.running or any(one.stack == _STACK for one in app.running_operations):
         label = _APPLY if billing.latest.action in ("create", "update") else "Demo"
         return GuideStep(label, "The plan is running.", "The tree shows each of its steps.")
@@ -175,7 +174,7 @@ def _on_capacity(app: "Stackview") -> GuideStep | None:
     if not (isinstance(app.screen, CapacityPage) and _awaits_room(app)):
         return None
     questions = app.screen.questions
-    if not questions.search:
+    if not (questions.search and questions.pane.answer.title.startswith("Room")):
         return None
     if questions.is_working:
         return GuideStep(_ROOM, "", "stackview is looking for the fewest migrations.")

@@ -114,11 +114,11 @@ class MovePlan:
         if not self.moves:
             return "no migration is needed"
         count, memory = len(self.moves), describe_amount(MEMORY, self.memory)
-        cost = f"{counted(count, 'migration')} with {memory} of memory"
+        cost = f"{counted(count, 'migration')}, copying {memory} of memory"
         if self.optimal:
-            return f"{cost}, and no plan needs less"
+            return f"{cost}, which is the least possible"
         if self.bound == count:
-            return f"{cost}; no plan has fewer, but one might copy less memory"
+            return f"{cost}; no plan has fewer, but one might copy less"
         return f"{cost}; fewer might do, but not fewer than {self.bound}"
 
     @property

@@ -30,10 +30,12 @@ def test_the_help_explains_each_mark_of_a_state_or_a_change():
 
 async def test_the_footer_the_help_the_palette_and_the_preview_use_that_name(bench):
     bench.apply(hot({"web": probe()}))
-    async with terminal(bench.engine, (200, 100)) as screen:
+    async with terminal(bench.engine, (200, 100), notifications=True) as screen:
         await screen.see("s · CREATE_COMPLETE")
         await screen.press("enter")
         await screen.see(" T replace ")
+        await screen.press("O")
+        await screen.see("'logs' does not apply to what is selected")
         await screen.press("?")
         await screen.see(re.compile("T +:replace"), "which destroys")
         await screen.press("escape", "ctrl+p")

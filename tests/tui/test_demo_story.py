@@ -47,9 +47,11 @@ async def test_the_guide_leads_through_the_story_with_the_users_keys(open_engine
         assert [amounts["PCPU"] for amounts in held if "PCPU" in amounts] == [12]
 
 
-async def test_the_guide_follows_a_user_who_wanders_off_and_finds_another_fix(open_engine):
-    with open_engine() as engine:
-        async with terminal(engine, (80, 24), guide=next_step) as screen:
+async def test_the_guide_follows_a_user_who_wanders_off_and_finds_another_fix(
+    open_engine, tmp_path
+):
+    with open_engine() as engine, demo.open_story(tmp_path) as fresh:
+        async with terminal(engine, (80, 24), guide=next_step, open_fresh=lambda: fresh) as screen:
             await read_guide(screen, "root cause")
             await screen.press("j")
             await follow(screen, "to go to it")
@@ -64,7 +66,10 @@ async def test_the_guide_follows_a_user_who_wanders_off_and_finds_another_fix(op
             await follow(screen, "address is free now", "fits now")
             await read_guide(screen, "billing is up")
             assert engine.apply(engine.preview_delete("billing")).wait(60)
-            await read_guide(screen, "billing is gone. Press q and run the demo again")
+            await read_guide(screen, "billing is gone. Enter :start-over to begin again")
+            await screen.command("start-over")
+            await read_guide(screen, "root cause")
+            await screen.see("held by metrics/port", ".../templates/parts/database.yaml:22")
 
 
 async def test_a_read_only_story_ends_before_the_migration(open_engine):
@@ -74,6 +79,9 @@ async def test_a_read_only_story_ends_before_the_migration(open_engine):
             await read_guide(screen, "Run the demo without it")
             await screen.see("ci-runner")
             assert "a migrate" not in screen.text
+            # Another question's answer is no step of the story.
+            await screen.press("R")
+            await screen.see("safe to lose", "Press 1 to go back to the story")
 
 
 async def test_a_fix_saved_in_build_finishes_the_story_in_plain_ascii(

@@ -67,7 +67,7 @@ async def test_from_a_server_to_its_pins_and_back_without_colour(cloud, monkeypa
     async with terminal(cloud.engine, (80, 24)) as screen:
         await screen.see(row("trainer", " cn1 cell 1"), within="#tree")
         await screen.app.show_resource("s", "trainer")
-        await screen.see(row("cn1 cell 1  PCPU ", "33%"))
+        await screen.see(row("on cn1 cell 1:  PCPU ", "33%"))
         await screen.press("H")
         await screen.see(
             row("cell 0  1 core + 1 thread", "cell 1  2 cores"),
@@ -85,7 +85,7 @@ async def test_from_a_server_to_its_pins_and_back_without_colour(cloud, monkeypa
         await screen.press("]")
         await screen.see("Its cells are unknown: none is described", "4 of 4 GiB free")
         await screen.press("[", "escape")
-        await screen.see("2 hosts in rack-7.example.org", row("cell 0", "3 threads", "15 GiB"))
+        await screen.see("2 hosts in rack-7.example.org", row("cell 0", "3 pCPUs", "15 GiB"))
         await screen.press("j", "j", "enter", "enter")
         await screen.see("Events", row("▌", " trainer "))
 
@@ -103,7 +103,7 @@ async def test_a_preview_and_capacity_show_where_a_guest_would_land(cloud):
         await screen.press("H")
         await screen.see("▸+14", "planned for trainer", row("▌+ trainer", "planned"))
         await screen.press("escape")
-        await screen.see(row("cell 1", "→33%", "4 threads", "14 GiB"), "□ preview of new")
+        await screen.see(row("cell 1", "→33%", "4 pCPUs", "14 GiB"), "□ preview of new")
         cloud.complete(cloud.engine.preview("new", Inputs(file)))
         await screen.press("enter")
         await screen.see("B14", "B new/trainer")

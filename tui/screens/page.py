@@ -3,6 +3,7 @@
 from collections.abc import Hashable
 from typing import TYPE_CHECKING, Any, cast
 
+from textual import events
 from textual.app import ComposeResult
 from textual.widget import Widget
 
@@ -13,7 +14,7 @@ from ..actions import SHELL, Action, BoundAction, actions_in_reach, declare, res
 from ..background import JobRunner
 from ..job_control import go_to_shell
 from ..textual_internals import CoverableScreen
-from ..widgets.command_bar import CommandBar
+from ..widgets.command_bar import CommandBar, does_not_apply
 from ..widgets.guide_line import GuideLine
 from ..widgets.header_footer import ALWAYS_SHOWN, Footer, Header
 from ..widgets.row_list import RowList
@@ -117,6 +118,14 @@ class Page(CoverableScreen):
     def stop_waiting(self) -> None:
         """Let keys through again, when a load has failed or the operator gives up on it."""
         self.hold.clear()
+
+    def on_key(self, event: events.Key) -> None:
+        """Say why a key does nothing, if it is for another kind of stack or resource."""
+        for offer in () if self._bar.display else actions_in_reach(self):
+            action = offer.action
+            if action.scope in ("stack", "resource") and event.key in action.active_keys:
+                self.shell.show_toast(does_not_apply(action.label))
+                return
 
     def _refuse_command(self, why: str) -> None:
         self.shell.key_queue.drop()

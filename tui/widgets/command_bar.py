@@ -17,6 +17,11 @@ _MAX_SUGGESTIONS = 40
 _VIM_COMMANDS = {"q": "quit", "w": "save", "wq": "save-and-quit"}
 
 
+def does_not_apply(name: str) -> str:
+    """Return what to say when an action is asked for that does not apply now."""
+    return f"'{name}' does not apply to what is selected"
+
+
 class CommandBar(Horizontal):
     """The input line for `/` and `:`.
 
@@ -166,7 +171,7 @@ class CommandBar(Horizontal):
         if argument and not offer.action.argument:
             return self._refuse(f"'{names[0]}' acts on the selection, and takes no argument")
         if not offer.is_available:
-            return self._refuse(f"'{names[0]}' does not apply to what is selected")
+            return self._refuse(does_not_apply(names[0]))
         return await offer.run(argument)
 
     def _refuse(self, why: str) -> None:

@@ -1,7 +1,7 @@
 """The widget that draws a host's map, with a cursor on its CPUs and devices."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from rich.cells import cell_len
@@ -49,7 +49,7 @@ class HostGrid(ScrollView, CachedBorder, Movable, can_focus=True, inherit_bindin
         shared("left", "Previous core"),
         shared("right", "Next core"),
         *MOVES,
-        shared("choose", "Go to the stack of the guest that holds this", footer=0),
+        replace(shared("choose", "Go to the stack of its guest", footer=0), label="go there"),
     )
 
     @dataclass

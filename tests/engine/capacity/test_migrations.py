@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from bench import group, hot, probe, ref, resource, server
+from bench import actions, group, hot, probe, ref, resource, server
 from capacity_mock import MockCapacity
 from screen_support import terminal
 
@@ -94,3 +94,16 @@ async def test_a_real_cloud_is_offered_only_the_script(mock, mocked):
         await screen.command("drain h0")
         await screen.see("M save")
         assert "a migrate" not in screen.text
+
+
+def test_a_failed_stack_is_retried_as_before_once_its_server_has_been_migrated(bench):
+    bench.cloud(providers=HOSTS)
+    bench.apply(hot({"web": server()}))
+    plan = bench.preview(hot({"web": server(), "bad": probe(fail=True)}))
+    assert bench.run(plan, rollback=True).status == "ROLLBACK_COMPLETE"
+    earlier = bench.engine.preview_retry("s")
+    bench.engine.migrate(*drain(bench.engine, "cn1"))
+    with pytest.raises(StalePlan):
+        bench.engine.apply(earlier)
+    retry = bench.engine.preview_retry("s")
+    assert (actions(retry), retry.rollback_by_default) == ({"bad": "create"}, True)

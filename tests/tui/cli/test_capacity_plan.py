@@ -65,7 +65,7 @@ def test_the_answers_and_their_exit_status(run):
     }
     shown = run("1 large --keep=--all").stdout
     assert "-cn 2$x cell 0  1 GiB   cold: it has a PCI device" in shown
-    assert "after-moves: 1 migration with 1 GiB of memory, and no plan needs less" in shown
+    assert "after-moves: 1 migration, copying 1 GiB of memory, which is the least possible" in shown
     detailed = json.loads(run("1 large --keep=--all --json --details").stdout)
     assert (detailed["bound"], detailed["servers"][0]["cells"]) == (1, [0])
 

@@ -212,8 +212,7 @@ def stranded(flavor: str, view: FleetView) -> Answer:
         lines += unknown_lines(why for item in found for why in item.unknown)
     fragmented = [] if flavor else view.fragmented_flavors()
     if not found:
-        words = "What is free is of use to some flavor." if fragmented else "Nothing is stranded."
-        lines = [verdict_line("fits", words)]
+        lines = [verdict_line("fits", "Nothing is stranded: what is free can be used.")]
     if fragmented:
         lines.append(
             Text(f"Fewer fit than the free totals suggest: {', '.join(fragmented)}", "warn")

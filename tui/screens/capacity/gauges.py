@@ -42,9 +42,9 @@ def free_amount(cls: str, gauge: Gauge) -> str:
     return format_amount(cls, free - free % 1024 * (cls == "MEMORY_MB" and free > 10 * 1024))
 
 
-def free_unit(cls: str, has_threads: bool) -> str:
-    """Return the unit of a free amount, with a space before it. A PCPU is a core or a thread."""
-    words = {"VCPU": " vCPUs", "PCPU": " threads" if has_threads else " cores"}
+def free_unit(cls: str) -> str:
+    """Return the unit of a free amount, with a space before it."""
+    words = {"VCPU": " vCPUs", "PCPU": " pCPUs"}
     return words.get(cls) or unit_suffix(cls)
 
 
@@ -59,7 +59,7 @@ def overcommit(gauge: Gauge) -> str:
 
 
 @lru_cache(maxsize=4096)
-def gauge_cell(column: Column, gauge: Gauge | None, has_threads: bool) -> Text:
+def gauge_cell(column: Column, gauge: Gauge | None) -> Text:
     """Draw a table cell with a bar, a percentage, the overcommit and what is free.
 
     With a planned change, the figures are those after it. The result is cached, so do not modify
@@ -71,7 +71,7 @@ def gauge_cell(column: Column, gauge: Gauge | None, has_threads: bool) -> Text:
     over = after > gauge.capacity
     share = f"{'→' if gauge.planned else '!' * over}{format_percent(after, gauge.capacity)}"
     tone = "bad.bold" if over else "accent.bold" if gauge.planned else ""
-    free, unit = free_amount(cls, gauge), free_unit(cls, has_threads) * bool(column.unit)
+    free, unit = free_amount(cls, gauge), free_unit(cls) * bool(column.unit)
     cell = Text.assemble(
         gauge_bar(gauge, column.bar),
         (share.rjust(_SHARE_WIDTH), tone or "muted"),

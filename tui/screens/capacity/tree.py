@@ -115,16 +115,16 @@ class ProviderTree(RowList[str]):
         # The width follows the capacity, so that the columns stay put while allocations change.
         most = free_amount(cls, total._replace(free=total.capacity, planned=0))
         free_width = max(len(most), 3 * (cls == "MEMORY_MB")) + 1
-        unit = free_unit(cls, bool(fleet.with_threads))
+        unit = free_unit(cls)
         # Beside a column of cores, that of VCPU has no room to repeat its heading.
         unit *= not (cls == "VCPU" and "PCPU" in fleet.classes)
         return Column(cls, _NARROWEST_BAR, ratio_width, free_width, len(unit))
 
-    def _line(self, label: Text, note: Text, gauges: Mapping[str, Gauge], threads: bool) -> Text:
+    def _line(self, label: Text, note: Text, gauges: Mapping[str, Gauge]) -> Text:
         label_width, columns = self._columns
         if note:
             label = align_ends(label, note, label_width - 1)
-        cells = (gauge_cell(one, gauges.get(one.resource_class), threads) for one in columns)
+        cells = (gauge_cell(one, gauges.get(one.resource_class)) for one in columns)
         line = Text.assemble(fit_width(label, label_width - 1), " ", *cells, no_wrap=True)
         line.rstrip()
         return line
@@ -142,7 +142,7 @@ class ProviderTree(RowList[str]):
         names = map(column_heading, columns)
         return [
             Text.assemble(" " * label_width, *names, style="muted.bold", no_wrap=True),
-            self._line(Text(label, "muted"), Text(), totals, bool(self._fleet.with_threads)),
+            self._line(Text(label, "muted"), Text(), totals),
         ]
 
     def draw_row(self, key: str, width: int) -> Text:
@@ -157,9 +157,7 @@ class ProviderTree(RowList[str]):
         note = row_notes(row, self._fleet.view)
         if label.cell_len + len(note) + 2 > self._columns[0]:
             note = row_notes(row, self._fleet.view, _ABBREVIATIONS)
-        return self._line(
-            label, Text(note, "muted"), row.usage, row.root in self._fleet.with_threads
-        )
+        return self._line(label, Text(note, "muted"), row.usage)
 
     def row_state(self, key: str) -> str:
         return key
