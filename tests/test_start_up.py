@@ -59,3 +59,42 @@ def test_an_apply_imports_only_what_its_file_needs(bench):
     manifest = bench.write("tasks.yaml", {"tasks": [shell("true")]})
     unused = {*NEVER_NEEDED, "stackview.engine.placement"}
     assert not imported_by(COMMAND, "apply", "-f", manifest, "--yes") & unused
+
+
+# Without one lock, the second thread would load `ring.part` while `ring` is half made.
+TWO_THREADS = """
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from importlib import import_module
+from stackview.engine import Engine
+from stackview.tui import import_lock
+from stackview.tui.app import Stackview
+
+Stackview(Engine())
+sys.path.append(sys.argv[1])
+inside, waiting = threading.Event(), threading.Event()
+
+class Watched:
+    def __enter__(self):
+        if not lock.acquire(blocking=False):
+            waiting.set()
+            lock.acquire()
+
+    def __exit__(self, *_):
+        lock.release()
+
+lock, import_lock._lock = import_lock._lock, Watched()
+with ThreadPoolExecutor(2) as pool:
+    first = pool.submit(import_module, "ring")
+    inside.wait()
+    second = pool.submit(import_module, "ring.part")
+    assert first.result().part is second.result()
+"""
+
+
+def test_threads_that_enter_one_package_by_different_modules_take_turns(bench):
+    opening = "from __main__ import inside, waiting\ninside.set()\nwaiting.wait()\n"
+    bench.write("ring/__init__.py", f"{opening}NAME = 1\nfrom . import part\n")
+    reading = "try:\n    sys.modules['ring'].NAME\nfinally:\n    waiting.set()\n"
+    bench.write("ring/part.py", f"import sys\nfrom __main__ import waiting\n{reading}")
+    assert "ring.part" in imported_by(TWO_THREADS, bench.folder)

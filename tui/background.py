@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from textual.dom import DOMNode
 
+from .import_lock import serialize_imports
 from .type_ahead import KeyBlocker
 
 if TYPE_CHECKING:
@@ -23,6 +24,7 @@ class JobRunner:
     """
 
     def __init__(self, owner: DOMNode, app: "Stackview") -> None:
+        serialize_imports()
         self._owner, self.app = owner, app
         self.hold = KeyBlocker(app)
         # For each queue that has a job running: the thread that is to start next, if any.
