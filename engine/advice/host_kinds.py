@@ -61,7 +61,7 @@ def _without_sizes(provider: Provider) -> Provider:
     if cell := provider.cell:
         small = (replace(pool, total=MAX_AMOUNT) for pool in cell.pages[:1])
         cell = replace(cell, memory=MAX_AMOUNT, pages=(*small, *cell.pages[1:]))
-    return replace(provider, inventories=inventories, cell=cell)
+    return provider._replace(inventories=inventories, cell=cell)
 
 
 def unused_copy(tree: HostTree, name: str, aggregates: frozenset[str]) -> Iterator[Provider]:
@@ -72,8 +72,7 @@ def unused_copy(tree: HostTree, name: str, aggregates: frozenset[str]) -> Iterat
         facts = member.host
         if facts and facts.devices:
             facts = replace(facts, devices=tuple(replace(pool, used=0) for pool in facts.devices))
-        yield replace(
-            member,
+        yield member._replace(
             name=names[member.name],
             parent=member.parent and names[member.parent],
             root=name,

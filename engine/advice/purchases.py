@@ -122,7 +122,7 @@ class _Purchase:
         """Boot as many of some servers of one kind as fit on one new host."""
         fleet, example = self._view.fleet, self._example
         shared = (
-            replace(p, parent=None, root=p.name) for p in example.pool[len(example.members) :]
+            p._replace(parent=None, root=p.name) for p in example.pool[len(example.members) :]
         )
         alone = Fleet([*unused_copy(example, "\0new", aggregates), *shared], config=fleet.config)
         view = FleetView(alone, "", policy=self._view.policy)

@@ -1,7 +1,5 @@
 """Leaving out of a fleet the traits that a fleet file cannot name."""
 
-from dataclasses import replace
-
 from ..placement import Fleet
 from ..placement.validation import check_trait
 
@@ -12,5 +10,5 @@ def without_newer_traits(fleet: Fleet, warnings: list[str]) -> Fleet:
         return fleet
     names = ", ".join(sorted(unknown))
     warnings.append(f"these traits are newer than stackview, and left out: {names}")
-    providers = (replace(p, traits=p.traits - unknown) for p in fleet.providers.values())
+    providers = (p._replace(traits=p.traits - unknown) for p in fleet.providers.values())
     return Fleet(providers, fleet.allocations, fleet.claims, fleet.config)

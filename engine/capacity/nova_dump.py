@@ -4,7 +4,6 @@ import json
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -218,4 +217,4 @@ def _with_service(root: Provider, node: Row, aggregates: Aggregates) -> Provider
     if zone := aggregates.zones.get(service):
         names.add(ZONE_PREFIX + zone)
     traits = root.traits | {DISABLED_TRAIT} if node.get("disabled") else root.traits
-    return replace(root, traits=traits, aggregates=root.aggregates | names)
+    return root._replace(traits=traits, aggregates=root.aggregates | names)

@@ -49,7 +49,7 @@ class NovaHost:
 
     def providers(self, root: Provider) -> Iterator[Provider]:
         """Yield the host's root provider with its facts, and a child for each cell."""
-        yield replace(root, host=self.facts)
+        yield root._replace(host=self.facts)
         for number, cell in self.cells.items():
             yield Provider(
                 f"{root.name}_numa{number}", root.name, root.name, _CELL_TRAITS, cell=cell

@@ -63,16 +63,17 @@ class TreeSums:
     def _by_class(self) -> Mapping[str, Mapping[str, _Sums]]:
         found: dict[str, dict[str, _Sums]] = defaultdict(dict)
         available, sizes = self._fleet.available, self._sizes
-        for name, provider in self._fleet.providers.items():
-            root, room = provider.root, available[name]
-            for cls, total, reserved, capacity in sizes[id(provider.inventories)]:
-                trees, free = found[cls], room[cls]
-                was = trees.get(root, (0, 0, 0, 0, 0))
-                trees[root] = (
-                    was[0] + total,
-                    was[1] + reserved,
-                    was[2] + capacity,
-                    was[3] + capacity - free,
-                    was[4] + free if free > 0 else was[4],
-                )
+        for root, tree in self._fleet.layout.trees.items():
+            for provider in tree.members:
+                room = available[provider.name]
+                for cls, total, reserved, capacity in sizes[id(provider.inventories)]:
+                    trees, free = found[cls], room[cls]
+                    was = trees.get(root, (0, 0, 0, 0, 0))
+                    trees[root] = (
+                        was[0] + total,
+                        was[1] + reserved,
+                        was[2] + capacity,
+                        was[3] + capacity - free,
+                        was[4] + free if free > 0 else was[4],
+                    )
         return dict(found)

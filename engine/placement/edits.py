@@ -54,8 +54,7 @@ def edit_provider(fleet: Fleet, name: str, edit: ProviderEdit) -> None:
         ]
     )
     writes = (edit.inventories, traits != old.traits, edit.add_aggregates | edit.remove_aggregates)
-    new = replace(
-        old,
+    new = old._replace(
         parent=_new_parent(fleet, old, edit),
         traits=traits,
         aggregates=aggregates,
@@ -66,17 +65,16 @@ def edit_provider(fleet: Fleet, name: str, edit: ProviderEdit) -> None:
         _refuse_if_claimed(fleet, old)
     if edit.rename is not None and edit.rename != name:
         _check_new_name(fleet, edit.rename)
-        new = replace(new, name=edit.rename)
+        new = new._replace(name=edit.rename)
     root = fleet.providers[new.parent].root if new.parent is not None else new.name
     moved = {
-        member.name: replace(
-            fleet.providers[member.name],
+        member.name: fleet.providers[member.name]._replace(
             root=root,
             parent=new.name if member.parent == name else member.parent,
         )
         for member in fleet.layout.subtree(old)
     }
-    moved[name] = replace(new, root=root)
+    moved[name] = new._replace(root=root)
     allocations = {
         consumer: {new.name if key == name else key: amounts for key, amounts in held.items()}
         for consumer, held in fleet.allocations.items()

@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from copy import copy
-from dataclasses import replace
 from typing import Any
 
 from ..model.errors import NoFit, NotFound, Refused, did_you_mean
@@ -48,11 +47,7 @@ class Fleet:
         """
         self._providers = {provider.name: provider for provider in providers}
         self._allocations = {name: held for name, held in allocations.items() if held}
-        self._free = _capacities(self._providers.values())
-        for allocation in self._allocations.values():
-            for name, amounts in allocation.items():
-                for cls, amount in amounts.items():
-                    self._free[name][cls] -= amount
+        self._free = _free_amounts(self._providers, self._allocations.values())
         self._claims = {
             consumer: claim
             for consumer, claim in (self._claims if claims is None else claims).items()
@@ -223,7 +218,7 @@ class Fleet:
                 self._allocations.pop(consumer, None)
         for name in written:
             provider = self._providers[name]
-            self._providers[name] = replace(provider, generation=provider.generation + 1)
+            self._providers[name] = provider._replace(generation=provider.generation + 1)
         self.version += 1
 
     def _replace_claims(self, claims: Mapping[str, HostClaim | None]) -> None:
@@ -296,15 +291,25 @@ class Fleet:
         return document | {key: part for key, part in optional.items() if part}
 
 
-def _capacities(providers: Iterable[Provider]) -> dict[str, dict[str, int]]:
-    """Return each provider's capacity by class. Many providers share one map of inventories."""
-    known: dict[int, dict[str, int]] = {}
-    capacities = {}
-    for provider in providers:
-        if (key := id(provider.inventories)) not in known:
-            known[key] = {cls: item.capacity for cls, item in provider.inventories.items()}
-        capacities[provider.name] = known[key].copy()
-    return capacities
+def _free_amounts(
+    providers: Mapping[str, Provider], allocations: Iterable[Allocation]
+) -> dict[str, dict[str, int]]:
+    """Return what is free, by provider and class.
+
+    Providers that share a map of inventories share their entry too, unless something is allocated.
+    """
+    capacities: dict[int, dict[str, int]] = {}
+    free = {}
+    for name, provider in providers.items():
+        if (key := id(provider.inventories)) not in capacities:
+            capacities[key] = {cls: item.capacity for cls, item in provider.inventories.items()}
+        free[name] = capacities[key]
+    for allocation in allocations:
+        for name, amounts in allocation.items():
+            left = free[name] = free[name].copy()
+            for cls, amount in amounts.items():
+                left[cls] -= amount
+    return free
 
 
 def zones(fleet: Fleet) -> list[str]:

@@ -41,7 +41,7 @@ def with_aggregates(
     providers = []
     for provider in fleet.providers.values():
         joined = {name for name, each in new.items() if provider.name in each.hosts}
-        providers.append(replace(provider, aggregates=(provider.aggregates - gone) | joined))
+        providers.append(provider._replace(aggregates=(provider.aggregates - gone) | joined))
     metadata = {name: given for name, given in (known or {}).items() if name not in gone}
     metadata |= {name: each.metadata for name, each in new.items()}
     config = replace(fleet.config, aggregates=metadata)

@@ -1,7 +1,6 @@
 """Reading a fleet file's content into a `Fleet`, with every error reported at its line."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from typing import Annotated, Any, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, ValidationError
@@ -151,7 +150,7 @@ class _FleetParser:
         cells = [member.cell for member in tree if member.cell] if parent is None else []
         if cells and not any(cls in p.inventories for p in tree for cls in CELL_CLASSES):
             totals = {**_summed_inventories(cells), **provider.inventories}
-            self.providers[entry.name] = replace(provider, inventories=totals)
+            self.providers[entry.name] = provider._replace(inventories=totals)
         return tree
 
     def _inventory(self, cls: str, value: Value, path: _Path) -> Inventory:

@@ -5,8 +5,7 @@ Claims do not change them, so copies of a fleet share them.
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from functools import lru_cache
-from typing import NamedTuple
+from functools import cached_property, lru_cache
 
 from ..model.gc_pause import gc_paused
 from .hosts import HostFacts
@@ -29,28 +28,52 @@ _NO_FACTS = HostFacts()
 _DIGITS, _MOST_DIGITS = "0123456789", 6
 
 
-class HostTree(NamedTuple):
-    """A root provider and its descendants.
+class HostTree:
+    """A root provider and its descendants. It does not change once it is built.
 
     `members` lists them with parents first. `pool` adds the sharing providers that they may draw
-    on, and `cells` are the members that are NUMA cells.
+    on, and `cells` are the members that are NUMA cells. Whatever is not needed to list a large
+    fleet is worked out on first use.
     """
 
-    root: Provider
-    members: tuple[Provider, ...]
-    pool: tuple[Provider, ...]
-    cells: tuple[Provider, ...]
-    cell_numbers: Mapping[str, int]
-    zone: str
-    cell_classes: frozenset[str]
-    """The resource classes of which its cells have inventories."""
-    is_flat: bool
-    """Whether a server here takes everything from the root."""
-    is_described: bool
-    """Whether it has cells, and the CPUs and pages of each are known."""
-    lists_traits: bool
-    """Whether it has the traits that Nova reports, so that it lacks any that are not listed."""
-    facts: HostFacts
+    def __init__(self, members: tuple[Provider, ...], pool: tuple[Provider, ...]) -> None:
+        self.root = root = members[0]
+        self.members, self.pool, self.cells = members, pool, _find_cells(members)
+        self.zone = (root.aggregates and root.zone) or DEFAULT_ZONE
+        self.facts = root.host or _NO_FACTS
+        self.lists_traits = _lists_traits(root.traits)
+        """Whether it has the traits that Nova reports, so that it lacks any that are not listed."""
+
+    @cached_property
+    def cell_numbers(self) -> Mapping[str, int]:
+        """Each cell's number: the digits that end its name, or else its position.
+
+        The digits count only if every cell has them, and no two are the same.
+        """
+        named = {
+            cell.name: int(digits[-_MOST_DIGITS:])
+            for cell in self.cells
+            if cell.parent is not None and (digits := cell.name[len(cell.name.rstrip(_DIGITS)) :])
+        }
+        if len(set(named.values())) == len(self.cells):
+            return named
+        return {cell.name: position for position, cell in enumerate(self.cells)}
+
+    @cached_property
+    def cell_classes(self) -> frozenset[str]:
+        """The resource classes of which its cells have inventories."""
+        return _shared_set(frozenset().union(*[cell.inventories for cell in self.cells]))
+
+    @cached_property
+    def is_flat(self) -> bool:
+        """Whether a server here takes everything from the root."""
+        suppliers = [other for other in self.pool[1:] if other.inventories]
+        return not (VOLUME_TRAIT in self.root.traits or suppliers)
+
+    @cached_property
+    def is_described(self) -> bool:
+        """Whether it has cells, and the CPUs and pages of each are known."""
+        return bool(self.cells) and all(cell.cell for cell in self.cells)
 
     @property
     def has_nova_record(self) -> bool:
@@ -73,7 +96,6 @@ class Layout:
     @gc_paused()
     def __init__(self, providers: Mapping[str, Provider]) -> None:
         self._providers = dict(providers)
-        self._class_sets: dict[frozenset[str], frozenset[str]] = {}
         self.children: dict[str, list[Provider]] = {}
         self.classes: set[str] = set()
         self.traits: set[str] = set()
@@ -130,22 +152,13 @@ class Layout:
                 if sharer.root != root.name
             }
             pool += tuple(shared[name] for name in sorted(shared))
-        cells = _find_cells(members)
-        classes = frozenset().union(*[cell.inventories for cell in cells])
-        suppliers = [other for other in pool[1:] if other.inventories]
-        return HostTree(
-            root,
-            members,
-            pool,
-            cells,
-            _number_cells(cells),
-            (root.aggregates and root.zone) or DEFAULT_ZONE,
-            self._class_sets.setdefault(classes, classes),
-            not (VOLUME_TRAIT in root.traits or suppliers),
-            bool(cells and cells[0].cell) and all(cell.cell for cell in cells),
-            _lists_traits(root.traits),
-            root.host or _NO_FACTS,
-        )
+        return HostTree(members, pool)
+
+
+@lru_cache(maxsize=256)
+def _shared_set(names: frozenset[str]) -> frozenset[str]:
+    """Return one object for all equal sets, which is quicker to use as a key."""
+    return names
 
 
 @lru_cache(maxsize=256)
@@ -169,23 +182,10 @@ def _find_cells(members: Sequence[Provider]) -> tuple[Provider, ...]:
     return tuple(cells or ([root] if CELL_TRAIT in root.traits else []))
 
 
-def _number_cells(cells: Sequence[Provider]) -> dict[str, int]:
-    """Number each cell by the digits that end its name, or by position if those are not unique."""
-    named = {
-        cell.name: int(digits[-_MOST_DIGITS:])
-        for cell in cells
-        if cell.parent is not None and (digits := cell.name[len(cell.name.rstrip(_DIGITS)) :])
-    }
-    if len(set(named.values())) == len(cells):
-        return named
-    return {cell.name: position for position, cell in enumerate(cells)}
-
-
 def _runs_servers(tree: HostTree) -> bool:
-    if not tree.cell_classes.isdisjoint(CELL_CLASSES):
-        return True
-    classes = {name for member in tree.members for name in member.inventories}
-    if not classes.isdisjoint(CELL_CLASSES):
-        return True
+    for member in tree.members:
+        if not member.inventories.keys().isdisjoint(CELL_CLASSES):
+            return True
     # A bare-metal node offers only a custom class.
+    classes = {name for member in tree.members for name in member.inventories}
     return SHARING_TRAIT not in tree.root.traits and bool(classes - {DISK})

@@ -1,8 +1,8 @@
 """Resource providers and their inventories, and how amounts of them are formatted."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
-from typing import TypeAlias
+from dataclasses import dataclass
+from typing import NamedTuple, TypeAlias
 
 from ..model.fit import Allocation as Allocation
 from .cells import Cell
@@ -60,16 +60,18 @@ class Inventory:
 _DEFAULTS = Inventory(0)
 
 
-@dataclass(frozen=True, slots=True)
-class Provider:
-    """A resource provider, such as a host, a NUMA cell or a storage pool. It is known by name."""
+class Provider(NamedTuple):
+    """A resource provider, such as a host, a NUMA cell or a storage pool. It is known by name.
+
+    A large fleet has tens of thousands, and a tuple is much quicker to make than a dataclass.
+    """
 
     name: str
     parent: str | None
     root: str
     traits: frozenset[str] = frozenset()
     aggregates: frozenset[str] = frozenset()
-    inventories: Mapping[str, Inventory] = field(default_factory=dict)
+    inventories: Mapping[str, Inventory] = {}
     generation: int = 0
     cell: Cell | None = None
     """The CPUs and pages of a provider that is a NUMA cell, if they are known."""

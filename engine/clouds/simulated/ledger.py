@@ -2,7 +2,6 @@
 
 import threading
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import replace
 from typing import Any
 from uuid import uuid4
 
@@ -99,7 +98,7 @@ class AllocationLedger:
             providers = []
             for provider in fleet.providers.values():
                 if old := before.providers.get(provider.name):
-                    provider = replace(provider, generation=old.generation + 1)
+                    provider = provider._replace(generation=old.generation + 1)
                 providers.append(provider)
             after = Fleet(providers, fleet.allocations, fleet.claims, fleet.config)
             self._write(conn, before, after)

@@ -15,8 +15,11 @@ from ...placement import Allocation, Cell, Fleet, HostFacts, Inventory, Provider
 # Runs a SELECT in the caller's transaction, and returns its rows.
 Select = Callable[[str], Sequence[Sequence[Any]]]
 
-_PROVIDERS = """SELECT position, name, parent, root, generation, CAST(traits AS TEXT),
-    CAST(aggregates AS TEXT), CAST(inventories AS TEXT), CAST(cell AS TEXT), CAST(host AS TEXT)
+# A provider's traits, aggregates and inventories come as one JSON list, which is quicker to fetch.
+_PROVIDERS = """SELECT position, name, parent, root, generation,
+    '[' || CAST(traits AS TEXT) || ',' || CAST(aggregates AS TEXT)
+        || ',' || CAST(inventories AS TEXT) || ']',
+    CAST(cell AS TEXT), CAST(host AS TEXT)
     FROM local_providers"""
 _ALLOCATIONS = "SELECT consumer, provider, resource_class, amount FROM local_allocations"
 _CLAIMS = "SELECT consumer, CAST(claim AS TEXT) FROM local_claims"
@@ -74,15 +77,13 @@ def _load(select: Select) -> Fleet:
 def _providers(select: Select) -> list[Provider]:
     # Most providers are like many others, so each distinct text is decoded once.
     @cache
-    def names(text: str) -> frozenset[str]:
-        return frozenset(json.loads(text))
-
-    @cache
-    def inventories(text: str) -> dict[str, Inventory]:
-        return {
+    def offer(text: str) -> tuple[frozenset[str], frozenset[str], dict[str, Inventory]]:
+        traits, aggregates, stored = json.loads(text)
+        inventories = {
             cls: Inventory(**item) if isinstance(item, dict) else Inventory(item)
-            for cls, item in json.loads(text).items()
+            for cls, item in stored.items()
         }
+        return frozenset(traits), frozenset(aggregates), inventories
 
     @cache
     def cell(text: str) -> Cell:
@@ -102,12 +103,10 @@ def _providers(select: Select) -> list[Provider]:
             name,
             parent,
             root,
-            names(traits),
-            names(groups),
-            inventories(held),
+            *offer(offer_text),
             generation,
-            cell_text and cell(cell_text),
-            host_text and host(host_text),
+            None if cell_text is None else cell(cell_text),
+            None if host_text is None else host(host_text),
         )
-        for _, name, parent, root, generation, traits, groups, held, cell_text, host_text in rows
+        for _, name, parent, root, generation, offer_text, cell_text, host_text in rows
     ]

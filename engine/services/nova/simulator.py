@@ -1,7 +1,6 @@
 """Simulates key pairs, flavors and host aggregates."""
 
 from collections.abc import Iterable
-from dataclasses import replace
 
 from ...clouds import ZONE, CloudObject, Fields, describe
 from ...clouds.assumptions import assumed_object
@@ -51,7 +50,7 @@ def _set_zone(store: ObjectStore, hosts: Iterable[str], zone: str | None) -> Non
         for host in hosts:
             names = {n for n in providers[host].aggregates if not n.startswith(ZONE_PREFIX)}
             names |= {ZONE_PREFIX + zone} if zone else set()
-            providers[host] = replace(providers[host], aggregates=frozenset(names))
+            providers[host] = providers[host]._replace(aggregates=frozenset(names))
         fleet.reset(providers.values(), dict(fleet.allocations))
 
     store.edit_fleet(change)
