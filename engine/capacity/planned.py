@@ -1,12 +1,17 @@
 """A change to a fleet that is only planned: by a preview, or by a question such as a drain."""
 
+from __future__ import annotations
+
 from collections import Counter, defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
-from ..model.plan import Plan
 from ..placement import Fleet, HostClaim
 from ..placement.names import MEMORY, PCPU, VCPU
+
+if TYPE_CHECKING:
+    from ..model.plan import Plan
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,7 +28,7 @@ class PlannedChange:
     def __bool__(self) -> bool:
         return bool(self.amounts or self.arriving)
 
-    def on_host(self, fleet: Fleet, host: str) -> "PlannedChange":
+    def on_host(self, fleet: Fleet, host: str) -> PlannedChange:
         """Return the part of the change that is on one host."""
         members = (member.name for member in fleet.layout.trees[host].members)
         return PlannedChange(

@@ -1,5 +1,7 @@
 """Capacity's use cases: reading a cloud or a fleet file, and changing the local fleet."""
 
+from __future__ import annotations
+
 import socket
 import threading
 from collections.abc import Callable, Collection, Mapping, Sequence
@@ -12,7 +14,6 @@ from ..clouds.server_needs import NeedsReader
 from ..language.files import read_text
 from ..model.cloud_binding import CloudBinding
 from ..model.errors import InvalidInput, Location, Problem, Refused, StalePlan
-from ..model.plan import Plan
 from ..model.values import MASK, has_secret
 from ..placement import Allocation, Fleet, GuestPort, HostFit, edits, scheduling_properties
 from ..placement.consumers import ConsumerInfo, declared_consumer
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
     from ..clouds.directory import CloudDirectory
     from ..clouds.simulated.cloud import LocalCloud
     from ..clouds.simulated.sql_objects import SqlObjectStore
+    from ..model.plan import Plan
     from ..store import Store
     from .reader import CapacityReader, CapacityWatcher
 
@@ -55,9 +57,9 @@ class Capacity:
 
     def __init__(
         self,
-        local: Callable[[], "LocalCloud"],
-        store: Callable[[], "Store"],
-        clouds: "CloudDirectory",
+        local: Callable[[], LocalCloud],
+        store: Callable[[], Store],
+        clouds: CloudDirectory,
         may_change: Callable[[str], None],
         stored_fleet: Callable[[], Fleet],
         file: Path | None = None,
@@ -72,7 +74,7 @@ class Capacity:
         """Whether this is a real cloud's capacity, which is read gradually and never changed."""
         return self._file is None and not self._clouds.is_local
 
-    def for_file(self, path: str | Path) -> "Capacity":
+    def for_file(self, path: str | Path) -> Capacity:
         """Return a `Capacity` that reads a fleet or cloud file instead of the cloud."""
         return Capacity(
             self._local, self._store, self._clouds, self._may_change, self._stored_fleet, Path(path)
@@ -131,7 +133,7 @@ class Capacity:
 
     detail_for = staticmethod(detail_needed_for)
 
-    def reader(self) -> "CapacityReader":
+    def reader(self) -> CapacityReader:
         """Return a reader of the real cloud, which keeps what it has read between questions."""
         from .reader import CapacityReader
 
@@ -139,7 +141,7 @@ class Capacity:
         access = self._clouds.nova_access(connection.name)
         return CapacityReader(connection, cloud, access, self._add_owners)
 
-    def _watcher(self) -> "CapacityWatcher":
+    def _watcher(self) -> CapacityWatcher:
         from .reader import CapacityWatcher
 
         with self._lock:
@@ -363,7 +365,7 @@ def _port_on(network: Mapping[str, Any]) -> GuestPort:
 
 
 def _sync_cloud_objects(
-    objects: "SqlObjectStore", before: Fleet, after: Fleet, written: Collection[str]
+    objects: SqlObjectStore, before: Fleet, after: Fleet, written: Collection[str]
 ) -> None:
     """Update the local cloud's record of servers' hosts and cells, and of declared consumers."""
     from ..clouds.simulated.simulator import simulator_for

@@ -1,14 +1,16 @@
-"""Adds up the inventories and the usage of each provider tree, in one pass over a fleet."""
+"""Adds up the inventories and the usage of each provider tree of a fleet."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 
 from ..model.gc_pause import gc_paused
-from ..placement import Fleet
+from ..placement import Fleet, Provider
 
-# The total, and how much of it is reserved; the capacity, and how much of it is allocated and free.
-_Sums = tuple[int, int, int, int, int]
+# The total of one resource class, how much of it is reserved, and the capacity.
+_Size = tuple[int, int, int]
+# Amounts by resource class and root. A tree that has none is left out.
+_Amounts = Mapping[str, Mapping[str, int]]
 
 
 class TreeSums:
@@ -20,60 +22,83 @@ class TreeSums:
     def __init__(self, fleet: Fleet) -> None:
         self._fleet = fleet
 
-    def of_fleet(self, resource_class: str) -> _Sums:
-        """Return the sums of all trees, for a class that the fleet has."""
-        columns = zip(*self._by_class[resource_class].values(), strict=True)
-        total, reserved, capacity, allocated, free = map(sum, columns)
-        return total, reserved, capacity, allocated, free
+    def of_fleet(self, resource_class: str) -> tuple[int, int, int, int, int]:
+        """Return a class's total, reserve and capacity, and how much is allocated and free."""
+        sizes = self._sizes[resource_class].values()
+        total, reserved, capacity = map(sum, zip(*sizes, strict=True))
+        allocated, excess = (sum(amounts[resource_class].values()) for amounts in self._usage)
+        return total, reserved, capacity, allocated, capacity - allocated + excess
 
     def shares(self, resource_class: str | None) -> dict[str, float]:
         """Return, by root, the allocated fraction of a class, or with None of the fullest class."""
         shares: dict[str, float] = {}
-        for cls in self._by_class if resource_class is None else [resource_class]:
-            for root, (_, _, capacity, allocated, _) in self._by_class.get(cls, {}).items():
-                if (share := allocated / (capacity or 1)) > shares.get(root, -1):
+        for cls in self._sizes if resource_class is None else [resource_class]:
+            allocated = self._usage[0].get(cls, {})
+            for root, (_, _, capacity) in self._sizes.get(cls, {}).items():
+                if (share := allocated.get(root, 0) / (capacity or 1)) > shares.get(root, -1):
                     shares[root] = share
         return shares
 
     def free(self, resource_class: str) -> dict[str, int]:
         """Return, by root, how much of a class is free."""
-        return {root: sums[4] for root, sums in self._by_class[resource_class].items()}
+        allocated, excess = (amounts[resource_class] for amounts in self._usage)
+        return {
+            root: capacity - allocated.get(root, 0) + excess.get(root, 0)
+            for root, (_, _, capacity) in self._sizes[resource_class].items()
+        }
 
     def ratios(self, resource_class: str) -> set[float]:
         """Return the allocation ratios of a class, of single providers and of whole trees."""
-        sizes = {sums[:3] for sums in self._by_class[resource_class].values()}
-        for inventories in self._sizes.values():
-            sizes.update(own[1:] for own in inventories if own[0] == resource_class)
+        sizes = set(self._sizes[resource_class].values())
+        for members, _ in self._alike_trees:
+            for member in members:
+                if item := member.inventories.get(resource_class):
+                    sizes.add((item.total, item.reserved, item.capacity))
         return {capacity / (total - reserved) for total, reserved, capacity in sizes if capacity}
 
     @cached_property
-    def _sizes(self) -> Mapping[int, list[tuple[str, int, int, int]]]:
-        """The class, total, reserve and capacity of each inventory, by the id of the map it is in.
+    def _alike_trees(self) -> list[tuple[Sequence[Provider], list[str]]]:
+        """The groups of trees that share their maps of inventories, and so are added up once.
 
-        Providers that are alike often share one map.
+        Each group is given as the members of one tree and the roots of all.
         """
-        distinct = {id(one.inventories): one.inventories for one in self._fleet.providers.values()}
-        return {
-            key: [(cls, item.total, item.reserved, item.capacity) for cls, item in held.items()]
-            for key, held in distinct.items()
-        }
+        trees, groups = self._fleet.layout.trees, defaultdict(list)
+        for root, tree in trees.items():
+            groups[tuple([id(member.inventories) for member in tree.members])].append(root)
+        return [(trees[roots[0]].members, roots) for roots in groups.values()]
 
     @cached_property
     @gc_paused()
-    def _by_class(self) -> Mapping[str, Mapping[str, _Sums]]:
-        found: dict[str, dict[str, _Sums]] = defaultdict(dict)
-        available, sizes = self._fleet.available, self._sizes
-        for root, tree in self._fleet.layout.trees.items():
-            for provider in tree.members:
-                room = available[provider.name]
-                for cls, total, reserved, capacity in sizes[id(provider.inventories)]:
-                    trees, free = found[cls], room[cls]
-                    was = trees.get(root, (0, 0, 0, 0, 0))
-                    trees[root] = (
-                        was[0] + total,
-                        was[1] + reserved,
-                        was[2] + capacity,
-                        was[3] + capacity - free,
-                        was[4] + free if free > 0 else was[4],
-                    )
-        return dict(found)
+    def _sizes(self) -> Mapping[str, Mapping[str, _Size]]:
+        """The size of each tree, by class and root."""
+        sizes: dict[str, dict[str, _Size]] = defaultdict(dict)
+        for members, roots in self._alike_trees:
+            for cls, size in _add_up(members).items():
+                sizes[cls].update(dict.fromkeys(roots, size))
+        return dict(sizes)
+
+    @cached_property
+    def _usage(self) -> tuple[_Amounts, _Amounts]:
+        """What is allocated, and how much of that is beyond its provider's capacity."""
+        fleet = self._fleet
+        allocated: dict[str, dict[str, int]] = {cls: {} for cls in fleet.layout.classes}
+        excess: dict[str, dict[str, int]] = {cls: {} for cls in fleet.layout.classes}
+        providers, available = fleet.providers, fleet.available
+        for name in dict.fromkeys(name for held in fleet.allocations.values() for name in held):
+            root, inventories = providers[name].root, providers[name].inventories
+            for cls, free in available[name].items():
+                used = inventories[cls].capacity - free
+                allocated[cls][root] = allocated[cls].get(root, 0) + used
+                if free < 0:
+                    excess[cls][root] = excess[cls].get(root, 0) - free
+        return allocated, excess
+
+
+def _add_up(providers: Iterable[Provider]) -> dict[str, _Size]:
+    """Return the sum of some providers' inventories, by resource class."""
+    sums: dict[str, _Size] = {}
+    for provider in providers:
+        for cls, item in provider.inventories.items():
+            total, reserved, capacity = sums.get(cls, (0, 0, 0))
+            sums[cls] = total + item.total, reserved + item.reserved, capacity + item.capacity
+    return sums

@@ -1,16 +1,17 @@
 """A fleet as it was at one moment, and the questions that can be asked of it."""
 
+from __future__ import annotations
+
 import json
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from ..model.errors import NotFound, Refused, did_you_mean
 from ..model.fit import Verdict
-from ..model.plan import Plan
 from ..placement import headroom
 from ..placement.candidates import explain_query, find_candidates
 from ..placement.cells import HostClaim
@@ -32,6 +33,9 @@ from .coverage import UNKNOWN_CONSUMERS, Coverage, Detail, detail_needed_for
 from .host_map import HostMap, HostMapBuilder
 from .planned import PlannedChange, planned_by
 from .report import UsageReport, inventory_records, to_csv
+
+if TYPE_CHECKING:
+    from ..model.plan import Plan
 
 _Entry = TypeVar("_Entry")
 

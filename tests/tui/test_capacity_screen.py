@@ -6,7 +6,7 @@ import re
 import threading
 
 import pytest
-from bench import group, hot, server
+from bench import group, hot, resource, server
 from placement_support import GIB, host
 from screen_support import terminal
 
@@ -279,23 +279,6 @@ async def test_a_question_about_a_fleet_that_cannot_be_read_says_why(bench, monk
         await screen.see("Will it fit?", "the disk is gone", within="#answer")
 
 
-async def test_a_large_fleet_shows_before_its_guests_are_read(bench, monkeypatch):
-    bench.cloud(providers=[host("cn1", (8, 8))], allocations={"old": {"cn1_numa0": {"VCPU": 2}}})
-    monkeypatch.setattr("stackview.tui.screens.capacity.display._MANY_PROVIDERS", 1)
-    gate, view = threading.Event(), bench.engine.capacity.view
-    monkeypatch.setattr(bench.engine.capacity, "view", lambda: gate.wait() and view())
-    async with terminal(bench.engine, (160, 48)) as screen:
-        await screen.press("2")
-        await screen.see(row("cn1", "25%"), row("cell 0", "25%"))
-        await screen.press("r")
-        await screen.see("Working")
-        assert "old" not in screen.pane("#answer").split()
-        gate.set()
-        await screen.see("m1.tiny", within="#answer")
-        await screen.press("escape")
-        await screen.see(row("old", "2 VCPU"), within="#answer")
-
-
 async def test_no_key_acts_on_a_host_that_the_filter_hides(bench):
     hosts = [host("east", (8, 8)), host("west", (8, 8))]
     bench.cloud(providers=hosts, allocations={"old": {"east_numa0": {"VCPU": 2}}})
@@ -311,3 +294,64 @@ async def test_no_key_acts_on_a_host_that_the_filter_hides(bench):
         await screen.type("/west")
         await screen.press("enter", "w")
         await screen.see("What if: drain west", "0 marked, 1 hidden")
+
+
+@pytest.fixture
+def slow_rest(bench, monkeypatch):
+    """Treat any fleet as large, and read all but its hosts only once the returned event is set."""
+    monkeypatch.setattr("stackview.tui.screens.capacity.display._MANY_PROVIDERS", 1)
+    gate, view = threading.Event(), bench.engine.capacity.view
+    monkeypatch.setattr(bench.engine.capacity, "view", lambda: gate.wait() and view())
+    yield gate
+    gate.set()
+
+
+async def test_a_large_fleet_shows_before_its_guests_are_read(bench, slow_rest):
+    bench.cloud(providers=[host("cn1", (8, 8))], allocations={"old": {"cn1_numa0": {"VCPU": 2}}})
+    async with terminal(bench.engine, (160, 48)) as screen:
+        await screen.press("2")
+        await screen.see(row("cn1", "25%"), row("cell 0", "25%"))
+        await screen.press("r")
+        await screen.see("Working")
+        assert "old" not in screen.pane("#answer").split()
+        slow_rest.set()
+        await screen.see("m1.tiny", within="#answer")
+        await screen.press("escape")
+        await screen.see(row("old", "2 VCPU"), within="#answer")
+
+
+async def test_an_export_of_a_large_fleet_waits_for_the_aggregates_of_stacks(bench, slow_rest):
+    bench.cloud(providers=[host("cn1", (8, 8))])
+    rack = resource("Nova::HostAggregate", name="rack", availability_zone="east", hosts=["cn1"])
+    bench.apply(hot({"rack": rack}))
+    file = bench.folder / "fleet.csv"
+    async with terminal(bench.engine, (160, 48), notifications=True) as screen:
+        await screen.press("2")
+        await screen.see(row("cn1", "0%"))
+        await screen.command(f"export {file}")
+        await screen.see("to export, reading the aggregates")
+        slow_rest.set()
+        await screen.see("Saved to")
+    assert {record["zone"] for record in csv.DictReader(file.read_text().splitlines())} == {"east"}
+
+
+async def test_keys_work_when_only_the_hosts_of_a_large_fleet_can_be_read(
+    bench, slow_rest, monkeypatch
+):
+    def unreadable():
+        raise Refused("the disk is gone")
+
+    bench.cloud(providers=[host("cn1", (8, 8))])
+    monkeypatch.setattr(bench.engine.capacity, "view", unreadable)
+    async with terminal(bench.engine, (160, 48)) as screen:
+        await screen.press("2")
+        await screen.see(row("cn1", "0%"), "the disk is gone")
+        await screen.press("tab", "r")
+        await screen.see("Headroom", "the disk is gone", within="#answer")
+
+
+async def test_a_name_without_the_common_domain_is_shown_whole(bench):
+    bench.cloud(providers=[host(name, (8, 8)) for name in ("spare-compute-7", "cn1.example.org")])
+    async with terminal(bench.engine, SIZE) as screen:
+        await screen.press("2")
+        await screen.see(row("spare-compute-7", "0%"), within="#providers")

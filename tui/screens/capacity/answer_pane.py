@@ -1,14 +1,16 @@
 """The pane that holds an answer: some text, a table, and a note on the selected row."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from os.path import commonprefix
-from typing import cast
+from typing import TYPE_CHECKING, cast
 
 from rich.cells import cell_len
 from rich.text import Text
 
-from stackview.engine import Batch, FleetView, MovePlan, PlannedChange
+from stackview.engine import FleetView, PlannedChange
 
 from ...actions import Action, declare, key_hint
 from ...host_names import HostNames
@@ -21,6 +23,9 @@ from ...widgets.text_viewer import TextViewer
 from ..page import Page
 from .display import PlanSpan
 from .fit_question import ALL_OPTIONS, choices_after
+
+if TYPE_CHECKING:
+    from stackview.engine import Batch, MovePlan
 
 _WIDEST_COLUMN = 30
 
@@ -63,7 +68,7 @@ class Answer:
     # Whether the plan leaves some guests on hosts that were to be emptied.
     is_partial: bool = False
 
-    def shortened(self, names: HostNames) -> "Answer":
+    def shortened(self, names: HostNames) -> Answer:
         """Return the answer without the domain that all hosts share."""
         if not names.domain:
             return self

@@ -1,27 +1,25 @@
 """Reading the fleet on a background thread, and arranging it into the rows and tiles to draw."""
 
+from __future__ import annotations
+
 import gc
 from collections.abc import Iterable, Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass, replace
-from itertools import chain
+from itertools import chain, islice
+from typing import TYPE_CHECKING
 
-from stackview.engine import (
-    Detail,
-    Engine,
-    FleetView,
-    HostMap,
-    MovePlan,
-    Plan,
-    PlannedChange,
-    ProviderRow,
-)
+from stackview.engine import Detail, Engine, FleetView, HostMap, PlannedChange, ProviderRow
 
 from ...host_names import HostNames
 from ...wording import clean
-from .gauges import format_ratio
+from .gauges import format_ratio, overcommit
+
+if TYPE_CHECKING:
+    from stackview.engine import MovePlan, Plan
 
 _MANY_PROVIDERS = 3000
+_FIRST_TREES = 50
 _THREADS_TRAIT = "HW_CPU_HYPERTHREADING"
 _FREEZES_BETWEEN_COLLECTIONS = 50
 
@@ -100,17 +98,16 @@ class FleetDisplay:
         self.host_count = len(layout.hosts)
         self.cell_count = sum(len(tree.cells) for tree in layout.hosts.values())
         self.host_names = names = HostNames.of(layout.hosts)
-        rows = [self.by_name[name] for root in _unlike_trees(view) for name in self._trees[root]]
+        # Until the rest is read, the names' column is only as wide as the first trees need.
+        measured = _unlike_trees(view, names) if is_complete else islice(self._trees, _FIRST_TREES)
+        rows = [self.by_name[name] for root in measured for name in self._trees[root]]
         widths = [(2 * r.depth + len(row_label(r, names)), len(row_notes(r, view))) for r in rows]
         self.name_width = max((name for name, _ in widths), default=0)
         self.label_width = max(map(sum, widths), default=0)
         self.cells_unknown = any(row.cells_unknown for row in rows)
         # How wide each class's overcommit is, with a space before it.
         self.ratio_widths = {
-            cls: max(
-                (len(text) + 1 for text in map(format_ratio, report.ratios(cls)) if text), default=0
-            )
-            for cls in self.classes
+            cls: _ratio_width(cls, report.ratios(cls), rows) for cls in self.classes
         }
         # The hosts whose cores have several threads.
         self.with_threads = {
@@ -135,7 +132,7 @@ class FleetDisplay:
         """Return a host's map, with what is planned. It blocks."""
         return self._drawn.host_map(host, self._planned)
 
-    def with_options(self, options: ViewOptions) -> "FleetDisplay":
+    def with_options(self, options: ViewOptions) -> FleetDisplay:
         """Return the same view under other options, or this very object if they are the same.
 
         Changing only the order, the filter or the folds is quick enough for the screen's thread.
@@ -217,19 +214,31 @@ class DisplayLoader:
         gc.freeze()
 
 
-def _unlike_trees(view: FleetView) -> Iterable[str]:
+def _ratio_width(cls: str, ratios: Iterable[float], rows: Iterable[ProviderRow]) -> int:
+    """Return the width of the widest of these ratios, and of those that `rows` show for a class.
+
+    A NUMA cell without inventories has a ratio only in its row.
+    """
+    texts = [*map(format_ratio, ratios)]
+    texts += (overcommit(row.usage[cls]) for row in rows if cls in row.usage)
+    return max((len(text) + 1 for text in texts if text), default=0)
+
+
+def _unlike_trees(view: FleetView, names: HostNames) -> Iterable[str]:
     """Return the root of one tree of each shape. Trees of one shape have labels of equal width."""
-    unread = view.coverage.unread.get("usage", ())
-    shapes = {
-        (
-            tree.root.traits,
-            len(tree.cells),
-            tree.facts.has_numa,
-            tree.facts.cells_unknown,
-            root in unread,
-            root in view.fleet.layout.hosts,
-            *[len(member.name) for member in tree.members],
-        ): root
-        for root, tree in view.fleet.layout.trees.items()
-    }
+    layout, unread = view.fleet.layout, view.coverage.unread.get("usage", ())
+    shapes = {}
+    for root, tree in layout.trees.items():
+        members = [
+            (
+                len(member.name),
+                names.domain in member.name,
+                tree.cell_numbers.get(member.name),
+                len(layout.children.get(member.name, ())),
+                member.traits,
+                member.name in unread,
+            )
+            for member in tree.members
+        ]
+        shapes[root in layout.hosts, tree.cells_unknown, *members] = root
     return shapes.values()

@@ -7,18 +7,17 @@ from collections.abc import Callable, Mapping, Sequence
 from datetime import datetime
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from stackview import engine
-from stackview.engine import (
-    Batch,
-    Move,
-    Refused,
-    write_atomically,
-)
+from stackview.engine import Refused, write_atomically
 
 from ..dialogs import Confirm, Prompt
 from ..page import Page
 from .display import FleetDisplay
+
+if TYPE_CHECKING:
+    from stackview.engine import Batch, Move
 
 
 def export(page: Page, display: FleetDisplay, name: str) -> None:

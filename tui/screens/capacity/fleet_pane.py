@@ -68,7 +68,7 @@ class FleetPane:
         self._jump_guest: str | None = None
         # How much of a real cloud the open question needs.
         self.needed: Detail = "usage"
-        # The name of the file to export to, while an export waits for the rest of a real cloud.
+        # The name of the file to export to, while an export waits for the rest of the fleet.
         self._export_to: str | None = None
         self._loader, self._options = DisplayLoader(page.engine), ViewOptions()
         self._read_at = self._next_read_at = 0.0
@@ -90,6 +90,21 @@ class FleetPane:
     def view(self) -> FleetView | None:
         """The view that questions are asked of, once it has been read."""
         return self.display.view if self.display and self.display.is_complete else None
+
+    @property
+    def is_opening(self) -> bool:
+        """Whether the first read has yet to end."""
+        return not (self.display or self._error)
+
+    @property
+    def has_failed(self) -> bool:
+        """Whether there is no `view`, and the last attempt to read one failed."""
+        return self.view is None and bool(self._error)
+
+    @property
+    def _missing_for_export(self) -> str | None:
+        """What has to be read before a report can be exported, if anything."""
+        return self.view.coverage.missing_for("aggregates") if self.view else "the aggregates"
 
     @property
     def rows_are_pending(self) -> bool:
@@ -118,6 +133,11 @@ class FleetPane:
             self.reload()
         elif self._page.is_current:
             self.show_titles()
+
+    def resume(self) -> None:
+        """Read the fleet now that the page is in front, unless the first read is under way."""
+        if not (self.is_opening and self._next_read_at):
+            self.reload()
 
     def reload(self, **changes: Any) -> None:
         """Read the fleet in the background and draw it, with these changes to `ViewOptions`."""
@@ -151,12 +171,13 @@ class FleetPane:
                 self._page.shell.show_error(f"There is no provider '{name}'")
             elif self._jump_guest is not None:
                 self.listener.open_map(self._jump_guest)
-        if self._export_to is not None and not display.view.coverage.missing_for("aggregates"):
+        if self._export_to is not None and not self._missing_for_export:
             file, self._export_to = self._export_to, None
             export(self._page, display, file)
         self.show_titles()
         if not display.is_complete:
-            self._page.call_after_refresh(self.reload)
+            # Reading the rest at once would hold up the frame that shows the hosts.
+            self.tree.call_after_refresh(self.reload)
 
     def _draw(self, display: FleetDisplay) -> None:
         was, self.display, app = self.display, display, self._page.shell
@@ -223,7 +244,7 @@ class FleetPane:
             notes.append(f"{key_hint('capacity.classes')} shows {short_label(more[0])}{others}")
         notes += ["? cells unknown"] * self.tree.abbreviates
         if self._export_to is not None:
-            notes.append(f"to export, reading {display.view.coverage.missing_for('aggregates')}")
+            notes.append(f"to export, reading {self._missing_for_export}")
         if options.span:
             notes.append("□ " * (options.span.stop > options.span.start) + options.span.label)
         elif options.what_if:
@@ -369,7 +390,7 @@ class FleetPane:
         return self.display is None or bool(self.display.names)
 
     def action_export(self, name: str) -> None:
-        if self.display and not self.display.view.coverage.missing_for("aggregates"):
+        if self.display and not self._missing_for_export:
             export(self._page, self.display, name)
         else:
             self._export_to = name

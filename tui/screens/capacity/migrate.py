@@ -1,12 +1,14 @@
 """The key that carries out the migrations of a plan on the local cloud."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
 from rich.text import Text
 
-from stackview.engine import Move, MovePlan, Plan, server_moves
+from stackview import engine
 
 from ...actions import Action, declare
 from ...tabs import TABS
@@ -16,6 +18,8 @@ from ..page import Page
 from .questions import Questions
 
 if TYPE_CHECKING:
+    from stackview.engine import Move, MovePlan, Plan
+
     from ...app import Stackview
 
 
@@ -55,16 +59,19 @@ class MigrateKey:
 
     def can_migrate(self) -> bool:
         plan = self._questions.pane.answer.plan
-        return bool(plan and server_moves(plan.moves)) and not self._page.engine.capacity.is_remote
+        return (
+            bool(plan and engine.server_moves(plan.moves))
+            and not self._page.engine.capacity.is_remote
+        )
 
     def action_migrate(self) -> None:
-        answer, engine = self._questions.pane.answer, self._page.engine
+        answer = self._questions.pane.answer
         span = next(row.span for row in answer.entries if row.span)
-        moves = server_moves(span.plan.moves)
+        moves = engine.server_moves(span.plan.moves)
 
         def migrate(_: bool) -> None:
             self._page.ask_first(
-                partial(engine.migrate, span.view, moves),
+                partial(self._page.engine.migrate, span.view, moves),
                 lambda _: self._migrated(span.plan, moves),
                 failed=lambda error: self._page.shell.show_error(error, "Nothing was migrated"),
             )
@@ -80,7 +87,7 @@ class MigrateKey:
             app.call_later(app.show_tab, tab)
 
 
-def previews_awaiting_room(app: "Stackview") -> dict[str, Plan]:
+def previews_awaiting_room(app: Stackview) -> dict[str, Plan]:
     """Return, by the name of its tab, the plan of each preview that was left to make room."""
     from ..preview import PreviewPage
 

@@ -1,11 +1,14 @@
 """The Capacity page: the fleet on one side, and the answer to a question on the other."""
 
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from textual import events, on
 from textual.app import ComposeResult
 from textual.containers import Container, Vertical
 from textual.widget import Widget
 from textual.widgets import Input
-
-from stackview.engine import Plan
 
 from ...actions import Action
 from ...widgets.host_grid import HostGrid
@@ -16,6 +19,9 @@ from .fleet_pane import FleetPane
 from .migrate import MigrateKey
 from .questions import Questions
 from .upkeep import PlanKeys, UpkeepQuestions
+
+if TYPE_CHECKING:
+    from stackview.engine import Plan
 
 # The actions that need neither the selected provider nor the answer that is shown.
 _NEED_NO_SELECTION = (
@@ -94,6 +100,10 @@ class CapacityPage(Page):
         steps = PlanKeys(self, self._fleet, self._questions)
         migrate = MigrateKey(self, self._questions)
         self.delegates = (self._host, migrate, steps, self._questions, self._upkeep, self._fleet)
+        # Textual would add these once the page is mounted, and then style and paint it again.
+        breakpoints = (self.HORIZONTAL_BREAKPOINTS, self.VERTICAL_BREAKPOINTS)
+        for size, classes in zip(self.app.size, breakpoints, strict=True):
+            self.add_class([name for least, name in classes if least <= size][-1])
 
     @property
     def questions(self) -> Questions:
@@ -112,12 +122,23 @@ class CapacityPage(Page):
             search.cancel()
 
     def on_screen_resume(self) -> None:
-        self._fleet.reload()
+        self._fleet.resume()
+
+    @on(events.ScreenResume)
+    def _keep_new_styles(self, event: events.ScreenResume) -> None:
+        """Keep Textual from applying a new page's styles again, which it would do twice."""
+        if self._fleet.is_opening:
+            event.refresh_styles = False
 
     def is_loading(self, action: Action | None) -> bool:
         id = action.id if action else ""
         if id in _NEED_NO_SELECTION or (self._answer.box.has_focus and not id):
             return False
+        if self._fleet.has_failed:
+            return False
+        # A filter may name an aggregate that a stack made, which is read after the hosts.
+        if self.filter_text and not self._fleet.view and id.startswith("capacity."):
+            return True
         if self._host.is_pending and not id.startswith("host_map."):
             return True
         return self._fleet.rows_are_pending or self._questions.is_pending_for(id)

@@ -6,19 +6,14 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
+from typing import TYPE_CHECKING
 
 from rich.text import Text
 
 from stackview import engine
 from stackview.engine import (
-    Batch,
-    Boot,
     Capacity,
     FleetView,
-    HostsToAdd,
-    Move,
-    MovePlan,
-    Plan,
     SearchControl,
     describe_allocation,
     describe_amount,
@@ -32,6 +27,9 @@ from .answers import owner_of, unknown_lines, verdict_line
 from .display import PlanSpan
 from .fit_question import FitQuestion, matching_flavors, parse_question
 from .searches import LongQuestion
+
+if TYPE_CHECKING:
+    from stackview.engine import Batch, Boot, HostsToAdd, Move, MovePlan, Plan
 
 _HEADING = ("", "GUEST", "FROM", "TO")
 _MOST_NAMED = 4
@@ -218,7 +216,7 @@ def _step_row(view: FleetView, step: Move | Boot, number: int, span: PlanSpan) -
     held = (describe_allocation(after.allocation), claimed)
     notes = list(filter(None, after.unknown or held))
     source, to = "new", f"? unknown, perhaps {place}" if after.unknown else f"→ {place}"
-    if isinstance(step, Move):
+    if isinstance(step, engine.Move):
         source, owner = step.source, owner_of(view, step.consumer)
         if step.cold:
             label, notes = f"{number} cold", [f"A cold migration, as {step.cold}", *notes]

@@ -1,11 +1,14 @@
 """The keys that ask about draining, losing and emptying hosts, and those that act on a plan."""
 
+from __future__ import annotations
+
 import shlex
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import partial
+from typing import TYPE_CHECKING
 
-from stackview.engine import Plan, Refused, host_sets
+from stackview.engine import Refused, host_sets
 
 from ...actions import Action, declare
 from ..page import Page
@@ -14,6 +17,9 @@ from .export import save_moves
 from .fleet_pane import FleetPane
 from .questions import Questions
 from .searches import LongQuestion
+
+if TYPE_CHECKING:
+    from stackview.engine import Plan
 
 
 @dataclass(slots=True)
