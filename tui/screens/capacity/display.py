@@ -20,7 +20,6 @@ if TYPE_CHECKING:
 
 _MANY_PROVIDERS = 3000
 _FIRST_TREES = 50
-_THREADS_TRAIT = "HW_CPU_HYPERTHREADING"
 _FREEZES_BETWEEN_COLLECTIONS = 50
 
 
@@ -108,12 +107,6 @@ class FleetDisplay:
         # How wide each class's overcommit is, with a space before it.
         self.ratio_widths = {
             cls: _ratio_width(cls, report.ratios(cls), rows) for cls in self.classes
-        }
-        # The hosts whose cores have several threads.
-        self.with_threads = {
-            provider.root
-            for provider in view.fleet.providers.values()
-            if _THREADS_TRAIT in provider.traits or (provider.cell and provider.cell.threads > 1)
         }
         self._arrange(options)
 
