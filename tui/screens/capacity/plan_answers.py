@@ -179,8 +179,8 @@ def _plan_answer(
     rows = [replace(row, span=whole) for row in failures]
     if steps:
         memory = describe_amount("MEMORY_MB", plan.memory)
-        note = f"{count(len(plan.moves), 'migration')} with {memory}. " * bool(plan.moves)
-        note += "On the bars, ■ stays and □ changes."
+        note = f"It copies {memory} of memory. " * bool(plan.moves)
+        note += "□ is what it takes or frees."
         rows.append(AnswerRow("whole", ("", "whole plan", "", ""), note, "accent", span=whole))
     numbered = (
         _step_row(view, step, at, span(at - 1, at, f"step {at:,} of {len(steps):,}"))

@@ -163,7 +163,7 @@ class PlanKeys:
         Action("stop", "x", "stop", "Stop the search, and show the best so far", 0, "stop"),
         Action("next_step", "n", "next step", "Draw the plan's next step on the bars", 0),
         Action("previous_step", "N", "previous step", "Draw the plan's previous step", 4),
-        Action("before", "b", "before step", "Draw the fleet before this step, or after", 0),
+        Action("before", "b", "before/after", "Draw the fleet before this step, or after", 0),
         Action(
             *("save", "M", "save migrations", "Save the migrations as CSV or a script"),
             *(0, "save-migrations", "FILE"),
