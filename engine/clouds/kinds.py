@@ -69,6 +69,8 @@ class Rest:
     plural: str = ""
     # How an object is changed. None if it cannot be.
     update: Literal["PUT", "PATCH", "JSON_PATCH"] | None = "PUT"
+    # True if the object has gone once its driver's `delete` returns, so that nothing need wait.
+    deletes_at_once: bool = False
     # The extension, such as `qos`, or the microversion, such as `2.42`, that the kind needs.
     needs: str = ""
     # Where an object carries its step's token. Without it, recovery can only go by the name.

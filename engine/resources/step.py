@@ -345,6 +345,8 @@ class Step(Existing):
     async def delete_and_wait(self, kind: str, id: str) -> None:
         """Delete an object and wait until it has gone. Raise `CloudError` if it fails instead."""
         await self.call(self.cloud.delete, kind, id)
+        if require_kind(kind).api.deletes_at_once and not self.cloud.simulated:
+            return
         failed_reads, pauses = 0, self.pauses()
         if require_kind(kind).status.deleting and not self.cloud.simulated:
             await self.sleep(next(pauses))  # The service deletes it in the background.

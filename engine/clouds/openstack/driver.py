@@ -62,6 +62,8 @@ class RestDriver:
     features: Mapping[str, Version] = {}
     # The fields that are replaced at an address of their own, and the value that empties each.
     subresources: Fields = {}
+    # From this many pending objects on, one listing costs the service less than a read of each.
+    fewest_for_a_listing = 3
 
     def __init_subclass__(cls, kind: str = "", service: str = "") -> None:
         if kind or service:

@@ -9,7 +9,6 @@ from ..contract import CloudObject, poll_pause
 from .driver import RestDriver
 from .shared_call import SharedCall
 
-_FEWEST_FOR_A_LISTING = 3
 _TRUSTED_POLLS = 15
 
 
@@ -43,7 +42,8 @@ class BatchPoller:
         with self._lock:
             since = self._pending[id].since if id in self._pending else now
             self._pending = {key: s for key, s in self._pending.items() if s.when > oldest}
-            seen = self._pending.get(id) if len(self._pending) >= _FEWEST_FOR_A_LISTING else None
+            is_worth_listing = len(self._pending) >= self.driver.fewest_for_a_listing
+            seen = self._pending.get(id) if is_worth_listing else None
         max_age = poll_pause(now - since, self._poll_seconds)
         if seen and id in self._listings[seen.item[self._field]].get(max_age):
             return seen.item

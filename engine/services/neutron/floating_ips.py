@@ -217,6 +217,8 @@ class FloatingIP(FloatingIPBase):
         try:
             target = floating_ip_binding.target_fields(*await step.call(self.target, step))
             fields = await step.call(self.creation_fields, step)
+            if fields.get("tags"):  # They take a second call, whose refusal leaves the floating IP.
+                return False
             item = await step.create_own(self.kind, fields | target)
         except CloudError as error:
             if not getattr(error, "without_effect", False):
@@ -243,7 +245,11 @@ ResourceSpec(
     "OS::Neutron::FloatingIP",
     kind="neutron.floatingip",
     api=Rest(
-        "/floatingips", needs="router", mark=InDescription(), name_field="floating_ip_address"
+        "/floatingips",
+        needs="router",
+        mark=InDescription(),
+        name_field="floating_ip_address",
+        deletes_at_once=True,
     ),
     status=Status(pending=["BUILD"], failed=["ERROR"]),
     noun="floating IP",

@@ -61,7 +61,7 @@ class Net(HostedType, ShareableType):
 ResourceSpec(
     "OS::Neutron::Net",
     kind="neutron.network",
-    api=Rest("/networks", mark=InDescription()),
+    api=Rest("/networks", mark=InDescription(), deletes_at_once=True),
     status=Status(pending=["BUILD"], failed=["ERROR"]),
     quota="networks",
     assumed=assumed_network,
@@ -186,7 +186,7 @@ class Subnet(ObjectType):
 ResourceSpec(
     "OS::Neutron::Subnet",
     kind="neutron.subnet",
-    api=Rest("/subnets", mark=InDescription()),
+    api=Rest("/subnets", mark=InDescription(), deletes_at_once=True),
     status=NO_STATUS,
     quota="subnets",
     addresses=["cidr"],

@@ -57,7 +57,7 @@ class Port(ObjectType):
     name = "OS::Neutron::Port"
     kind = ObjectKind(
         "neutron.port",
-        Rest("/ports", mark=InDescription()),
+        Rest("/ports", mark=InDescription(), deletes_at_once=True),
         Status(pending=["BUILD"], failed=["ERROR"]),
         quota="ports",
         addresses=["fixed_ips.ip_address", "mac_address"],

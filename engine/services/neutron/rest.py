@@ -11,7 +11,7 @@ from ...clouds.kinds import kinds_of
 from ...clouds.openstack.api import path_segment
 from ...clouds.openstack.driver import RestDriver
 from ...clouds.openstack.driver_shapes import ChildDriver
-from ...clouds.openstack.errors import suppress_status
+from ...clouds.openstack.errors import ApiError, suppress_status
 from .agents import AGENT
 
 if TYPE_CHECKING:
@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 
 # Neutron calls each quota by the name of the kind that it counts.
 _QUOTAS = {kind.quota: kind.name.partition(".")[2] for kind in kinds_of("neutron") if kind.quota}
+# In multiples of the first pause: how long an object may stay after its delete has got a 404.
+_PATIENCE_FOR_DELETES = 60
 _FOR_FINDING = ["id", "description"]
 # By the kind that it places: the name of each scheduler in a URL.
 _SCHEDULERS = {"network": "dhcp", "router": "l3"}
@@ -48,6 +50,15 @@ class NeutronDriver(RestDriver, service="neutron"):
             self.api.call("PUT", f"{self.url(id)}/tags", {"tags": fields["tags"] or []})
         plain = _without_tags(fields)
         return super().update(id, plain) if plain else self.reread(id)
+
+    def delete(self, id: str) -> None:
+        try:
+            self.api.call("DELETE", self.url(id))
+        except ApiError as error:
+            # A 404 may also be about a part of the object, which an earlier call is still deleting.
+            reads = (self.get_raw(id) for _ in self.api.backoff(_PATIENCE_FOR_DELETES))
+            if error.status != 404 or all(reads):
+                raise
 
 
 def _without_tags(fields: Fields) -> CloudObject:

@@ -44,7 +44,7 @@ class Router(HostedType):
     admin_only = ("distributed", "ha", "l3_agent_ids")
     kind = ObjectKind(
         "neutron.router",
-        Rest("/routers", needs="router", mark=InDescription()),
+        Rest("/routers", needs="router", mark=InDescription(), deletes_at_once=True),
         Status(pending=["BUILD", "ALLOCATING"], failed=["ERROR"]),
         quota="routers",
         addresses=[f"{GATEWAY}.external_fixed_ips.ip_address"],

@@ -178,7 +178,9 @@ class SecurityGroup(ObjectType):
 ResourceSpec(
     "OS::Neutron::SecurityGroup",
     kind="neutron.security_group",
-    api=Rest("/security-groups", needs="security-group", mark=InDescription()),
+    api=Rest(
+        "/security-groups", needs="security-group", mark=InDescription(), deletes_at_once=True
+    ),
     status=NO_STATUS,
     quota="security_groups",
     not_sent=["rules"],
@@ -192,6 +194,8 @@ ResourceSpec(
 
 class SecurityGroupRule(DeleteFirstType):
     """One rule. It is deleted before its replacement if Neutron would see a duplicate."""
+
+    deletes_by_id = True
 
     def check(self, properties: Properties) -> Iterable[PropertyError]:
         return (([], why) for why in _rule_errors(reveal(properties)))
@@ -248,7 +252,9 @@ class SecurityGroupRule(DeleteFirstType):
 ResourceSpec(
     "OS::Neutron::SecurityGroupRule",
     kind="neutron.security_group_rule",
-    api=Rest("/security-group-rules", needs="security-group", mark=InDescription()),
+    api=Rest(
+        "/security-group-rules", needs="security-group", mark=InDescription(), deletes_at_once=True
+    ),
     status=NO_STATUS,
     quota="security_group_rules",
     addresses=["remote_ip_prefix"],

@@ -59,12 +59,14 @@ class ServerDriver(RestDriver, kind="nova.server"):
 
     features = NOVA_VERSIONS
     subresources = {"metadata": {}, "tags": []}
+    # Nova asks Neutron for each read of a server, and not for a listing of ids.
+    fewest_for_a_listing = 1
 
     def __init__(self, cloud: "OpenStackCloud", kind: ObjectKind) -> None:
         super().__init__(cloud, kind)
         # The ids of the servers that were last seen in the status SOFT_DELETED.
         self._soft_deleted: set[str] = set()
-        # By the id of a server that was last seen to be deleting: Nova's time of that change.
+        # By the id of a server that was last seen ACTIVE and deleting: Nova's time of that change.
         self._deleting: dict[str, str] = {}
 
     def get_raw(self, id: str) -> CloudObject | None:
@@ -73,7 +75,8 @@ class ServerDriver(RestDriver, kind="nova.server"):
             self._soft_deleted.add(id)
         else:
             self._soft_deleted.discard(id)
-        if raw and raw.get("OS-EXT-STS:task_state") == "deleting" and raw.get("updated"):
+        is_deleting = raw and raw.get("OS-EXT-STS:task_state") == "deleting"
+        if raw and is_deleting and raw.get("status") == "ACTIVE" and raw.get("updated"):
             self._deleting[id] = raw["updated"]
         else:
             self._deleting.pop(id, None)

@@ -40,11 +40,30 @@ def test_ports_share_what_is_read_of_their_network(mock, mocked):
         "GET ports/ID": 6,
     }
     assert calls_of(mock, mocked, mocked.engine.preview_delete("s")) == {
-        "GET ports/ID": 12,  # Whether a server uses it, and whether it has gone.
+        "GET ports/ID": 6,  # Whether a server uses it.
         "DELETE ports/ID": 6,
         "GET subnets": 1,
         "DELETE networks/ID": 1,
-        "GET networks/ID": 1,
+    }
+
+
+def test_a_delete_that_neutron_answers_with_404_counts_only_if_the_object_has_gone(mock, mocked):
+    mock.defaults["security_group"] = {"security_group_rules": []}
+    rule = resource("Neutron::SecurityGroupRule", security_group=ref("group"))
+    mocked.complete(
+        mocked.preview(hot({"group": resource("Neutron::SecurityGroup"), "rule": rule})), force=True
+    )
+    mock.fail("DELETE .*security-group-rules", 404)
+    mocked.run(mocked.engine.preview_delete("s"), force=True)
+    assert (mocked.engine.stacks()[0].status, len(mock.all("security_group"))) == (
+        "DELETE_FAILED",
+        1,
+    )
+    mock.all("security_group_rule").clear()
+    assert calls_of(mock, mocked, mocked.engine.preview_delete("s")) == {
+        "DELETE security-group-rules/ID": 1,
+        "GET security-group-rules/ID": 1,
+        "DELETE security-groups/ID": 1,
     }
 
 
@@ -58,6 +77,18 @@ def test_a_floating_ip_is_bound_as_it_is_created_unless_neutron_refuses(mock, mo
     calls = calls_of(mock, mocked, mocked.preview(hot({"address": address})))
     assert [item["port_id"] for item in mock.all("floatingip").values()] == [port]
     assert (calls["POST floatingips"], calls["PUT floatingips/ID"]) == (1 + refused, refused)
+
+
+def test_a_floating_ip_whose_tags_are_refused_is_made_only_once(mock, mocked):
+    mock.add("network", name="public", **{"router:external": True})
+    given = {
+        "port_id": mock.add("port", network_id="n", **PORT)["id"],
+        "value_specs": {"tags": ["a"]},
+    }
+    mock.fail("PUT .*/tags", 403, times=2)
+    address = resource("Neutron::FloatingIP", floating_network="public", **given)
+    mocked.run(mocked.preview(hot({"address": address})), force=True)
+    assert (mock.count("PUT .*/tags"), len(mock.all("floatingip"))) == (1, 1)
 
 
 def test_a_name_is_looked_up_once_and_again_after_a_change_of_its_kind(mock, mocked):
@@ -105,6 +136,14 @@ def test_servers_that_are_being_deleted_are_polled_together(mock, mocked):
     statuses = [(cloud.read("server", item["id"]) or {}).get("status") for item in servers]
     assert statuses == ["ERROR", None, "DELETING", "DELETING", "DELETING"]
     assert (len(mock.calls), queries) == (3, [{"status": "ACTIVE", "changes-since": "12:00"}])
+
+
+def test_even_one_server_is_polled_by_a_listing_while_it_builds(mock, mocked):
+    cloud, id = mocked.behind_its_back, mock.add("server", status="BUILD")["id"]
+    cloud.read("server", id)
+    mock.calls.clear()
+    assert cloud.read("server", id)["status"] == "BUILD"
+    assert mock.calls == ["GET /compute/v2.1/servers"]
 
 
 def test_a_server_that_nova_only_hides_is_deleted_by_force(mock, mocked):
