@@ -1,6 +1,9 @@
-"""Times one stack on the real OpenStack peer: with stackview, with Heat, and with a bare script.
+"""Times one stack on the real OpenStack peer: with stackview, with Heat, and with bare scripts.
 
 python tests/benchmarks/cloud.py [--only PART ...] [--rounds N] [--calls]
+
+The part `same` is a script that makes stackview's calls with no engine, and the part `bare` one
+that makes only the necessary calls. Both are in cloud_bare.py.
 
 It needs a peer that has Heat, and nobody else on it:
     eval "$(OPENSTACK_PEER_WITH=heat tests/peers/openstack up .peers/openstack)"
@@ -34,6 +37,7 @@ from manifest_support import peer_folder
 
 CLOUD, NAME = "peer-member", f"benchmark-{os.getpid()}"
 STACKVIEW = Path(sys.executable).with_name("stackview")
+SAME, BARE = "the same calls", "the fewest calls"
 HEAT_POLL_SECONDS = 0.25
 # The services go on working for a moment after a delete, which must not count for the next tool.
 SETTLE_SECONDS = 3
@@ -209,14 +213,14 @@ def with_heat(place):
             assert not stack or stack["stack_status"] == "DELETE_COMPLETE", stack
 
 
-def with_bare_script(place, tool="bare script", servers=()):
+def with_bare_script(place, tool, *arguments):
     script = (sys.executable, Path(__file__).with_name("cloud_bare.py"))
     try:
         with place.measuring(tool, "create"):
-            place.run(*script, "create", CLOUD, NAME, "ids.json", *servers)
+            place.run(*script, "create", CLOUD, NAME, "ids.json", *arguments)
     finally:
         with place.measuring(tool, "delete"):
-            place.run(*script, "delete", CLOUD, NAME, "ids.json")
+            place.run(*script, "delete", CLOUD, NAME, "ids.json", *arguments)
 
 
 def openstack_command():
@@ -280,11 +284,12 @@ def print_applies(costs, tools, before_steps):
     print("\nThe calls include those that the services make to each other.")
     if {"stackview", "Heat"} <= total.keys():
         print(f"Beside Heat: {total['Heat'] / total['stackview']:.2f} times faster (target: 1.2)")
-    if {"stackview", "bare script"} <= total.keys():
-        over = total["stackview"] / total["bare script"] - 1
-        print(f"Beside the bare script: {over:+.0%} (target: within 10%)")
-        over -= before_steps / total["bare script"]
-        print(f"Without the {before_steps:.1f} s of start-up and previews: {over:+.0%}")
+    for tool, note in ((SAME, "target: within 10%"), (BARE, "the cloud's own limit")):
+        if {"stackview", tool} <= total.keys():
+            over = total["stackview"] / total[tool] - 1
+            print(f"Beside the script with {tool}: {over:+.0%} ({note})")
+    if "stackview" in total:
+        print(f"Of stackview's time, {before_steps:.1f} s were start-up and previews.")
 
 
 def print_previews(costs):
@@ -300,10 +305,10 @@ def print_previews(costs):
 
 
 def main():
-    parts = ("stackview", "heat", "bare", "preview")
+    parts = ("stackview", "heat", "same", "bare", "preview")
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", nargs="+", choices=parts, default=parts)
-    parser.add_argument("--rounds", type=int, default=1, help="each takes about two minutes")
+    parser.add_argument("--rounds", type=int, default=1, help="each takes about three minutes")
     parser.add_argument("--calls", action="store_true", help="also count the calls by their path")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
@@ -319,10 +324,12 @@ def main():
             turns["stackview"] = lambda: with_stackview(place, previews_once)
         if "heat" in options.only:
             turns["Heat"] = lambda: with_heat(place)
+        if "same" in options.only:
+            turns[SAME] = lambda: with_bare_script(place, SAME, "--same-calls")
         if "bare" in options.only:
-            turns["bare script"] = lambda: with_bare_script(place)
+            turns[BARE] = lambda: with_bare_script(place, BARE)
         # Warm up: the services load code on first use, and stackview makes its state and bytecode.
-        with_bare_script(place, "warm-up", ["web1"])
+        with_bare_script(place, "warm-up", "web1")
         place.run(STACKVIEW, "preview", NAME, "-t", "stack.yaml")
         for number in range(options.rounds):
             for turn in [*turns.values()][:: -1 if number % 2 else 1]:

@@ -1,9 +1,11 @@
-"""Creates and deletes the stack of cloud.py with only the calls that it needs, each made at once.
+"""Creates and deletes the stack of cloud.py with no engine, making each call as early as it can.
 
-python tests/benchmarks/cloud_bare.py create|delete CLOUD NAME IDS_FILE [SERVERS]
+python tests/benchmarks/cloud_bare.py create|delete CLOUD NAME IDS_FILE [SERVERS] [--same-calls]
 
-It shows how fast the cloud itself can go. It plans nothing, checks nothing, reads no attributes,
-and could not recover from a failure.
+By default it makes only the necessary calls, and so shows how fast the cloud itself can go.
+With --same-calls it also makes stackview's reads, and ignores their answers: those of the preview
+all at once before the first write, a step's checks before its write, and its read-backs in the
+background, where nothing waits for them. It plans nothing, and could not recover from a failure.
 """
 
 import json
@@ -30,12 +32,33 @@ RULES = [
 ]
 CIDR, IMAGE, FLAVOR, PUBLIC = "10.77.0.0/24", "cirros", "m1.tiny", "public"
 _VERSIONS = {"network": "/v2.0", "image": "/v2"}
+# By service: what stackview reads before its first step, for a create and for a delete alike.
+PREVIEW_READS = {
+    "identity": "/",
+    "network": "/extensions /quotas/{project}/details /networks /subnets /segments /ports /trunks "
+    "/routers /floatingips /security-groups /vpn/vpnservices",
+    "compute": "/limits / /limits /servers/detail /os-server-groups /os-keypairs /flavors/{flavor} "
+    "/flavors/detail /flavors/detail",
+    "block-storage": "/limits / /os-quota-sets/{project}?usage=True /volumes/detail "
+    "/snapshots/detail /types /types/default",
+    "placement": "/resource_providers /",
+}
+# What it reads besides for a create, most of it to check the fit again just before the apply.
+CREATE_READS = {
+    "orchestration": "/stacks?name={name}",
+    "network": "/networks?name={public} /networks?name={public} /quotas/{project}/details",
+    "compute": "/limits /os-keypairs /os-keypairs /flavors/{flavor} /flavors/detail",
+    "image": "/images?name={image} /images?name={image} /images?name={image}",
+    "block-storage": "/limits",
+    "placement": "/resource_providers",
+}
 
 
 class Client:
     """Calls the services of one cloud of clouds.yaml, which signs in with a password."""
 
-    def __init__(self, cloud):
+    def __init__(self, cloud, same_calls=False):
+        self.same_calls = same_calls
         entry = yaml.safe_load(Path(os.environ["OS_CLIENT_CONFIG_FILE"]).read_text())
         entry = entry["clouds"][cloud]
         auth, self.http = entry["auth"], requests.Session()
@@ -49,6 +72,7 @@ class Client:
         self.http.headers["X-Auth-Token"] = answer.headers["X-Subject-Token"]
         self.http.headers["X-OpenStack-Nova-API-Version"] = "2.79"
         self._listing_lock, self._listed_at, self._listed = threading.Lock(), 0, set()
+        self.project = answer.json()["token"]["project"]["id"]
         self.roots = {
             service["type"]: endpoint["url"].rstrip("/") + _VERSIONS.get(service["type"], "")
             for service in answer.json()["token"]["catalog"]
@@ -63,6 +87,13 @@ class Client:
             return None
         assert answer.ok, f"{method} {path}: {answer.text}"
         return answer.json() if answer.content else None
+
+    def read(self, service, *paths):
+        """Make reads that only stackview needs, if the calls are to be the same."""
+        for path in paths if self.same_calls else ():
+            answer = self.http.get(self.roots[service] + path)
+            # A member may not read Placement, and a name is tried as an id first.
+            assert answer.ok or answer.status_code in (403, 404), f"GET {path}: {answer.text}"
 
     def make(self, service, key, **fields):
         return self.call("POST", service, f"/{key.replace('_', '-')}s", {key: fields})[key]["id"]
@@ -96,6 +127,25 @@ class Client:
         return next(item["id"] for item in listed if item["name"] == name)
 
 
+def preview(cloud, start, name, more):
+    """Make the reads of stackview's preview all at once, and wait for them.
+
+    One read of each service goes first. Otherwise the service would have Keystone check the new
+    token once for each of them, which stackview does not cause.
+    """
+    names = {"flavor": FLAVOR, "image": IMAGE, "public": PUBLIC, "name": name}
+
+    def read_service(service):
+        listed = " ".join(each.get(service, "") for each in (PREVIEW_READS, more))
+        first, *rest = listed.format(project=cloud.project, **names).split()
+        cloud.read(service, first)
+        for future in [start(cloud.read, service, path) for path in rest]:
+            future.result()
+
+    for future in [start(read_service, service) for service in PREVIEW_READS | more]:
+        future.result()
+
+
 def create(cloud, start, name, servers, ids):
     """Create everything. Each id goes into `ids` as soon as it is known."""
 
@@ -103,6 +153,8 @@ def create(cloud, start, name, servers, ids):
         def post():
             known = {k: v.result() if isinstance(v, Future) else v for k, v in fields.items()}
             ids[label] = cloud.make(service, key, **known)
+            if key != "volume":
+                start(cloud.read, service, f"/{key.replace('_', '-')}s/{ids[label]}")
             return ids[label]
 
         return start(post)
@@ -110,14 +162,21 @@ def create(cloud, start, name, servers, ids):
     image = start(cloud.find, "image", "image", IMAGE, f"?name={IMAGE}")
     flavor = start(cloud.find, "compute", "flavor", FLAVOR)
     public = start(cloud.find, "network", "network", PUBLIC, f"?name={PUBLIC}")
+    preview(cloud, start, name, CREATE_READS)
+    start(cloud.read, "compute", f"/flavors/{FLAVOR}")
+    start(cloud.read, "network", f"/networks?name={PUBLIC}")
     net = make("net", "network", "network", name=name)
     subnet = make("subnet", "network", "subnet", network_id=net, cidr=CIDR, ip_version=4)
+    start(lambda: cloud.read("network", f"/segments?network_id={net.result()}"))
+    start(lambda: cloud.read("network", f"/subnets/{subnet.result()}", f"/networks/{net.result()}"))
     gateway = start(lambda: {"network_id": public.result()})
     router = make("router", "network", "router", name=name, external_gateway_info=gateway)
 
     def add_interface():
+        cloud.read("network", f"/ports?device_id={router.result()}")
         path = f"/routers/{router.result()}/add_router_interface"
         ids["interface"] = cloud.call("PUT", "network", path, {"subnet_id": subnet.result()})["id"]
+        start(cloud.read, "network", f"/routers/{router.result()}")
 
     interface = start(add_interface)
     groups = {g: make(g, "network", "security_group", name=f"{name}-{g}") for g in ("web", "db")}
@@ -140,41 +199,61 @@ def create(cloud, start, name, servers, ids):
                 f"{server}_ip", "network", "floatingip", floating_network_id=public, port_id=routed
             )
         id = cloud.wait_while_listed(made.result(), "?status=BUILD")
+        start(cloud.read, "compute", f"/servers/{id}")
+        start(cloud.read, "network", f"/ports?device_id={id}", f"/floatingips?port_id={port}")
+        cloud.read("block-storage", *[f"/volumes/{ready.result()}"] * 2)
         body = {"volumeAttachment": {"volumeId": ready.result()}}
         cloud.call("POST", "compute", f"/servers/{id}/os-volume_attachments", body)
         ids[f"{server}_attachment"] = volume.result()
         cloud.wait_for_volume(volume.result(), "in-use")
+        start(cloud.read, "compute", f"/servers/{id}/os-volume_attachments/{volume.result()}")
+        start(cloud.read, "block-storage", *[f"/volumes/{volume.result()}"] * 2)
 
     for server in servers:
         start(add_server, server, SERVERS[server])
 
 
-def delete(cloud, start, ids):
+def delete(cloud, start, name, ids):
     """Delete whatever has an id in `ids`, each object before those that it depends on."""
 
     def remove(label, service, key, *after):
         for earlier in after:
             earlier.result()
         if label in ids:
-            cloud.call("DELETE", service, f"/{key.replace('_', '-')}s/{ids[label]}")
+            path = f"/{key.replace('_', '-')}s/{ids[label]}"
+            if key in ("server", "volume", "port"):  # Whether data is lost, or it is in use.
+                cloud.read(service, path)
+            elif key == "network":
+                cloud.read(service, f"/subnets?network_id={ids[label]}")
+            cloud.call("DELETE", service, path)
             if key == "server":
+                start(cloud.read, service, path)
                 cloud.wait_while_listed(ids[label])
+                start(cloud.read, service, path)
             elif key == "volume":
                 cloud.wait_for_volume(ids[label], None)
 
     def detach(server):
         if volume := ids.get(f"{server}_attachment"):
             path = f"/servers/{ids[server]}/os-volume_attachments/{volume}"
+            cloud.read("block-storage", f"/volumes/{volume}")
             cloud.call("DELETE", "compute", path)
             cloud.wait_for_volume(volume, "available")
+            start(cloud.read, "compute", path)
+            start(cloud.read, "block-storage", f"/volumes/{volume}")
 
     def remove_interface(*after):
         for earlier in after:
             earlier.result()
         if "interface" in ids:
             path = f"/routers/{ids['router']}/remove_router_interface"
+            cloud.read("network", f"/ports?device_id={ids['router']}")
             cloud.call("PUT", "network", path, {"subnet_id": ids["subnet"]})
+            start(cloud.read, "network", f"/routers/{ids['router']}")
 
+    servers = " ".join(f"/servers/{ids[server]}" for server in SERVERS if server in ids)
+    networks = f"/networks/{ids.get('net')} /networks?name={PUBLIC}"
+    preview(cloud, start, name, {"compute": f"{servers} /flavors/detail", "network": networks})
     addresses, ports = [], []
     for server in SERVERS:
         detached = start(detach, server)
@@ -192,7 +271,9 @@ def delete(cloud, start, ids):
     start(remove, "net", "network", "network", subnet)
 
 
-def main(action, cloud, name, ids_file, *servers):
+def main(action, cloud, name, ids_file, *more):
+    servers = [word for word in more if word != "--same-calls"]
+    client = Client(cloud, "--same-calls" in more)
     ids = json.loads(Path(ids_file).read_text()) if action == "delete" else {}
     pool, started = ThreadPoolExecutor(100), []
 
@@ -201,9 +282,9 @@ def main(action, cloud, name, ids_file, *servers):
         return future
 
     if action == "create":
-        create(Client(cloud), start, name, servers or SERVERS, ids)
+        create(client, start, name, servers or SERVERS, ids)
     else:
-        delete(Client(cloud), start, ids)
+        delete(client, start, name, ids)
     errors = [future.exception() for future in started]  # The list grows meanwhile.
     Path(ids_file).write_text(json.dumps(ids))
     for error in filter(None, errors):
