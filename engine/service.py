@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -436,6 +436,12 @@ class Engine:
         """Return a stack with its resources. Asking again reads only what has changed since."""
         self._check_reveal(reveal)
         return self._wiring.backends.show(name, deleted, reveal, wait)
+
+    def outputs(
+        self, name: str, *, deleted: bool = False
+    ) -> tuple[Mapping[str, Value], Mapping[str, str]]:
+        """Return a stack's masked outputs and their errors, without reading its resources."""
+        return self._backend(name, deleted).outputs()
 
     def describe(self, name: str, resource: str, *, reveal: bool = False) -> ResourceDetail:
         self._check_reveal(reveal)

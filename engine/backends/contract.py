@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Generic, Literal, NoReturn, TypeVar
@@ -73,6 +73,11 @@ class StackBackend(ABC, Generic[Source]):
     @abstractmethod
     def refuse(self, command: str) -> NoReturn:
         """Raise `Refused`, saying that this kind of stack does not offer `command`."""
+
+    def outputs(self) -> tuple[Mapping[str, Value], Mapping[str, str]]:
+        """Return the stack's masked outputs, and the reason for each that has no value."""
+        stack = self.show(reveal=False, wait=True)
+        return stack.outputs, stack.output_errors
 
     @abstractmethod
     def show(self, reveal: bool, wait: bool) -> Stack:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import abstractmethod
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from pathlib import Path
@@ -96,6 +96,10 @@ class StoredBackend(StackBackend[Source]):
 
     def show(self, reveal: bool, wait: bool) -> Stack:
         return self.reader.stack(self._stack, reveal)
+
+    def outputs(self) -> tuple[Mapping[str, Value], Mapping[str, str]]:
+        stack = self.reader.stack(self._stack, with_resources=False)
+        return stack.outputs, stack.output_errors
 
     def events(
         self, after: int, operation: int | None, last: int | None, wait: bool

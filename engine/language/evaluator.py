@@ -98,12 +98,14 @@ class Evaluator:
         values, failures = {}, []
         for key, item in tree.items():
             try:
-                values.update(self.evaluate({key: item}))
+                values.update({key: item} if type(item) is str else self.evaluate({key: item}))
             except InvalidInput as error:
                 failures.append(error)
         return values, failures
 
     def _evaluate_or_null(self, tree: Value) -> Value:
+        if type(tree) is str:
+            return tree
         value = self._evaluate_tree(tree)
         return None if value is _ABSENT else value
 
@@ -147,7 +149,7 @@ class Evaluator:
             return self._evaluate_or_null(call.args)
         if isinstance(call.args, dict):
             return {key: self._evaluate_or_null(item) for key, item in call.args.items()}
-        return [self._evaluate_or_null(item) for item in call.args]
+        return [item if type(item) is str else self._evaluate_or_null(item) for item in call.args]
 
     def computed(self, call: FunctionCall) -> Value:
         """Evaluate a function that depends only on its arguments.
@@ -284,7 +286,8 @@ class Evaluator:
                 raise
         if _may_be_large(value):
             check_size(value)
-        return _inherit_secrecy(written, _inherit_secrecy(attribute, value))
+        is_secret = isinstance(written, Secret) or isinstance(attribute, Secret)
+        return conceal(value) if is_secret else value
 
     def attribute_problems(self, calls: Iterable[FunctionCall]) -> list[Problem]:
         """Return the errors in the attribute names of these `get_attr` calls.

@@ -111,6 +111,8 @@ def check_size(value: Value) -> ValueSize:
     for _ in range(limits.RESULT_DEPTH):
         below: list[Value] = []
         for item in level:
+            if item is None:
+                continue
             if type(item) is Secret:
                 item, secret = item.value, True
             if isinstance(item, str):
@@ -134,7 +136,7 @@ def check_size(value: Value) -> ValueSize:
 
 def select_path(value: Value, path: Sequence[Value]) -> Value:
     """Return the part of `value` that the keys and indexes in `path` lead to, or else None."""
-    return follow_path(value, path, missing=None, digits=False)
+    return follow_path(value, path, missing=None, digits=False) if path else value
 
 
 def follow_path(value: Value, path: Sequence[Value], missing: Value, digits: bool) -> Value:

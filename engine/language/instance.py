@@ -41,7 +41,7 @@ class ResourceDefinition:
 
     @property
     def location(self) -> Location:
-        return self._template.locate("resources", self.name)
+        return self._template.resource_location(self.name)
 
     @property
     def description(self) -> str | None:
@@ -87,7 +87,9 @@ class ResourceDefinition:
         return self._evaluate("update_policy")
 
     def _evaluate(self, name: str) -> Value:
-        tree = self._fields[name].tree if name in self._fields else {}
+        if name not in self._fields:
+            return {}
+        tree = self._fields[name].tree
         if not isinstance(tree, dict):
             return self._evaluator.evaluate(tree)
         values, failures = self._evaluator.evaluate_members(tree)
@@ -109,13 +111,15 @@ class TemplateInstance:
         parameters: dict[str, Value],
         context: StackContext,
         admit_undecided: bool = False,
+        previewed: bool = False,
     ) -> None:
         """Apply the template's conditions, and check its resources and outputs.
 
         Raises Undecided if a resource's condition is unknown. With `admit_undecided`, such a
-        resource is taken to exist instead.
+        resource is taken to exist instead. `previewed` says that a preview has accepted the
+        template with these same parameters, so its properties are not tried with null attributes.
         """
-        self._admit_undecided = admit_undecided
+        self._admit_undecided, self._previewed = admit_undecided, previewed
         self.template = template
         self.parameters = parameters
         self.resources: dict[str, ResourceDefinition] = {}
@@ -232,7 +236,7 @@ class TemplateInstance:
             if key == "properties" and found.places:
                 resource.referring = frozenset(str(keys[3]) for keys in found.places if keys[3:])
             reads_attributes = key == "properties" and found.computes and found.attribute_calls
-            if checked and reads_attributes and not found.problems:
+            if checked and reads_attributes and not (found.problems or self._previewed):
                 self.value_problems += null_attribute_problems(
                     self._names, self._context, expression.tree
                 )

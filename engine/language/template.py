@@ -70,6 +70,7 @@ class Template:
         }
         # Problems with outputs that Heat accepts in a root template, but not in a nested one.
         self._output_warnings: list[Problem] = []
+        self._resource_locations: dict[str, Location] = {}
 
         self.parameters: dict[str, Parameter] = read_parameters(document, dialect)
         self._invalid_defaults = [p for p in self.parameters.values() if _has_invalid_default(p)]
@@ -104,6 +105,12 @@ class Template:
         """Return the place of an entry of a section, or of a key below it. Give HOT's keywords."""
         field = [self.dialect.keyword(str(key)) for key in keys[:1]]
         return self.document.locate([self.dialect.keyword(section), name, *field, *keys[1:]])
+
+    def resource_location(self, name: str) -> Location:
+        """Return the place of a resource. Every plan and apply asks for it, so it is cached."""
+        if name not in self._resource_locations:
+            self._resource_locations[name] = self.locate("resources", name)
+        return self._resource_locations[name]
 
     def _supports_field(self, field: str) -> bool:
         if field == "condition":
@@ -213,6 +220,7 @@ class Template:
         excused: Container[str] = (),
         bindings: ParameterBindings | None = None,
         admit_undecided: bool = False,
+        previewed: bool = False,
     ) -> TemplateInstance:
         """Return an instance of the template with these parameter values.
 
@@ -243,7 +251,7 @@ class Template:
                 (excused_problems if name in excused else problems).extend(error.problems)
                 values[name] = Unknown()
         try:
-            instance = TemplateInstance(self, values, context, admit_undecided)
+            instance = TemplateInstance(self, values, context, admit_undecided, previewed)
         except Undecided:
             if problems or self.problems:
                 raise InvalidInput([*problems, *self.problems]) from None

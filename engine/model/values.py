@@ -19,6 +19,8 @@ _SHORTEST_SCRUBBED = 4
 _SHORTEST_PART = 8
 # The most characters in which an IPv6 range can be written.
 _LONGEST_RANGE = 49
+# A tuple, because `list | tuple` would be built anew at each of the many checks.
+_SEQUENCES = (list, tuple)
 _HTML = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;", "'": "&#x27;"})
 
 
@@ -78,7 +80,7 @@ def leaves(value: Value) -> Iterator[Value]:
         item = pending.pop()
         if isinstance(item, dict):
             pending.extend(reversed(item.values()))
-        elif isinstance(item, list | tuple):
+        elif isinstance(item, _SEQUENCES):
             pending.extend(reversed(item))
         else:
             yield item
@@ -88,12 +90,27 @@ def unknowns_in(value: Value) -> list[Unknown]:
     return [leaf for leaf in leaves(value) if isinstance(leaf, Unknown)]
 
 
+def _holds(value: Value, kind: type) -> bool:
+    """Return whether any of the `leaves` of `value` is an instance of `kind`."""
+    found = [value]
+    for item in found:
+        if type(item) is str:
+            continue
+        if isinstance(item, dict):
+            found += item.values()
+        elif isinstance(item, _SEQUENCES):
+            found += item
+        elif isinstance(item, kind):
+            return True
+    return False
+
+
 def has_unknown(value: Value) -> bool:
-    return any(isinstance(leaf, Unknown) for leaf in leaves(value))
+    return _holds(value, Unknown)
 
 
 def has_secret(value: Value) -> bool:
-    return any(isinstance(leaf, Secret) for leaf in leaves(value))
+    return _holds(value, Secret)
 
 
 def derived_unknown(value: Value) -> Unknown | None:
@@ -107,11 +124,13 @@ def derived_unknown(value: Value) -> Unknown | None:
 
 def reveal(value: Value) -> Value:
     """Return a copy of `value` with each secret replaced by its plain value."""
+    if type(value) is str:
+        return value
     if isinstance(value, Secret):
         return value.value
     if isinstance(value, dict):
         return {key: reveal(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
+    if isinstance(value, _SEQUENCES):
         return [reveal(item) for item in value]
     return value
 
@@ -132,13 +151,15 @@ def conceal(value: Value) -> Value:
 
 def mask(value: Value) -> Value:
     """Return `value` as JSON data that is safe to show: secrets and unknowns are replaced."""
+    if type(value) is str:
+        return value
     if isinstance(value, Secret):
         return MASK
     if isinstance(value, Unknown):
         return {"unknown": True}
     if isinstance(value, dict):
         return {key: mask(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
+    if isinstance(value, _SEQUENCES):
         return [mask(item) for item in value]
     return value
 
@@ -192,6 +213,8 @@ class Scrubber:
 
     def learn(self, value: Value) -> None:
         """Remember every secret within `value`, so that it is masked from now on."""
+        if not has_secret(value):
+            return
         for secret in leaves(value):
             if isinstance(secret, Secret):
                 self._learn_maps(secret.value)

@@ -1,7 +1,7 @@
 """The read-only values that screens and commands show. Secrets are masked, unless asked for."""
 
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from datetime import datetime
 
 from .changes import Diff
@@ -27,7 +27,8 @@ class Event:
     reason: str
 
     def to_json(self) -> dict[str, Value]:
-        return asdict(self) | {"time": self.time.isoformat(timespec="milliseconds")}
+        entries = {name: getattr(self, name) for name in self.__match_args__}
+        return entries | {"time": self.time.isoformat(timespec="milliseconds")}
 
 
 @dataclass(frozen=True, slots=True)

@@ -128,6 +128,7 @@ class PlanBuilder:
                 if not (decision.resume and self._observed_health(record) == "sound"):
                     self._claiming.append((planned, properties))
                 self._refusals += here.holdings.claim(node, kind.holds(properties))
+        place = node.spec.location
         self._changes.append(
             Change(
                 path,
@@ -141,7 +142,7 @@ class PlanBuilder:
                 node.container,
                 deletion_policy=record.deletion_policy if record and action == "replace" else None,
                 note=self._note(planned),
-                location=Location(node.spec.location.file, node.spec.location.line),
+                location=Location(place.file, place.line),
             )
         )
         return index

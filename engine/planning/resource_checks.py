@@ -107,6 +107,7 @@ class ResourceChecker:
                 ("metadata", self._node.metadata, PLACEHOLDER),
                 ("properties", written, BARE_PLACEHOLDER),
             )
+            if value
             for keys in placeholders_in(value, bare=text == BARE_PLACEHOLDER)
         ]
 

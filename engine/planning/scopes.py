@@ -112,9 +112,12 @@ class Node:
     # For a remote stack: the key of its template, and where its members live, once they are known.
     template: str | None = None
     inner_site: Site | None = None
+    # Whether the resource is a nested stack or a group, and so has members.
+    container: bool = field(init=False)
 
     def __post_init__(self) -> None:
         self.mark_unknown()
+        self.container = self._has_members()
 
     def mark_unknown(self, fresh: bool = False) -> None:
         """Make the id and all attributes unknown. `fresh` says that the id is certain to be new."""
@@ -142,9 +145,7 @@ class Node:
         resolved = self.resolved
         return resolved.name if resolved and not resolved.template else self.spec.type
 
-    @property
-    def container(self) -> bool:
-        """Return whether the resource is a nested stack or a group, and so has members."""
+    def _has_members(self) -> bool:
         if self.spec.external_id is not None or self.resolved is None:
             return False
         has_members = isinstance(self.kind, ContainerType | NamedTemplateType)

@@ -81,6 +81,8 @@ class StackTree:
         self.root: ResourceScope | None = None
         # Whether a resource whose condition is not known yet counts as one that exists.
         self.admit_undecided = False
+        # Whether a preview has accepted this definition, and so checked its top-level template.
+        self.previewed = False
         self.peers = PeerIndex()
         self.reads: list[AttributeRead] = []
         self._suggest_type = cache(lambda name: did_you_mean(name, types.names()))
@@ -329,6 +331,7 @@ class StackTree:
                 excused=self._unchecked_parameters(scope, given, as_properties),
                 bindings=self.problems.bindings.get(scope.path),
                 admit_undecided=self.admit_undecided,
+                previewed=self.previewed and not owner,
             )
             self.problems.report(instance.problems, scope)
             self.problems.report(instance.value_problems, scope, late=bool(owner))

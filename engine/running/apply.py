@@ -185,6 +185,7 @@ async def converge_plan(
         tree = StackTree(
             inputs.definition, run.types, stack.name, stack.id, sites.home.zones, sites
         )
+        tree.previewed = True
         root, instance = tree.require_root()
         stack.contents = stack.contents | {
             "description": instance.template.description,

@@ -100,7 +100,7 @@ class ViewReader:
         self._seen: dict[str, _CachedResources] = {}
         self._lock = threading.Lock()
 
-    def stack(self, row: StackRow, revealed: bool = False) -> Stack:
+    def stack(self, row: StackRow, revealed: bool = False, with_resources: bool = True) -> Stack:
         show: Callable[[Value], Value] = reveal if revealed else mask
         summary, contents = self._summaries.of([row])[0], row.contents
         return Stack(
@@ -110,7 +110,7 @@ class ViewReader:
             parameters=show(contents.get("parameters", {})),
             outputs=show(contents.get("outputs", {})),
             output_errors=contents.get("output_errors", {}),
-            resources=self._resources(row),
+            resources=self._resources(row) if with_resources else {},
         )
 
     def detail(

@@ -160,9 +160,9 @@ def confirm_and_apply(
             print_line(retry_hint(operation.stack), err=True)
         click.get_current_context().exit(FAILED)
     if not as_json and plan.action in ("create", "update", "adopt"):
-        stack = engine.show(operation.stack, deleted=True)
-        print_lines(value_section("Outputs", stack.outputs))
-        warn(f"the output {name} has no value: {why}" for name, why in stack.output_errors.items())
+        outputs, errors = engine.outputs(operation.stack, deleted=True)
+        print_lines(value_section("Outputs", outputs))
+        warn(f"the output {name} has no value: {why}" for name, why in errors.items())
 
 
 def _report_detached(engine: Engine, operation: "Operation", as_json: bool) -> None:

@@ -95,8 +95,24 @@ def to_ascii_if_needed(text: str) -> str:
     return to_ascii(text, encoding) if encoding else text
 
 
+def _join_texts(parts: list[Any]) -> str:
+    """Return the text of a line's pieces, without their styles and not yet cleaned."""
+    text = ""
+    for part in parts:
+        if type(part) is str:
+            text += part
+        elif isinstance(part, list):
+            text += _join_texts(part)
+        else:
+            text += str(part.text if isinstance(part, Styled) else part)
+    return text
+
+
 def _render(line: object, colour: bool) -> str:
     if isinstance(line, list):
+        # Most lines have no control character, which one look at the whole line shows.
+        if not colour and (plain := _join_texts(line)).isprintable():
+            return plain
         return "".join([_render(part, colour) for part in line])
     if not isinstance(line, Styled):
         return clean(line)

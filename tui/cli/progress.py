@@ -40,6 +40,8 @@ class EventPrinter:
     def __init__(self, as_json: bool, names: Sequence[str] = (), clock: str = "%H:%M:%S") -> None:
         self.as_json = as_json
         self._clock = clock
+        # The last second that was printed, and its text. Many events fall in one second.
+        self._second, self._time = -1, Styled("", "")
         self._width = min(max(map(display_width, names), default=0), _WIDEST_NAME)
 
     def print(self, events: Sequence[Event]) -> None:
@@ -54,8 +56,11 @@ class EventPrinter:
         width = display_width(name)
         self._width = max(self._width, min(width, _WIDEST_NAME))
         status = styled_status(event.status)
+        if (second := int(event.time.timestamp())) != self._second:
+            self._second = second
+            self._time = Styled(f"{event.time.astimezone():{self._clock}}  ", "dim")
         line = [
-            Styled(f"{event.time.astimezone():{self._clock}}  ", "dim"),
+            self._time,
             Styled(name, "" if event.resource else "bold"),
             " " * (max(self._width - width, 0) + 2),
             status,
