@@ -95,7 +95,8 @@ class Evaluator:
         self, tree: dict[str, Value]
     ) -> tuple[dict[str, Value], list[InvalidInput]]:
         """Evaluate each entry of a map by itself. Return those that succeed, and the errors."""
-        values, failures = {}, []
+        values: dict[str, Value] = {}
+        failures = []
         for key, item in tree.items():
             try:
                 values.update({key: item} if type(item) is str else self.evaluate({key: item}))

@@ -121,8 +121,9 @@ def null_attribute_problems(
     Heat meets these, since it evaluates properties before the resources that they read exist.
     """
     _, on_null = Evaluator(names, HeatValidationContext(context)).evaluate_members(properties)
-    with_unknowns = Evaluator(names, BeforeCreationContext(context))
-    if not on_null or with_unknowns.evaluate_members(properties)[1]:
+    if not on_null:
+        return []
+    if Evaluator(names, BeforeCreationContext(context)).evaluate_members(properties)[1]:
         return []
     note = " (attributes are null when a template is checked; the function must allow for that)"
     return [p.location.problem(p.message + note) for error in on_null for p in error.problems]

@@ -36,7 +36,7 @@ def _join_items(delimiter: Value, items: list[Value], collections: bool) -> str:
     if len(parts) < 2 and isinstance(delimiter, Unknown):
         delimiter = ""
     between = require_text(delimiter, "the delimiter")
-    texts = [require_known(part) for part in parts]
+    texts = [part if type(part) is str else require_known(part) for part in parts]
     check_length(sum(map(len, texts)) + len(between) * len(texts))
     return between.join(texts)
 

@@ -64,7 +64,8 @@ class SizeLimiter:
             refund_member_time()
         try:
             size = check_size(inputs)
-            self.budget.check_room(size, node.scope.copies if self._sampling else 1)
+            if self._sampling:
+                self.budget.check_room(size, node.scope.copies)
             self.budget.spend(size)
         except FunctionLimitError as excess:
             raise self.budget.exhaust(node.spec.location.problem(excess.text())) from None

@@ -41,10 +41,10 @@ async def wait_for_late_creates(run: "Run") -> bool:
 
 def _may_appear(run: "Run", record: Record) -> bool:
     """Return whether the record's step was killed so recently that its object may yet appear."""
-    from ..resources.contract import ResourceType
-
     if not record.interrupted or record.container or run.cloud.simulated:
         return False
+    from ..resources.contract import ResourceType
+
     kind = run.types.implemented(record.type)
     # A type that does not read the cloud could not find its object anyway.
     if kind is None or type(kind).observe is ResourceType.observe:

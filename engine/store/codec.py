@@ -50,7 +50,8 @@ def _field_encoder(names: tuple[str, ...]) -> Callable[[Record], str]:
 
     def text(record: Record) -> str:
         fields = zip(names, values(record), blanks, strict=True)
-        return encode({name: value for name, value, blank in fields if value != blank})
+        changed = {name: value for name, value, blank in fields if value != blank}
+        return encode(changed) if changed else "{}"
 
     return text
 

@@ -89,3 +89,12 @@ def test_a_secret_output_is_masked_and_one_without_a_value_is_not_listed(bench):
     bench.apply(hot(parameters=key, outputs={"old": off, "ends": secret, "starts": off}))
     plan = bench.preview(hot(parameters=key, outputs={"new": off, "ends": off, "starts": secret}))
     assert plan.outputs == (Diff("ends", "******", None), Diff("starts", None, "******"))
+
+
+def test_the_outputs_read_alone_are_masked_and_come_with_their_errors(bench):
+    parameters = {"word": {"type": "string", "hidden": True, "default": "opensesame"}}
+    given = outputs(plain="x", word={"get_param": "word"}, bad=ref("nothing"))
+    stack = bench.apply(hot({}, parameters=parameters, outputs=given))
+    values, errors = bench.engine.outputs(stack.name)
+    assert (values, errors) == (stack.outputs, stack.output_errors)
+    assert (values["plain"], values["word"], list(errors)) == ("x", "******", ["bad"])
