@@ -4,7 +4,6 @@ import inspect
 import traceback
 from collections.abc import Awaitable, Callable, Collection, Iterable, Mapping, Sequence
 from functools import wraps
-from pathlib import Path
 from types import UnionType
 from typing import Any, get_args, get_origin
 
@@ -13,7 +12,8 @@ from ..model.values import Scrubber, conceal
 from .contract import ResourceType
 from .step import Existing
 
-_ENGINE = Path(__file__).parents[1]
+# The packages whose frames lead up to a plugin's own.
+_CALLERS = ("stackview.engine.", "stackview.tui.", "importlib.")
 
 
 def _check_result(answer: Any, declared: Any, nested: bool = False) -> Any:
@@ -43,11 +43,10 @@ class _WrongResult(Exception):
 
 def plugin_location(error: BaseException) -> tuple[str | None, int | None]:
     """Return the file and line of the outermost plugin frame in an exception's traceback."""
-    for frame in traceback.extract_tb(error.__traceback__):
-        file = Path(frame.filename)
-        is_importer = frame.filename.startswith("<") or "importlib" in file.parts
-        if not is_importer and not file.is_relative_to(_ENGINE):
-            return frame.filename, frame.lineno
+    for frame, line in traceback.walk_tb(error.__traceback__):
+        file, module = frame.f_code.co_filename, frame.f_globals.get("__name__")
+        if not file.startswith("<") and not f"{module}.".startswith(_CALLERS):
+            return file, line
     return None, None
 
 

@@ -137,7 +137,7 @@ async def test_a_narrow_screen_has_the_selections_bars_in_the_trees_border(bench
     bench.cloud(providers=[host("cn1", {"VCPU": 4, "MEMORY_MB": 8192})])
     bench.apply(hot({"vm": server()}))
     async with terminal(bench.engine, (80, 24)) as screen:
-        await screen.see(re.compile("cn1 cell 0  VCPU ◆+·+ 25%  RAM ◆+·+ 25%"), within="#frame")
+        await screen.see(re.compile("on cn1 cell 0:  VCPU ◆+·+ 25%  RAM ◆+·+ 25%"), within="#frame")
 
 
 def test_a_watcher_sees_what_a_new_reader_sees(bench):

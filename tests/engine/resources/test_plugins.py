@@ -7,6 +7,7 @@ from bench import actions, attr, change_of, hot
 
 from stackview.engine import InvalidInput, Refused, ResourceType
 from stackview.engine.resources.plugin_guard import guard_plugin_type
+from stackview.tui.import_lock import serialize_imports
 
 GOOD = """
 from stackview.engine import *
@@ -118,6 +119,7 @@ def test_the_manuals_example_works(bench):
     ],
 )
 def test_a_broken_plugin_is_a_warning(bench, capsys, text, said, line):
+    serialize_imports()  # As on the screen, where its frame lies between ours and the plugin's.
     install(bench, a_good=GOOD, broken=text)
     assert bench.engine.validate(bench.inputs(thing())).valid
     (warning,) = bench.engine.warnings

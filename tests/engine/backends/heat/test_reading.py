@@ -192,7 +192,7 @@ async def test_cloud_switches_and_read_only_hides_what_changes(heat):
             await screen.see("lab, project bluefin", "read-only", "heat:shop", "p preview")
             assert "delete" not in screen.text and "n new" not in screen.text
             await screen.press("p")
-            await screen.see("Heat, not stackview", "p again")
+            await screen.see("Heat, not stackview", "p preview")
             assert "a apply" not in screen.text
             await screen.command("cloud nowhere")
             await screen.see("'nowhere'", "That did not work")
