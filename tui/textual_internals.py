@@ -13,6 +13,7 @@ from textual.widgets import Input
 # Returns Textual's name for the key that types a character, such as `slash` for `/`.
 character_to_key = _character_to_key
 _parse_sequence = XTermParser._sequence_to_key_events
+_HOLD_SECONDS = 0.1
 
 
 class SecretSafeApp(App[None], inherit_bindings=False):
@@ -30,14 +31,29 @@ class SecretSafeApp(App[None], inherit_bindings=False):
 
 
 class CoverableScreen(textual.screen.Screen[None]):
-    """A screen that is not painted while another of its kind covers it.
+    """A screen that is not painted while another of its kind covers it, or while it is held.
 
     Textual takes the screen below for visible, and repaints all of the top one when that changes.
     """
 
+    has_painted = _is_held = False
+
+    def hold_painting(self) -> None:
+        """Put off painting for a moment, so that a quick first read is not preceded by a blank."""
+        self._is_held = True
+        self.set_timer(_HOLD_SECONDS, self.release_painting)
+
+    def release_painting(self) -> None:
+        if self._is_held:
+            self._is_held = False
+            self.refresh()
+
     def _compositor_refresh(self) -> None:
         top = self.app.screen
-        if top is self or not isinstance(top, CoverableScreen):
+        if self._is_held:
+            self._dirty_widgets.clear()
+        elif top is self or not isinstance(top, CoverableScreen):
+            self.has_painted = True
             super()._compositor_refresh()
 
 

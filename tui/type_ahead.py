@@ -13,7 +13,6 @@ from textual.app import App
 from textual.errors import NoWidget
 from textual.screen import Screen
 from textual.widget import Widget
-from textual.widgets import Input, TextArea
 
 from .actions import BoundAction, actions_by_key
 
@@ -136,7 +135,7 @@ class KeyQueue:
     def _is_text(self, event: UserInput) -> bool:
         """Return whether the event types or pastes text into the focused field."""
         printable = isinstance(event, events.Key) and event.is_printable
-        in_field = isinstance(self._app.focused, Input | TextArea)
+        in_field = _is_field(self._app.focused)
         return in_field and (printable or isinstance(event, events.Paste))
 
     def _is_simple(self, event: UserInput, offer: BoundAction | None) -> bool:
@@ -167,7 +166,7 @@ class KeyQueue:
         if offer:
             await offer.run()
             return
-        edits = isinstance(app.focused, Input | TextArea) and not self._is_text(event)
+        edits = _is_field(app.focused) and not self._is_text(event)
         if edits and isinstance(event, events.Key):
             # Run the field's own binding now. Forwarded, the key could be overtaken by the next.
             active = app.screen.active_bindings.get(event.key)
@@ -208,3 +207,8 @@ async def _wait_for_messages(widget: Widget) -> None:
         with suppress(TimeoutError):
             async with asyncio.timeout(_CATCH_UP_SECONDS):
                 await done.wait()
+
+
+def _is_field(widget: object) -> bool:
+    """Return whether it is an `Input` or a `TextArea`. Importing the latter slows the start."""
+    return hasattr(widget, "action_delete_left")

@@ -43,7 +43,7 @@ class Empty(App):
 Empty().run()
 """
 TIMEOUT_SECONDS = 120
-STARTS, IDLE_SECONDS, KEYS, FIRST_KEYS = 7, 8, 300, 6
+STARTS, IDLE_SECONDS, KEYS, FIRST_KEYS = 15, 8, 300, 6
 # Nobody reacts to a frame sooner than this.
 REACTION_SECONDS = 0.1
 RESOURCES, SERVERS, HOSTS, EVENTS = 10_000, 250, 10_000, 100_000

@@ -2,6 +2,7 @@
 
 import asyncio
 import re
+import threading
 from dataclasses import replace
 
 import pytest
@@ -80,6 +81,18 @@ async def test_a_stack_of_another_cloud_than_the_headers_is_marked(bench, monkey
         await screen.see("here · CREATE_COMPLETE", "✔ there @local")
         await screen.press("j")
         await screen.see("there @local · CREATE_COMPLETE")
+
+
+async def test_the_page_is_painted_although_its_first_read_hangs(bench, monkeypatch):
+    back, change_token = threading.Event(), Engine.change_token
+    monkeypatch.setattr(Engine, "change_token", lambda engine: back.wait() and change_token(engine))
+    bench.apply(hot({"one": nothing()}))
+    async with terminal(bench.engine, SIZE) as screen:
+        try:
+            await screen.until(lambda: screen.app.screen.has_painted)
+        finally:
+            back.set()
+        await screen.see("✔ one")
 
 
 @pytest.mark.parametrize("hangs", [False, True])

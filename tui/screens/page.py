@@ -3,7 +3,7 @@
 from collections.abc import Hashable
 from typing import TYPE_CHECKING, Any, cast
 
-from textual import events
+from textual import events, on
 from textual.app import ComposeResult
 from textual.widget import Widget
 
@@ -72,6 +72,10 @@ class Page(CoverableScreen):
         self._selected_before: dict[RowList[Any], Hashable] = {}
         self._bar = CommandBar(self._refuse_command, self._keep_matches)
         self._footer = Footer()
+        # Textual would add these once the page is mounted, and then style and paint it again.
+        breakpoints = (self.HORIZONTAL_BREAKPOINTS, self.VERTICAL_BREAKPOINTS)
+        for size, classes in zip(self.app.size, breakpoints, strict=True):
+            self.add_class([name for least, name in classes if least <= size][-1])
 
     @property
     def shell(self) -> "Stackview":
@@ -97,6 +101,12 @@ class Page(CoverableScreen):
     def on_screen_resume(self) -> None:
         self.query(Header).refresh()
         self.shell.check_key_conflicts(self)
+
+    @on(events.ScreenResume)
+    def _keep_new_styles(self, event: events.ScreenResume) -> None:
+        """Keep Textual from applying a new page's styles again, which it would do twice."""
+        if not self.has_painted:
+            event.refresh_styles = False
 
     def is_loading(self, action: Action | None) -> bool:
         """Return whether what this action would act on is still being read.

@@ -175,6 +175,7 @@ class FleetPane:
             file, self._export_to = self._export_to, None
             export(self._page, display, file)
         self.show_titles()
+        self._page.release_painting()
         if not display.is_complete:
             # Reading the rest at once would hold up the frame that shows the hosts.
             self.tree.call_after_refresh(self.reload)

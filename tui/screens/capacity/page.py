@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from textual import events, on
 from textual.app import ComposeResult
 from textual.containers import Container, Vertical
 from textual.widget import Widget
@@ -100,10 +99,6 @@ class CapacityPage(Page):
         steps = PlanKeys(self, self._fleet, self._questions)
         migrate = MigrateKey(self, self._questions)
         self.delegates = (self._host, migrate, steps, self._questions, self._upkeep, self._fleet)
-        # Textual would add these once the page is mounted, and then style and paint it again.
-        breakpoints = (self.HORIZONTAL_BREAKPOINTS, self.VERTICAL_BREAKPOINTS)
-        for size, classes in zip(self.app.size, breakpoints, strict=True):
-            self.add_class([name for least, name in classes if least <= size][-1])
 
     @property
     def questions(self) -> Questions:
@@ -114,6 +109,7 @@ class CapacityPage(Page):
         yield Container(left, self._answer, id="halves")
 
     def on_mount(self) -> None:
+        self.hold_painting()
         # A real cloud's figures arrive piece by piece, so they are looked at more often.
         self.set_interval(0.5 if self.engine.capacity.is_remote else 1, self._fleet.poll)
 
@@ -123,12 +119,6 @@ class CapacityPage(Page):
 
     def on_screen_resume(self) -> None:
         self._fleet.resume()
-
-    @on(events.ScreenResume)
-    def _keep_new_styles(self, event: events.ScreenResume) -> None:
-        """Keep Textual from applying a new page's styles again, which it would do twice."""
-        if self._fleet.is_opening:
-            event.refresh_styles = False
 
     def is_loading(self, action: Action | None) -> bool:
         id = action.id if action else ""

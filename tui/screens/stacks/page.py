@@ -96,6 +96,7 @@ class StacksPage(Page):
         yield self._events
 
     def on_mount(self) -> None:
+        self.hold_painting()
         self._watcher.read()
         self.set_interval(_CHECK_SECONDS, self._check)
 
@@ -144,6 +145,7 @@ class StacksPage(Page):
         self._show_cause()
 
     def _show_read(self, query: StacksQuery, snapshot: StacksSnapshot | None) -> None:
+        self.release_painting()
         self.shell.show_new_warnings()
         if snapshot:
             self._show(snapshot)
