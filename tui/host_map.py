@@ -276,7 +276,7 @@ def _bar_width(width: int) -> int:
 def _heading(name: str, free: list[str], width: int) -> Line:
     """Return a rule with a name and what is free. Shared CPUs and then memory may be left out."""
     choices = (free, free[:1] + free[2:], free[:1])
-    texts = (f"  {', '.join(parts)} free" for parts in choices if parts)
+    texts = (f"  free: {', '.join(parts)}" for parts in choices if parts)
     words = next((text for text in texts if len(name + text) <= width), "")
     rule = "─" * (width - len(name + words) - 1)
     return [Piece(name, "bold"), Piece(words), Piece(f" {rule}" * bool(rule), "border")]

@@ -69,7 +69,7 @@ def loaded(run, tmp_path):
 
 def test_a_host_is_shown_with_its_map(run):
     shown = run("provider show cn-3 --fleet", str(sample("demo/cloud.yaml"))).stdout
-    assert "cell 0  5 cores, 16 vCPUs, 48 GiB free" in shown
+    assert "cell 0  free: 5 cores, 16 vCPUs, 48 GiB" in shown
     assert "×0  ~2  ~4  ~6  ~8  A10 A12 ·14" in shown
     assert "A  legacy-render  CPUs 10-13; 1 of gpu0" in shown
     assert "Its cells are unknown" in run("provider show [/flat] --fleet fleet.json").stdout
