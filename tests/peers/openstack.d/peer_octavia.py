@@ -16,6 +16,8 @@ from octavia.api.drivers.driver_agent.driver_updater import DriverUpdater
 from octavia.db import api, models
 from octavia_lib.api.drivers import provider_base
 from oslo_config.cfg import CONF
+from sqlalchemy import event
+from sqlalchemy.orm import Session
 
 TABLES = {
     "members": models.Member,
@@ -85,9 +87,19 @@ def report(changed):
 
 def main():
     application, changed = app.setup_app(argv=sys.argv), threading.Event()
+    sessions = set()
+
+    @event.listens_for(Session, "after_begin")
+    def note_session(session, *_):
+        if threading.current_thread() is threading.main_thread():
+            sessions.add(session)
 
     def note_changes(environ, start_response):
         answer = application(environ, start_response)
+        # Some requests leave their session to the garbage collector, which runs rarely here. Its
+        # connection would be missing from the pool, until none was left.
+        while sessions:
+            sessions.pop().close()
         if environ["REQUEST_METHOD"] != "GET":
             changed.set()
         return answer
