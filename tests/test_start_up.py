@@ -50,6 +50,7 @@ def test_reading_stacks_imports_neither_sqlalchemy_nor_the_planner(bench):
     assert not imported_by(COMMAND, "events", "shop") & NOT_FOR_READING
     bench.write("config/stackview/config.yaml", "ascii: false")
     assert not imported_by(FIRST_FRAME) & {*NOT_FOR_READING, "textual.document"}
+    assert "textual.scrollbar" in imported_by("import stackview.tui.app")
 
 
 def test_an_apply_imports_only_what_its_file_needs(bench):

@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Iterable
 
 import textual.screen
+import textual.scrollbar  # Left for later, it would hold up a key behind the engine's imports.
 from textual import events
 from textual._xterm_parser import XTermParser
 from textual.app import App
