@@ -70,7 +70,7 @@ async def test_from_a_server_to_its_pins_and_back_without_colour(cloud, monkeypa
         await screen.see(row("on cn1 cell 1:  PCPU ", "33%"))
         await screen.press("H")
         await screen.see(
-            row("cell 0  1 core + 1 thread", "cell 1  2 cores"),
+            row("cell 0  free: 1 core + 1 thread", "cell 1  free: 2 cores"),
             row("×0", "~2", " A4", " A6", "·8", "▸B14"),
             row("×1", "~3", " A5", "·7", "·9", "•B15"),
             row("1 GiB", "4 of 4 pages free", "2 of 4 pages free"),
