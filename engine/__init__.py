@@ -99,6 +99,7 @@ if TYPE_CHECKING:
     from .model.log import log_crash as log_crash
     from .model.plan import Plan as Plan
     from .model.plan_inputs import Observation as Observation
+    from .model.plurals import counted as counted
     from .model.remedies import Remedy as Remedy
     from .model.schema import Property as Property
     from .model.schema import Schema as Schema
@@ -201,6 +202,7 @@ _FOR_THE_SCREEN = {
     "model.errors": "did_you_mean join_names",
     "model.fit": "Usage",
     "model.log": "debug_log log_crash",
+    "model.plurals": "counted",
     "model.remedies": "Remedy",
     "model.sketch": "Sketch SketchNode",
     "model.type_views": "Outcome TypeDetail TypeProperty TypeSummary",

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from textual.widgets import Input, TextArea
 
-from stackview.engine import StackSummary
+from stackview.engine import StackSummary, counted
 
 from .actions import actions_by_key, key_hint
 from .render import is_broken
@@ -19,7 +19,6 @@ from .screens.stacks.selection import Selection
 from .stack_reader import is_live
 from .stack_status import has_only_drifted
 from .widgets.guide_line import GuideStep
-from .wording import count
 
 if TYPE_CHECKING:
     from .app import Stackview
@@ -186,7 +185,7 @@ def _on_capacity(app: "Stackview") -> GuideStep | None:
         return None
     if app.engine.read_only:
         return _READ_ONLY
-    situation = f"{count(len(plan.moves), 'migration')} would free a NUMA cell."
+    situation = f"{counted(len(plan.moves), 'migration')} would free a NUMA cell."
     return GuideStep(_ROOM, situation, f"{_press('capacity.migrate')} to migrate.")
 
 

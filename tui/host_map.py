@@ -13,12 +13,13 @@ from stackview.engine import (
     Gauge,
     HostMap,
     Unit,
+    counted,
     describe_amounts,
     describe_page_size,
 )
 
 from .widgets.bars import class_label, format_amount, gauge_bar, unit_suffix
-from .wording import OWNER_COLOURS, clean, count
+from .wording import OWNER_COLOURS, clean
 
 # `numbers` puts each CPU's number beside it, `ruler` some of them above, and `bare` has none.
 Density = Literal["numbers", "ruler", "bare"]
@@ -313,11 +314,11 @@ def _free_in(cell: CellMap) -> list[str]:
     if any(unit.kind in ("dedicated", "either") for core in cell.cores for unit in core):
         whole = [core for core in pinnable if all(core)]
         single = sum(map(sum, pinnable)) - sum(map(len, whole))
-        cores = count(len(whole), "core") + f" + {count(single, 'thread')}" * bool(single)
-        unlisted = count(max(sum(map(sum, pinnable)) - cell.unlisted_pins, 0), "CPU")
+        cores = counted(len(whole), "core") + f" + {counted(single, 'thread')}" * bool(single)
+        unlisted = counted(max(sum(map(sum, pinnable)) - cell.unlisted_pins, 0), "CPU")
         parts.append(unlisted if cell.unlisted_pins else cores)
     if "VCPU" in cell.usage:
-        parts.append(count(_free_after(cell.usage["VCPU"]), "vCPU"))
+        parts.append(counted(_free_after(cell.usage["VCPU"]), "vCPU"))
     if "MEMORY_MB" in cell.usage:
         parts.append(format_amount("MEMORY_MB", _free_after(cell.usage["MEMORY_MB"])) + " GiB")
     return parts

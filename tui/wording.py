@@ -8,6 +8,8 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Literal
 
+from stackview.engine import counted
+
 if TYPE_CHECKING:
     from stackview.engine import Change, Failure, FleetView, HostMap, Plan, Usage
 
@@ -65,11 +67,6 @@ def phase(status: str) -> Phase:
 
 def state_glyph(status: str) -> str:
     return STATE_GLYPHS[phase(status)]
-
-
-def count(number: int, noun: str) -> str:
-    """Return a number with its noun, such as `1 host` or `1,200 hosts`."""
-    return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
 def format_duration(seconds: float) -> str:
@@ -161,7 +158,7 @@ def plan_summary(plan: Plan) -> str:
     parts = [f"{counts.pop(w):,} to {w}" for w in (*_DONE, "suspend", "resume") if w in counts]
     parts += [f"{number:,} {words}" for words, number in sorted(counts.items())]
     stored = [
-        count(len(diff), noun)
+        counted(len(diff), noun)
         for noun, diff in (("parameter", plan.parameters), ("output", plan.outputs))
         if diff
     ]

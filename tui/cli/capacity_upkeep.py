@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from stackview.engine import Batch, FleetView, Move, SearchControl, join_names
+from stackview.engine import Batch, FleetView, Move, SearchControl, counted, join_names
 
-from ..wording import count, format_place
+from ..wording import format_place
 from .capacity_output import fleet_option, open_view, print_source, with_readable_claim
 from .capacity_plan import (
     keep_option,
@@ -127,7 +127,7 @@ def _print_drain(view: FleetView, result: "DrainResult", as_json: bool) -> None:
     own_moves = [move for move in result.moves if not move.makes_room]
     placed = f"{sum(bool(move.target) for move in own_moves)} of {len(own_moves)} have a place"
     if result.room_moves:
-        placed += f", with {count(result.room_moves, 'more migration')} to make room"
+        placed += f", with {counted(result.room_moves, 'more migration')} to make room"
         placed += "" if result.optimal else f"; at least {result.bound} are needed in all"
     _print_verdict(result.verdict, placed, (*result.reasons, *result.unknown), result.notes)
 
@@ -280,7 +280,7 @@ def _save(
 
     servers = server_moves(moves)
     if len(servers) < len(moves) and any(files.values()):
-        warn([f"the saved migrations leave out {count(len(moves) - len(servers), 'volume')}"])
+        warn([f"the saved migrations leave out {counted(len(moves) - len(servers), 'volume')}"])
     save_moves(servers, files["csv_file"], files["script_file"], batches, partial)
 
 

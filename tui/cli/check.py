@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING
 
 import click
 
-from stackview.engine import Engine, Refused
+from stackview.engine import Engine, Refused, counted
 
 from ..project_wording import repair_in_words
-from ..wording import count, describe_failure
+from ..wording import describe_failure
 from .diffs import diff_lines
 from .failures import FAILED
 from .interrupts import InterruptHandler
@@ -121,7 +121,7 @@ def _check_all(engine: Engine, as_json: bool) -> bool:
         else:
             sound += 1
             print_line(styled_status("CHECK_COMPLETE", f"{name}: no drift"), err=as_json)
-    total = count(sound + drifted + unchecked, "stack")
+    total = counted(sound + drifted + unchecked, "stack")
     missed = f", {unchecked} could not be checked" * bool(unchecked)
     print_line(f"{total}: {drifted} drifted{missed}.", bold=True, err=as_json)
     return not (drifted or unchecked)

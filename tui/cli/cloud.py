@@ -5,9 +5,8 @@ from pathlib import Path
 
 import click
 
-from stackview.engine import Refused, write_atomically
+from stackview.engine import Refused, counted, write_atomically
 
-from ..wording import count
 from . import cloud_edits
 from .common_options import chosen_cloud
 from .options import FILE, open_engine, yes_option
@@ -47,7 +46,7 @@ def load(file: Path, yes: bool, as_json: bool) -> None:
         engine.load_cloud(file, dry_run=True)
         stacks = [stack for stack in engine.stacks() if stack.cloud == "local"]
         if stacks:
-            print_line(f"The objects of {count(len(stacks), 'stack')} are kept.", err=True)
+            print_line(f"The objects of {counted(len(stacks), 'stack')} are kept.", err=True)
         confirm(f"Replace the local cloud's hosts, flavors and networks with those of {file}?")
     warnings = engine.load_cloud(file)
     warn(warnings)

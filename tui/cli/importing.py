@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING
 
 import click
 
-from ..wording import count
+from stackview.engine import counted
+
 from .options import FILE, message_option, open_engine, yes_option
 from .output import (
     Line,
@@ -28,7 +29,7 @@ if TYPE_CHECKING:
 
 def _plan_lines(plan: "ImportPlan") -> Iterator[Line]:
     stack = f"the new stack {plan.stack}" if plan.is_new else f"the stack {plan.stack}"
-    yield Styled(f"Import {count(len(plan.resources), 'resource')} into {stack}", "bold")
+    yield Styled(f"Import {counted(len(plan.resources), 'resource')} into {stack}", "bold")
     rows = [
         [
             Styled(f"+ {resource.name}", "green"),

@@ -2,13 +2,12 @@
 
 from collections.abc import Iterator
 
-from stackview.engine import Change, FitReason, Plan, Usage, join_names
+from stackview.engine import Change, FitReason, Plan, Usage, counted, join_names
 
 from ..difference_wording import commit_label
 from ..wording import (
     ACTION_GLYPHS,
     clean,
-    count,
     describe_action,
     describe_cause,
     describe_effects,
@@ -162,7 +161,7 @@ def _capacity_lines(usages: list[Usage]) -> Iterator[Line]:
     yield Styled("Allocated, before → after", "bold")
     yield from table(rows, "  ")
     if left_out := len(usages) - len(rows):
-        yield Styled(f"  and {count(left_out, 'more line')}, none of them fuller", "dim")
+        yield Styled(f"  and {counted(left_out, 'more line')}, none of them fuller", "dim")
 
 
 def _bar(usage: Usage) -> Line:

@@ -5,10 +5,9 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from stackview.engine import Engine, StackviewError
+from stackview.engine import Engine, StackviewError, counted
 
 from .. import project_wording as wording
-from ..wording import count
 from .failures import FAILED
 from .options import open_engine
 from .output import Line, Styled, print_error, print_line, print_result, table, titled_table, warn
@@ -133,7 +132,7 @@ def _graph_lines(snapshot: "ProjectSnapshot") -> Iterator[Line]:
             own = (use for use in snapshot.uses[used] if use.by and use.by.address == stack)
             notes.append(f"uses {used}: {', '.join(wording.users_by_resource(own))}")
         if unowned := wording.count_unowned_users(snapshot.used_by(stack)):
-            notes.append(f"used by {count(unowned, 'unowned object')}")
+            notes.append(f"used by {counted(unowned, 'unowned object')}")
         rows.append(([Styled(guides, "dim"), stack], Styled("; ".join(notes), "dim")))
     yield from table(rows)
 

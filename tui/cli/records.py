@@ -5,9 +5,8 @@ from pathlib import Path
 
 import click
 
-from stackview.engine import Engine, Refused, join_names
+from stackview.engine import Engine, Refused, counted, join_names
 
-from ..wording import count
 from .options import FILE, ignored_yes_option, message_option, open_engine, yes_option
 from .output import ignore_closed_output, print_json, print_lines, warn
 from .prompts import confirm
@@ -175,7 +174,7 @@ def abandon(name: str, output_file: Path, yes: bool, message: str | None, as_jso
     """
     engine = open_engine()
     if not yes:
-        left = count(len(engine.show(name).resources), "resource")
+        left = counted(len(engine.show(name).resources), "resource")
         if output_file.exists():
             raise Refused(f"{output_file} exists already; name a new file")
         confirm(f"End the stack {name}, and leave its {left} in the cloud?")

@@ -10,11 +10,12 @@ from stackview.engine import (
     Resource,
     ResourceDetail,
     Stack,
+    counted,
     describe_allocation,
 )
 
 from ..guest_output import split_guest_output
-from ..wording import count, describe_failure, phase
+from ..wording import describe_failure, phase
 from .diffs import diff_lines, value_section
 from .listings import summary_json
 from .options import open_engine, reveal_option
@@ -122,7 +123,7 @@ def _stack_lines(stack: Stack) -> Iterator[Line]:
         }
     )
     yield ""
-    yield Styled(count(len(stack.resources), stack.kind.member), "bold")
+    yield Styled(counted(len(stack.resources), stack.kind.member), "bold")
     yield from _tree_lines(stack)
     yield from value_section("Parameters", stack.parameters)
     errors = {name: f"(no value: {why})" for name, why in stack.output_errors.items()}

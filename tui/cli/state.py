@@ -5,7 +5,8 @@ from typing import Any
 
 import click
 
-from ..wording import count
+from stackview.engine import counted
+
 from .options import FILE, ignored_yes_option, open_engine, yes_option
 from .output import print_line, print_result, warn
 from .prompts import confirm
@@ -21,7 +22,7 @@ def state() -> None:
 
 
 def _describe_size(result: Any) -> str:
-    return f"{count(result.stacks, 'stack')} and {count(result.events, 'event')}"
+    return f"{counted(result.stacks, 'stack')} and {counted(result.events, 'event')}"
 
 
 def _report(result: Any, as_json: bool, where: str, *lines: str) -> None:

@@ -12,10 +12,11 @@ from stackview.engine import (
     Problem,
     Refused,
     Validation,
+    counted,
     did_you_mean,
 )
 
-from ..wording import clean, count
+from ..wording import clean
 from .failures import REFUSED
 from .manifests import manifest_options
 from .options import has_inputs, input_options, open_engine
@@ -48,7 +49,7 @@ def validate(inputs: Inputs, manifest: ManifestInputs | None, as_json: bool) -> 
             print_error(problem)
         if found.valid:
             file = manifest.file if manifest else inputs.template
-            suffix = f", with {count(len(found.warnings), 'warning')}" * bool(found.warnings)
+            suffix = f", with {counted(len(found.warnings), 'warning')}" * bool(found.warnings)
             print_line([Styled("✔ ", "green"), f"{file} is valid{suffix}"])
     if not found.valid:
         click.get_current_context().exit(REFUSED)

@@ -10,7 +10,7 @@ from textual import events
 from textual.app import ComposeResult
 from textual.containers import Horizontal
 
-from stackview.engine import ImportCandidate, ImportCandidates, ImportPlan, NotFound
+from stackview.engine import ImportCandidate, ImportCandidates, ImportPlan, NotFound, counted
 
 from .. import render
 from ..actions import Action, declare, key_hint, no_match_text
@@ -19,7 +19,7 @@ from ..paths import expand_path
 from ..widgets.drawing import set_title
 from ..widgets.row_list import RowList
 from ..widgets.text_viewer import LabelledLine, TextViewer
-from ..wording import clean, count
+from ..wording import clean
 from .dialogs import Prompt
 from .page import BACK, Page
 
@@ -160,7 +160,7 @@ class ImportPage(Page):
             page = ImportReviewPage(stack, chosen, expand_path(file), self._finish)
             self.app.push_screen(page)
 
-        title = f"Import {count(len(chosen), 'object')}"
+        title = f"Import {counted(len(chosen), 'object')}"
         Prompt(title, "The name of a new stack, or of one to add to:", value=self._stack).open(
             named
         )
@@ -259,7 +259,7 @@ class ImportReviewPage(Page):
 
 
 def _review_lines(plan: ImportPlan) -> Iterator[Text]:
-    what = count(len(plan.resources), "resource")
+    what = counted(len(plan.resources), "resource")
     yield Text(f"{what} for {'a new' if plan.is_new else 'the'} stack. The cloud is not changed.")
     yield Text("From then on, deleting the stack deletes them too.", "muted")
     if plan.protected:

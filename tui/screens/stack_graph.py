@@ -7,13 +7,15 @@ from rich.text import Text
 from textual.app import ComposeResult
 from textual.containers import Horizontal
 
+from stackview.engine import counted
+
 from .. import render
 from ..actions import declare, key_hint
 from ..project_wording import count_unowned_users, stack_graph, users_by_resource
 from ..widgets.drawing import set_title
 from ..widgets.graph_tree import GraphTree, RowCells
 from ..widgets.text_viewer import TextViewer
-from ..wording import clean, count
+from ..wording import clean
 from .help import TREE_MARKS
 from .page import BACK
 from .project_page import ProjectPage
@@ -31,8 +33,8 @@ class StackGraphTree(GraphTree):
     def row_cells(self, path: str) -> RowCells:
         users = len(self.tree_layout.needed_by.get(path, ()))
         unowned = count_unowned_users(self.uses.get(path, ()))
-        parts = [count(users, "stack")] * bool(users)
-        parts += [count(unowned, "unowned object")] * bool(unowned)
+        parts = [counted(users, "stack")] * bool(users)
+        parts += [counted(unowned, "unowned object")] * bool(unowned)
         note = f"used by {' and '.join(parts)}" if parts else ""
         return RowCells(Text("●", "accent"), "", Text(note, "muted"))
 

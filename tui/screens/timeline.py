@@ -9,7 +9,7 @@ from itertools import pairwise
 from rich.text import Text
 from textual.app import ComposeResult
 
-from stackview.engine import Engine, StackSummary
+from stackview.engine import Engine, StackSummary, counted
 
 from .. import render
 from ..actions import Action, declare, no_match_text, shared
@@ -20,7 +20,7 @@ from ..widgets.drawing import cell_width, fit_width, set_title
 from ..widgets.form_fields import Caption
 from ..widgets.row_list import RowList
 from ..widgets.text_viewer import LabelledLine, TextViewer
-from ..wording import clean, count, format_duration, phase
+from ..wording import clean, format_duration, phase
 from .help import STATE_MARKS
 from .page import BACK, Page
 
@@ -179,7 +179,7 @@ class TimelinePage(Page):
         idle = "No step has begun yet." if timeline.running else "It changed no resource."
         self._rows.empty_text = no_match_text() if timeline.steps else idle
         self._rows.set_rows(steps)
-        shown = count(len(timeline.steps), "step")
+        shown = counted(len(timeline.steps), "step")
         if len(steps) != len(timeline.steps):
             shown = f"{len(steps):,} of {shown}"
         notes = ["longest first"] * self._longest_first + [f"/{self.filter_text}"] * bool(words)

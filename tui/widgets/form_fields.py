@@ -9,9 +9,9 @@ from textual.strip import Strip
 from textual.suggester import SuggestFromList
 from textual.widget import Widget
 
-from stackview.engine import Field
+from stackview.engine import Field, counted
 
-from ..wording import clean, count
+from ..wording import clean
 from .drawing import to_strip
 from .text_field import TextField
 
@@ -95,5 +95,5 @@ class FieldRow(Horizontal):
             return Text(" required", "warn")
         if self._fixed:
             return Text(" cannot be changed", "muted")
-        hints = [f"▾ {count(len(field.choices), 'choice')}"] if field.choices else field.rules
+        hints = [f"▾ {counted(len(field.choices), 'choice')}"] if field.choices else field.rules
         return Text(f" {clean(', '.join(['secret'] * field.hidden + hints))}", "muted")

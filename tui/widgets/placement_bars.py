@@ -11,11 +11,11 @@ from typing import TYPE_CHECKING
 
 from rich.text import Text
 
-from stackview.engine import Engine, Stack, StackviewError
+from stackview.engine import Engine, Stack, StackviewError, counted
 
 from ..host_names import HostNames
 from ..render import column, place_column
-from ..wording import clean, count, format_place
+from ..wording import clean, format_place
 from .bars import capacity_bar, class_label, format_percent
 
 if TYPE_CHECKING:
@@ -53,9 +53,9 @@ class PlacementBars:
         if not self.used[1:]:
             place = self._label(self.used[0])
         elif all(row.cell is not None for row in self.used):
-            place = count(len(self.used), "NUMA cell")
+            place = counted(len(self.used), "NUMA cell")
         else:
-            place = count(len({row.root for row in self.used}), "host")
+            place = counted(len({row.root for row in self.used}), "host")
         line = Text(f"on {place}:")
         held = [self.own[row.name] for row in self.used]
         classes = [name for name in _COMPUTE if any(name in amounts for amounts in held)]

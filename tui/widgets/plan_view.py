@@ -5,12 +5,12 @@ from collections.abc import Iterator
 
 from rich.text import Text
 
-from stackview.engine import Change, Plan, Usage, describe_allocation, describe_claim
+from stackview.engine import Change, Plan, Usage, counted, describe_allocation, describe_claim
 
 from .. import render, wording
 from ..host_names import HostNames
 from ..render import column, field_lines, place_column
-from ..wording import ACTION_GLYPHS, clean, count, format_value, provider_label
+from ..wording import ACTION_GLYPHS, clean, format_value, provider_label
 from .bars import capacity_bar, class_label, format_amount, unit_suffix
 from .graph_tree import GraphTree, RowCells
 from .text_viewer import LabelledLine
@@ -140,7 +140,8 @@ def verdict_lines(plan: Plan, status: Text | None = None) -> Iterator[Text]:
     effects = Counter(e for change in plan.changes for e in change.effects if e != "data-loss")
     if effects:
         words = (
-            f"{wording.describe_effects([e])} of {count(n, 'resource')}" for e, n in effects.items()
+            f"{wording.describe_effects([e])} of {counted(n, 'resource')}"
+            for e, n in effects.items()
         )
         yield Text(f"! {', '.join(words)}", "warn")
     yield from _stored_lines(plan)

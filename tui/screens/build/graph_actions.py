@@ -4,11 +4,11 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
-from stackview.engine import PropertyField, ResourceForm, TemplateEdit
+from stackview.engine import PropertyField, ResourceForm, TemplateEdit, counted
 
 from ... import render
 from ...actions import Action, declare
-from ...wording import clean, count
+from ...wording import clean
 from ..dialogs import Option, Prompt
 from .drafts import Drafts, EditRequest, MakeEdit
 from .form_actions import FormActions
@@ -139,7 +139,7 @@ class GraphActions:
         def ask(names: list[str]) -> None:
             text = f"A name for the nested stack that takes {render.short_names(names, 8)}. "
             text += "Its file, NAME.yaml, goes beside this one."
-            title = f"Extract {count(len(names), 'resource')}"
+            title = f"Extract {counted(len(names), 'resource')}"
             Prompt(title, text).open(partial(extract, names))
 
         self._with_marked(partial(extract, name=typed) if typed else ask)

@@ -8,14 +8,14 @@ from textwrap import wrap
 
 from rich.text import Text
 
-from stackview.engine import Problem, Sketch, SketchNode
+from stackview.engine import Problem, Sketch, SketchNode, counted
 
 from ... import render
 from ...actions import key_hint, shared
 from ...widgets.drawing import set_title
 from ...widgets.graph_tree import GraphTree, RowCells
 from ...widgets.row_list import RowList
-from ...wording import STATE_GLYPHS, clean, count
+from ...wording import STATE_GLYPHS, clean
 
 _ROOM_FOR_TYPES = 30
 
@@ -69,9 +69,9 @@ def summarize_problems(found: Sequence[EditorProblem]) -> Text:
     errors = sum(item.is_error for item in found)
     words = Text(f"{STATE_GLYPHS['complete']} valid", "ok")
     if errors:
-        words = Text(f"{STATE_GLYPHS['failed']} {count(errors, 'error')}", "bad")
+        words = Text(f"{STATE_GLYPHS['failed']} {counted(errors, 'error')}", "bad")
     if warnings := len(found) - errors:
-        return Text.assemble(words, (f"  ! {count(warnings, 'warning')}", "warn"))
+        return Text.assemble(words, (f"  ! {counted(warnings, 'warning')}", "warn"))
     return words
 
 
@@ -142,7 +142,7 @@ class TemplateTree(GraphTree):
         waiting = "The graph appears once the errors are fixed." if sketch.errors else ""
         self.empty_text = f"No {noun}s yet. {key_hint(how)} adds one." if drawn else waiting
         stale = Text("out of date" if drawn and sketch.parts is None else "", "warn")
-        set_title(self, count(len(self.tree_layout.order), noun) if drawn else "Graph", stale)
+        set_title(self, counted(len(self.tree_layout.order), noun) if drawn else "Graph", stale)
         self.refresh()
 
     def _resource_of(self, item: EditorProblem) -> str | None:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from rich.text import Text
 from textual.containers import Vertical
 
-from stackview.engine import Outcome, PropertyField, ResourceForm
+from stackview.engine import Outcome, PropertyField, ResourceForm, counted
 
 from ... import render
 from ...actions import key_hint, no_match_text, shared
@@ -15,7 +15,7 @@ from ...widgets.drawing import align_ends, cell_width, set_title
 from ...widgets.form_fields import on_one_line
 from ...widgets.row_list import RowList
 from ...widgets.text_viewer import TextViewer
-from ...wording import clean, count
+from ...wording import clean
 
 FieldPath = tuple[str | int, ...]
 _OUTCOMES = {"update": ("~", "ok"), "replace": ("±", "bad"), "refuse": ("!", "bad")}
@@ -124,7 +124,7 @@ class FieldList(RowList[FieldPath]):
             return Text(f"{key_hint('pane.choose')} adds {what}", "accent")
         if is_unfolded:
             return Text(
-                count(len(field.children), field.grows_by) if field.grows_by else "", "muted"
+                counted(len(field.children), field.grows_by) if field.grows_by else "", "muted"
             )
         if field.is_set:
             return Text(clean(on_one_line(field.text[:300])), "needs" if field.is_call else "")

@@ -10,13 +10,14 @@ from stackview.engine import (
     FleetView,
     HostMap,
     ProviderRow,
+    counted,
     describe_allocation,
     describe_amounts,
 )
 
 from ...host_map import guest_marks
 from ...widgets.text_viewer import LabelledLine
-from ...wording import clean, count, format_place, unset_allocation_command
+from ...wording import clean, format_place, unset_allocation_command
 from .answer_pane import Answer, AnswerRow
 from .display import row_notes
 from .gauges import describe_gauge, short_label
@@ -47,7 +48,7 @@ def unknown_lines(reasons: Iterable[str]) -> list[Text]:
     unique = list(dict.fromkeys(reasons))
     lines = [Text(f"  {clean(reason)}", "warn") for reason in unique[:_MOST_NAMED]]
     more = len(unique) - len(lines)
-    return lines + [Text(f"  and {count(more, 'more reason')}", "warn")] * bool(more)
+    return lines + [Text(f"  and {counted(more, 'more reason')}", "warn")] * bool(more)
 
 
 def _cpus_first(resource_class: str) -> tuple[bool, bool]:
@@ -171,7 +172,7 @@ def headroom(view: FleetView) -> Answer:
     entries = []
     for room in view.headroom():
         flavor = view.flavors[room.flavor]
-        size = f"{count(flavor.vcpus, 'CPU')}, {_amounts({'MEMORY_MB': flavor.ram})}"
+        size = f"{counted(flavor.vcpus, 'CPU')}, {_amounts({'MEMORY_MB': flavor.ram})}"
         cells = (
             room.flavor,
             room.count_text,
@@ -235,7 +236,7 @@ def audit(view: FleetView) -> Answer:
         cells = (finding.kind, info.label if info else finding.subject, finding.detail)
         note = f"{finding.subject}: {finding.detail}{advice}"
         entries.append(AnswerRow(str(number), cells, note, provider=where, resource=owner))
-    line = verdict_line("no-fit", count(len(entries), "finding"))
+    line = verdict_line("no-fit", counted(len(entries), "finding"))
     if not entries:
         line = verdict_line("fits", "No inconsistent allocations found.")
     return Answer("Audit", [line], ("FINDING", "SUBJECT", "DETAIL"), entries, "goes to it")

@@ -12,6 +12,7 @@ from stackview.engine import (
     PlannedChange,
     StackviewError,
     Trial,
+    counted,
     describe_allocation,
     describe_amount,
     describe_claim,
@@ -19,7 +20,7 @@ from stackview.engine import (
 
 from ...actions import key_hint
 from ...widgets.text_viewer import LabelledLine
-from ...wording import clean, count
+from ...wording import clean
 from .answer_pane import Answer
 from .answers import unknown_lines, verdict_line
 from .fit_question import (
@@ -126,7 +127,7 @@ def _explained(view: FleetView, asked: FitQuestion) -> Answer:
     verb = "might" if trial.unknown else "would"
     if asked.wanted > 1 and planned:
         roots = sorted({view.fleet.providers[name].root for name in planned.amounts})
-        hosts = ", ".join(roots) if len(roots) <= _MOST_COMPARED else count(len(roots), "host")
+        hosts = ", ".join(roots) if len(roots) <= _MOST_COMPARED else counted(len(roots), "host")
         lines.append(Text(f"They {verb} go on {hosts}.", "muted"))
     elif answer.example:
         parts = [
@@ -146,7 +147,7 @@ def _reasons(answer: FitAnswer) -> Iterator[Text]:
     """Yield how many hosts each rule removed, and what the nearest misses lack."""
     explanation = answer.explanation
     yield Text()
-    yield Text(f"{count(explanation.hosts, 'host')}, as they are now".upper(), "muted.bold")
+    yield Text(f"{counted(explanation.hosts, 'host')}, as they are now".upper(), "muted.bold")
     width = len(f"{explanation.hosts:,}")
     counts = [(explanation.fitting, "bold", "✔", "can take one")] * bool(
         explanation.fitting or not explanation.unknown

@@ -7,14 +7,14 @@ from typing import TYPE_CHECKING, Any
 
 from rich.text import Text
 
-from stackview.engine import Capacity, Detail, FleetView, ProviderRow
+from stackview.engine import Capacity, Detail, FleetView, ProviderRow, counted
 
 from ...actions import Action, declare, key_hint, shared
 from ...debouncer import Debouncer
 from ...widgets.cached_border import Frame
 from ...widgets.drawing import set_title
 from ...widgets.text_viewer import TextViewer
-from ...wording import clean, count, format_duration
+from ...wording import clean, format_duration
 from ..dialogs import Option, Pick
 from ..page import Page
 from .display import DisplayLoader, FleetDisplay, PlanSpan, ViewOptions
@@ -400,10 +400,10 @@ class FleetPane:
 
 def _host_count(display: FleetDisplay, domain: str) -> str:
     """Say how many hosts and cells there are, or how many hosts pass the filter."""
-    hosts = count(display.host_count, "host") + domain
+    hosts = counted(display.host_count, "host") + domain
     if display.options.text:
         return f"{len(display.tiles):,} of {hosts}"
-    return hosts + f", {count(display.cell_count, 'NUMA cell')}" * bool(display.cell_count)
+    return hosts + f", {counted(display.cell_count, 'NUMA cell')}" * bool(display.cell_count)
 
 
 def _legend(display: FleetDisplay) -> list[str]:
@@ -419,5 +419,5 @@ def _remote_title(source: str, view: FleetView, error: str) -> Text:
     if error := error or clean(view.coverage.error):
         return Text.assemble((f"{age} ✖ {error} · ", "warn"), source)
     unread = len(view.coverage.unread.get("usage", ()))
-    left = f" · {count(unread, 'provider')} not read yet" * bool(unread)
+    left = f" · {counted(unread, 'provider')} not read yet" * bool(unread)
     return Text.assemble((age, "ok"), (left, "busy"), f" · {source}")

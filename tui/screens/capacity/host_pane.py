@@ -5,7 +5,7 @@ from functools import partial
 
 from rich.text import Text
 
-from stackview.engine import HostMap
+from stackview.engine import HostMap, counted
 
 from ...actions import Action, declare, key_hint
 from ...host_map import legend
@@ -13,7 +13,7 @@ from ...widgets.cached_border import Frame
 from ...widgets.drawing import set_title
 from ...widgets.host_grid import HostGrid, line_text
 from ...widgets.text_viewer import TextViewer
-from ...wording import clean, count, why_no_cells
+from ...wording import clean, why_no_cells
 from ..page import Page
 from .answer_pane import AnswerPane
 from .display import FleetDisplay
@@ -102,7 +102,7 @@ class HostPane:
         why = why_no_cells(host)
         self._why.display = bool(why)
         self._why.show([Text(why, "warn")])
-        cells = f" · {count(len(host.cells), 'NUMA cell')}" * bool(host.cells)
+        cells = f" · {counted(len(host.cells), 'NUMA cell')}" * bool(host.cells)
         source = f" · {clean(display.view.source)}"
         title = Text.assemble("Host map of ", (clean(host.host), "bold"), cells, source)
         set_title(self.frame, title, line_text(legend(host)))

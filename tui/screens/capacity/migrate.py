@@ -9,10 +9,11 @@ from typing import TYPE_CHECKING
 from rich.text import Text
 
 from stackview import engine
+from stackview.engine import counted
 
 from ...actions import Action, declare
 from ...tabs import TABS
-from ...wording import clean, count, format_place
+from ...wording import clean, format_place
 from ..dialogs import Confirm
 from ..page import Page
 from .questions import Questions
@@ -40,7 +41,7 @@ class ConfirmMigrations(Confirm):
 
 
 def _guests(moves: Sequence[Move]) -> str:
-    return count(len({move.consumer for move in moves}), "guest")
+    return counted(len({move.consumer for move in moves}), "guest")
 
 
 class MigrateKey:

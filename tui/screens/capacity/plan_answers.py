@@ -15,13 +15,14 @@ from stackview.engine import (
     Capacity,
     FleetView,
     SearchControl,
+    counted,
     describe_allocation,
     describe_amount,
     describe_claim,
     join_names,
 )
 
-from ...wording import clean, count, format_place
+from ...wording import clean, format_place
 from .answer_pane import Answer, AnswerRow
 from .answers import owner_of, unknown_lines, verdict_line
 from .display import PlanSpan
@@ -110,7 +111,7 @@ def drain(
         words = "unknown whether all can be migrated"
         words += f": {moved:,} of {len(own):,} can" * bool(moved)
     if result.room_moves:
-        words += f", with {count(result.room_moves, 'more migration')} to make room"
+        words += f", with {counted(result.room_moves, 'more migration')} to make room"
     lines = _lines(result.verdict, words, (*result.reasons, *result.unknown), result.notes)
     stuck = [_stuck_row(view, move) for move in result.moves if move.target is None]
     return _plan_answer(f"What if: drain {_named(places)}", lines, view, result.plan, stuck)
@@ -201,9 +202,9 @@ def _with_batches(
     done = 0
     for number, batch in enumerate(batches, 1):
         name, moves = f"batch {number}", len(batch.moves)
-        note = f"{count(moves, 'migration')}, and then maintain {', '.join(batch.hosts)}."
+        note = f"{counted(moves, 'migration')}, and then maintain {', '.join(batch.hosts)}."
         drawn = span(done, done + moves, f"{name} of {len(batches)}")
-        cells = ("", name, count(len(batch.hosts), "host"), "")
+        cells = ("", name, counted(len(batch.hosts), "host"), "")
         yield AnswerRow(name, cells, note, "bold", batch.hosts[0], span=drawn)
         yield from (next(steps) for _ in batch.moves)
         done += moves

@@ -13,10 +13,11 @@ from stackview.engine import (
     Capacity,
     FleetView,
     SearchControl,
+    counted,
     join_names,
 )
 
-from ...wording import clean, count
+from ...wording import clean
 from .answer_pane import Answer, AnswerRow
 from .answers import verdict_line
 
@@ -55,7 +56,7 @@ def _rows(place: engine.Outage, in_full: bool) -> Iterator[AnswerRow]:
         "no-fit": (f"✖ {len(place.stuck):,} cannot", "bad"),
         "unknown": ("? unknown", "warn"),
     }[place.verdict]
-    notes = [count(len(place.hosts), "host")] * (place.kind != "host") + list(place.unknown)
+    notes = [counted(len(place.hosts), "host")] * (place.kind != "host") + list(place.unknown)
     notes += [f"stacks affected: {join_names(place.stacks, _MOST_NAMED)}"] * bool(place.stacks)
     key, cells = f"{place.kind} {place.name}", (place.label, f"{place.guests:,}", outcome)
     yield AnswerRow(key, cells, "; ".join(notes), tone, place.hosts[0])

@@ -5,7 +5,7 @@ from datetime import datetime
 
 from rich.text import Text
 
-from stackview.engine import HeatReadStatus, Resource, ResourceDetail, Stack, StackSummary
+from stackview.engine import HeatReadStatus, Resource, ResourceDetail, Stack, StackSummary, counted
 
 from ... import render, stack_status
 from ...actions import key_hint, named_hint
@@ -14,7 +14,7 @@ from ...render import field_lines, heading
 from ...stack_reader import is_live
 from ...widgets.bars import progress_bar
 from ...widgets.resource_tree import ResourceTree
-from ...wording import clean, count
+from ...wording import clean
 
 _GUEST_LINES = 100
 ARROW_LEGEND = Text.assemble(("↑ what the selection uses", "needs"), ("  ↓ what uses it", "needed"))
@@ -170,7 +170,7 @@ def resource_lines(
     if resource.reason and resource.reason not in (resource.summary, "; ".join(resource.additions)):
         yield Text(clean(resource.reason, lines=True), render.status_style(resource.status))
     if resource.drift:
-        yield from heading(f"Drift in {count(len(resource.drift), 'value')}")
+        yield from heading(f"Drift in {counted(len(resource.drift), 'value')}")
         yield Text("- as recorded, + as the cloud has it", "muted")
         yield from render.diff_lines(resource.drift)
     if resource.damage and resource.damage != resource.reason:
@@ -215,7 +215,7 @@ def resource_lines(
             yield from heading(title)
             if earlier := max(len(lines) - _GUEST_LINES, 0):
                 where = "which the shell command `stackview show` prints"
-                yield Text(f"… {count(earlier, 'earlier line')}, {where}", "muted")
+                yield Text(f"… {counted(earlier, 'earlier line')}, {where}", "muted")
             yield from map(Text, lines[earlier:])
         yield from section("Properties", render.drop_empty(detail.properties))
         yield from section("Attributes", render.drop_empty(attributes))

@@ -4,9 +4,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from stackview.engine import counted
+
 from ...actions import Action, declare
 from ...background import JobRunner
-from ...wording import count
 
 if TYPE_CHECKING:
     from stackview.engine import ImportPlan
@@ -31,5 +32,5 @@ class ImportActions:
         self.jobs.app.push_screen(ImportPage(self._imported, stack))
 
     def _imported(self, plan: "ImportPlan") -> None:
-        self.jobs.app.show_toast(f"Imported {count(len(plan.resources), 'resource')}")
+        self.jobs.app.show_toast(f"Imported {counted(len(plan.resources), 'resource')}")
         self.show_stack(plan.stack)

@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING
 
 from rich.text import Text
 
-from stackview.engine import Refused
+from stackview.engine import Refused, counted
 
 from ... import render
 from ...actions import Action, declare, key_hint
 from ...project_wording import repair_in_words
-from ...wording import clean, count, describe_failure
+from ...wording import clean, describe_failure
 from ..dialogs import Notice
 from .selection import SelectionActions, command_only
 
@@ -107,7 +107,7 @@ class ProjectActions(SelectionActions):
             sound += operation.succeeded
         return [
             *lines,
-            Text(f"✔ No drift in {count(sound, 'other stack' if lines else 'stack')}.", "ok"),
+            Text(f"✔ No drift in {counted(sound, 'other stack' if lines else 'stack')}.", "ok"),
         ]
 
     def can_drift(self) -> bool:
