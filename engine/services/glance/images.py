@@ -17,7 +17,7 @@ WEB_DOWNLOAD = "web-download"
 _IMPORT_TASK = "os_glance_import_task"
 # An older Glance has no such property, and leaves an image queued until the download begins.
 # This many polls take at least half a minute.
-_POLLS_UNTIL_BEGUN = 28
+_MAX_IDLE_POLLS = 28
 _STATUS = Status(["saving", "queued", "uploading", "importing"], ["killed"], deleting=["deleted"])
 _REMOVABLE = ("architecture", "kernel_id", "os_distro", "os_version", "ramdisk_id")
 
@@ -96,19 +96,26 @@ class WebImage(ObjectType):
         id, pauses, idle_polls = str(step.id), step.pauses(), None
         while item and _STATUS.is_pending(item):
             if item["status"] != "queued" or item.get(_IMPORT_TASK):
-                idle_polls = idle_polls if idle_polls is None else _POLLS_UNTIL_BEGUN
+                idle_polls = idle_polls if idle_polls is None else _MAX_IDLE_POLLS
             elif idle_polls is None:
                 arguments = {"location": step.properties["location"]}
                 await step.call(step.cloud.act, self.kind, id, "download", arguments)
                 idle_polls = 0
-            elif idle_polls >= _POLLS_UNTIL_BEGUN or "fault" in item:
+            elif idle_polls >= _MAX_IDLE_POLLS or "fault" in item:
                 reason = item.get("fault", {}).get("message", "Glance gives no reason")
                 raise CloudError(f"image {id} could not be downloaded: {reason}")
             else:
                 idle_polls += 1
             await step.sleep(next(pauses))
             item = await step.call(step.cloud.read, self.kind, id)
-        await step.wait_ready(self.kind, item or id)
+        item = await step.wait_ready(self.kind, item or id)
+        # The image is active a moment before the import ends. If Glance's worker dies in that
+        # moment, the import never ends, but the image is still good.
+        for _ in range(_MAX_IDLE_POLLS):
+            if not item.get(_IMPORT_TASK):
+                break
+            await step.sleep(next(pauses))
+            item = await step.wait_ready(self.kind, id)
 
     async def update(self, step: Step) -> None:
         id, given = str(step.id), step.properties

@@ -176,6 +176,10 @@ def test_heat_and_stackview_make_the_same(real, real_services, leak_check, resou
     stack = HeatStack(real_services, template)
     try:
         stack.wait_for("CREATE_COMPLETE")
+        if image := stack.ids().get("WebImage"):
+            # Heat is done once the image is active, which is a moment before its import ends.
+            cloud = real.behind_its_back
+            real.until(lambda: "os_glance_import_task" not in cloud.read("glance.image", image))
         theirs = observe(real, resources, stack.ids(), stack.outputs(), older)
     finally:
         stack.delete()

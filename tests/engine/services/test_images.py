@@ -4,6 +4,8 @@ import pytest
 from bench import change_of, hot, resource, server
 from image_server import served_image
 
+from stackview.engine.clouds.simulated.cloud import LocalCloud
+
 
 def image(location="https://images.invalid/a.raw", **properties):
     formats = {"container_format": "bare", "disk_format": "raw"}
@@ -23,6 +25,21 @@ def test_a_server_is_placed_by_the_properties_of_a_new_image(bench):
     plan = bench.engine.preview_delete("s")
     assert "data-loss" in change_of(plan, "image").effects
     assert plan.fit.verdict == "no-fit" and "is protected" in plan.fit.reasons[0]
+
+
+def test_an_image_is_complete_only_once_its_import_has_ended(bench, monkeypatch):
+    read, left = LocalCloud.read, ["task"] * 5
+
+    def read_while_importing(cloud, kind, id):
+        item = read(cloud, kind, id)
+        if item and item["status"] == "active" and left:
+            return item | {"os_glance_import_task": left.pop()}
+        return item
+
+    plan = bench.preview(hot({"image": image()}))
+    monkeypatch.setattr(LocalCloud, "read", read_while_importing)
+    bench.complete(plan)
+    assert not left
 
 
 @pytest.mark.peer
