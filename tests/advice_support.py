@@ -8,9 +8,10 @@ from dataclasses import replace
 from placement_support import GIB, fleet_of
 
 from stackview.engine.capacity.view import FleetView
-from stackview.engine.placement import DeviceAlias, Flavor, Guest, Scheduler, SchedulerConfig
+from stackview.engine.placement import DeviceAlias, Flavor, Guest, SchedulerConfig
 from stackview.engine.placement.consumers import DECLARED, ConsumerInfo
 from stackview.engine.placement.moving_guests import guest_to_move
+from stackview.engine.placement.scheduler import Scheduler
 
 PINNED = {"hw:cpu_policy": "dedicated"}
 FAMILIES = ("flat", "nested", "pins", "pages", "devices", "groups", "zones", "mixed")

@@ -5,11 +5,13 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from ..capacity.view import FleetView
-from ..placement import Allocation, Fleet, Guest, HostFit, NoHost, Policy, Scheduler
+from ..placement import Allocation, Fleet, Guest, Policy
 from ..placement.consumers import DECLARED, GONE, ConsumerInfo
+from ..placement.fitting import HostFit
 from ..placement.moving_guests import guest_to_move
 from ..placement.names import DISK, MEMORY, VOLUME_TRAIT, ZONE_PREFIX
-from ..placement.rejections import Explanation
+from ..placement.rejections import Explanation, NoHost
+from ..placement.scheduler import Scheduler
 from .cold import cold_reason, why_immovable
 from .goal import Goal
 from .moves import Move

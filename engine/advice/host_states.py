@@ -4,7 +4,8 @@ from collections import Counter
 from collections.abc import Hashable, Iterator, Mapping
 from dataclasses import dataclass, field
 
-from ..placement import Fleet, Scheduler
+from ..placement import Fleet
+from ..placement.scheduler import Scheduler
 from .problem import Kind, MovableGuest, MoveProblem
 
 

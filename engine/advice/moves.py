@@ -6,7 +6,8 @@ from typing import Literal, TypeAlias
 
 from ..capacity.planned import PlannedChange
 from ..model.plurals import counted
-from ..placement import Fleet, HostFit, describe_amount
+from ..placement import Fleet, describe_amount
+from ..placement.fitting import HostFit
 from ..placement.names import MEMORY
 
 PlanVerdict: TypeAlias = Literal["fits", "after-moves", "no-fit", "unknown"]

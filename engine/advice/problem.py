@@ -8,9 +8,9 @@ from itertools import islice
 from typing import NamedTuple
 
 from ..capacity.view import FleetView
-from ..placement import Guest, HostFit
+from ..placement import Guest
 from ..placement.consumers import DECLARED, ConsumerInfo
-from ..placement.fitting import HostFitter
+from ..placement.fitting import HostFit, HostFitter
 from ..placement.moving_guests import guest_to_move
 from ..placement.names import DISK, MEMORY, VOLUME_TRAIT, ZONE_PREFIX
 from ..placement.rejections import Rejection

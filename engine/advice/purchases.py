@@ -6,9 +6,10 @@ from itertools import chain
 from math import ceil
 
 from ..capacity.view import FleetView
-from ..placement import Fleet, Scheduler
+from ..placement import Fleet
 from ..placement.layout import HostTree
 from ..placement.names import MEMORY, PCPU, VCPU, ZONE_PREFIX
+from ..placement.scheduler import Scheduler
 from .control import SearchControl, SearchStopped
 from .demands import amount_in, free_amounts
 from .goal import Goal, NewServer

@@ -5,7 +5,8 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import NamedTuple
 
-from ..placement import HostFit, Scheduler
+from ..placement.fitting import HostFit
+from ..placement.scheduler import Scheduler
 from .cold import cold_reason
 from .moves import Boot, Move
 from .problem import Cost, Kind, MovableGuest, MoveProblem

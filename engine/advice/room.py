@@ -7,7 +7,8 @@ from dataclasses import replace
 from ..capacity.view import FleetView
 from ..model.errors import NotFound, Refused, did_you_mean
 from ..model.plan import Plan
-from ..placement import NoHost, Scheduler
+from ..placement.rejections import NoHost
+from ..placement.scheduler import Scheduler
 from ..placement.trial import MAX_TRIAL_COUNT
 from .control import SearchControl
 from .evacuator import unlisted_guests

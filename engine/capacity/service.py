@@ -15,9 +15,10 @@ from ..language.files import read_text
 from ..model.cloud_binding import CloudBinding
 from ..model.errors import InvalidInput, Location, Problem, Refused, StalePlan
 from ..model.values import MASK, has_secret
-from ..placement import Allocation, Fleet, GuestPort, HostFit, edits, scheduling_properties
+from ..placement import Allocation, Fleet, GuestPort, edits, scheduling_properties
 from ..placement.consumers import ConsumerInfo, declared_consumer
 from ..placement.edits import ProviderEdit
+from ..placement.fitting import HostFit
 from ..placement.validation import check_name
 from .changes import describe_changes, over_capacity_warnings
 from .coverage import Detail, detail_needed_for

@@ -84,13 +84,17 @@ class TreeSums:
         allocated: dict[str, dict[str, int]] = {cls: {} for cls in fleet.layout.classes}
         excess: dict[str, dict[str, int]] = {cls: {} for cls in fleet.layout.classes}
         providers, available = fleet.providers, fleet.available
-        for name in dict.fromkeys(name for held in fleet.allocations.values() for name in held):
-            root, inventories = providers[name].root, providers[name].inventories
-            for cls, free in available[name].items():
-                used = inventories[cls].capacity - free
-                allocated[cls][root] = allocated[cls].get(root, 0) + used
-                if free < 0:
-                    excess[cls][root] = excess[cls].get(root, 0) - free
+        overfull = set()
+        for held in fleet.allocations.values():
+            for name, amounts in held.items():
+                root, free = providers[name].root, available[name]
+                for cls, amount in amounts.items():
+                    by_root = allocated[cls]
+                    by_root[root] = by_root.get(root, 0) + amount
+                    if free[cls] < 0:
+                        overfull.add((root, name, cls))
+        for root, name, cls in overfull:
+            excess[cls][root] = excess[cls].get(root, 0) - available[name][cls]
         return allocated, excess
 
 

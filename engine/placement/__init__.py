@@ -1,4 +1,7 @@
-"""A model of Placement's providers and allocations, and of how Nova fits servers on them."""
+"""A model of Placement's providers and allocations, and of how Nova fits servers on them.
+
+The scheduler is imported from its own modules, so that showing a fleet need not load it.
+"""
 
 from ..model.cpu_sets import CpuMask as CpuMask
 from ..model.cpu_sets import cpu_mask as cpu_mask
@@ -12,7 +15,6 @@ from .cells import CellUsage as CellUsage
 from .cells import HostClaim as HostClaim
 from .cells import PagePool as PagePool
 from .devices import GuestPort as GuestPort
-from .fitting import HostFit as HostFit
 from .flavors import Flavor as Flavor
 from .fleet import Fleet as Fleet
 from .fleet import host_and_cells as host_and_cells
@@ -26,13 +28,10 @@ from .hosts import DeviceAlias as DeviceAlias
 from .hosts import DevicePool as DevicePool
 from .hosts import HostFacts as HostFacts
 from .hosts import SchedulerConfig as SchedulerConfig
-from .packing import could_pack as could_pack
 from .provider_fit import Policy as Policy
 from .providers import Allocation as Allocation
 from .providers import Inventory as Inventory
 from .providers import Provider as Provider
 from .providers import describe_amount as describe_amount
 from .providers import describe_amounts as describe_amounts
-from .rejections import NoHost as NoHost
 from .requests import check_flavor as check_flavor
-from .scheduler import Scheduler as Scheduler

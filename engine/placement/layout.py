@@ -6,6 +6,7 @@ Claims do not change them, so copies of a fleet share them.
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from functools import cached_property, lru_cache
+from operator import attrgetter
 
 from ..model.gc_pause import gc_paused
 from .hosts import HostFacts
@@ -97,41 +98,37 @@ class Layout:
     def __init__(self, providers: Mapping[str, Provider]) -> None:
         self._providers = dict(providers)
         self.children: dict[str, list[Provider]] = {}
-        self.classes: set[str] = set()
-        self.traits: set[str] = set()
+        everyone, roots = providers.values(), []
+        for provider in everyone:
+            if (parent := provider.parent) is None:
+                roots.append(provider)
+            elif parent in self.children:
+                self.children[parent].append(provider)
+            else:
+                self.children[parent] = [provider]
+        self.classes: set[str] = set().union(*map(attrgetter("inventories"), everyone))
+        self.traits: set[str] = set().union(*set(map(attrgetter("traits"), everyone)))
+        self.page_sizes = frozenset(filter(None, map(page_size_of, self.classes)))
+        disks = [one for one in everyone if DISK in one.inventories] if DISK in self.classes else []
+        self.volume_stores = [one for one in disks if VOLUME_TRAIT in one.traits]
+        self.counts_disk = len(disks) > len(self.volume_stores)
         self.sharing: set[str] = set()
-        self.volume_stores: list[Provider] = []
-        self.counts_disk = False
         sharers: dict[str, list[Provider]] = defaultdict(list)
-        for provider in providers.values():
-            if provider.parent is not None:
-                self.children.setdefault(provider.parent, []).append(provider)
-            self.classes.update(provider.inventories)
-            self.traits.update(provider.traits)
+        for provider in everyone if SHARING_TRAIT in self.traits else ():
             if SHARING_TRAIT in provider.traits:
                 self.sharing.add(provider.name)
                 for aggregate in provider.aggregates:
                     sharers[aggregate].append(provider)
-            if DISK in provider.inventories:
-                if VOLUME_TRAIT in provider.traits:
-                    self.volume_stores.append(provider)
-                else:
-                    self.counts_disk = True
-        self.page_sizes = frozenset(filter(None, map(page_size_of, self.classes)))
-        self.trees = {
-            name: self._tree(root, sharers)
-            for name, root in providers.items()
-            if root.parent is None
-        }
+        self.trees = {root.name: self._tree(root, sharers) for root in roots}
         self.hosts = {name: tree for name, tree in self.trees.items() if _runs_servers(tree)}
 
     def subtree(self, top: Provider) -> list[Provider]:
         """Return a provider and all its descendants, parents first."""
-        found, pending = [], [top]
+        found, pending, children = [], [top], self.children
         while pending:
-            found.append(pending.pop())
-            if children := self.children.get(found[-1].name):
-                pending += children[::-1]
+            found.append(provider := pending.pop())
+            if provider.name in children:
+                pending += reversed(children[provider.name])
         return found
 
     def lineage(self, name: str) -> list[str]:

@@ -9,17 +9,12 @@ from ..clouds import CapacitySnapshot
 from ..model.fit import Placement
 from ..model.interruption import stop_if_unwanted
 from ..model.values import Unknown, Value
-from ..placement import (
-    Guest,
-    GuestPort,
-    HostClaim,
-    HostFit,
-    NoHost,
-    Scheduler,
-    could_pack,
-    server_requests,
-)
+from ..placement import Guest, GuestPort, HostClaim, server_requests
+from ..placement.fitting import HostFit
 from ..placement.fleet_additions import without_port_devices
+from ..placement.packing import could_pack
+from ..placement.rejections import NoHost
+from ..placement.scheduler import Scheduler
 from ..resources.contract import PlanContext
 from ..resources.demand import Demand, HostNeeds
 

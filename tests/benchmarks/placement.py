@@ -25,8 +25,9 @@ from placement_support import flavor, fleet_of, gpu_host, gpu_query, host, real_
 
 from stackview.engine import SearchControl, check_resilience
 from stackview.engine.capacity.view import FleetView
-from stackview.engine.placement import Guest, Scheduler, cpu_numbers
+from stackview.engine.placement import Guest, cpu_numbers
 from stackview.engine.placement.fitting import HostFitter
+from stackview.engine.placement.scheduler import Scheduler
 
 QUERY = "resources=DISK_GB:20&resources1=VCPU:4,MEMORY_MB:8192"
 TIMEOUT_SECONDS = 60

@@ -5,15 +5,8 @@ from contextlib import suppress
 from dataclasses import replace
 
 from ...model.errors import NoFit
-from ...placement import (
-    Fleet,
-    Guest,
-    HostClaim,
-    Scheduler,
-    check_guest,
-    host_and_cells,
-    wants_cells,
-)
+from ...placement import Fleet, Guest, HostClaim, check_guest, host_and_cells, wants_cells
+from ...placement.scheduler import Scheduler
 
 
 def carry_claims(

@@ -7,14 +7,8 @@ from uuid import uuid4
 
 from sqlalchemy import Connection, Table, bindparam, select
 
-from ...placement import (
-    Allocation,
-    Fleet,
-    HostClaim,
-    Policy,
-    Provider,
-    Scheduler,
-)
+from ...placement import Allocation, Fleet, HostClaim, Policy, Provider
+from ...placement.scheduler import Scheduler
 from . import ledger_tables as tables
 from .stored_fleet import StoredFleet
 

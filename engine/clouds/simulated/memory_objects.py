@@ -9,7 +9,8 @@ from itertools import count
 from typing import Any, NamedTuple
 
 from ...model.errors import CloudError, NoFit
-from ...placement import Allocation, Fleet, HostClaim, Scheduler
+from ...placement import Allocation, Fleet, HostClaim
+from ...placement.scheduler import Scheduler
 from ..assumptions import assumed_object
 from ..contract import CloudObject, Fields, Quota
 from ..kinds import kind_key

@@ -11,7 +11,8 @@ from typing import Any
 from ...model.clock import is_due_within
 from ...model.errors import CloudError
 from ...model.storable import to_storable_text
-from ...placement import Allocation, Fleet, HostClaim, Scheduler
+from ...placement import Allocation, Fleet, HostClaim
+from ...placement.scheduler import Scheduler
 from ..contract import CloudObject, Fields, Quota
 from ..kinds import describe, in_words
 

@@ -19,7 +19,8 @@ from sqlalchemy import (
 )
 
 from ...model.storable import to_storable_text
-from ...placement import Allocation, Fleet, HostClaim, Scheduler
+from ...placement import Allocation, Fleet, HostClaim
+from ...placement.scheduler import Scheduler
 from ..assumptions import assumed_object
 from ..contract import CloudObject
 from ..kinds import kind_key

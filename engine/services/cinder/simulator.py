@@ -11,8 +11,8 @@ from ...clouds.simulated.sealing import OUTLINE
 from ...clouds.simulated.simulator import Simulator
 from ...model.errors import CloudError
 from ...model.fit import Placement
-from ...placement import NoHost
 from ...placement.consumers import ConsumerInfo
+from ...placement.rejections import NoHost
 from ...placement.server_requests import has_room
 from .volume import SOURCES
 from .volume_types import ENCRYPTION

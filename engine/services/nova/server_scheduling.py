@@ -6,7 +6,9 @@ from dataclasses import replace
 from ...clouds import CloudObject
 from ...clouds.server_needs import NeedsReader
 from ...model.errors import CloudError
-from ...placement import Guest, NoHost, Scheduler, server_requests
+from ...placement import Guest, server_requests
+from ...placement.rejections import NoHost
+from ...placement.scheduler import Scheduler
 from ...resources.property_values import map_entries
 from ...resources.step import Step
 from .server_volumes import block_devices

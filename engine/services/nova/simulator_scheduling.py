@@ -10,17 +10,11 @@ from ...clouds.simulated.objects import ObjectStore
 from ...clouds.simulated.stack_aggregates import with_stack_aggregates
 from ...model.errors import CloudError, NoFit
 from ...model.fit import Placement
-from ...placement import (
-    Fleet,
-    Guest,
-    HostFit,
-    NoHost,
-    Scheduler,
-    check_guest,
-    same_topology,
-    server_requests,
-)
+from ...placement import Fleet, Guest, check_guest, same_topology, server_requests
+from ...placement.fitting import HostFit
 from ...placement.fleet_additions import without_port_devices
+from ...placement.rejections import NoHost
+from ...placement.scheduler import Scheduler
 from . import simulator_groups
 from .stored_needs import IMAGE, simulated_guest, store_ports, stored_ports
 

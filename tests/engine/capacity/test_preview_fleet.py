@@ -3,7 +3,8 @@
 import re
 from collections import Counter
 
-from stackview.engine.placement import Flavor, Guest, Scheduler
+from stackview.engine.placement import Flavor, Guest
+from stackview.engine.placement.scheduler import Scheduler
 
 HOSTS = [f"h{n}" for n in range(500)]
 

@@ -8,7 +8,8 @@ from placement_support import GIB, flavor, fleet_of, host
 
 from stackview.engine import Capacity
 from stackview.engine.capacity.view import FleetView
-from stackview.engine.placement import Guest, Scheduler
+from stackview.engine.placement import Guest
+from stackview.engine.placement.scheduler import Scheduler
 
 POOL = "CUSTOM_HUGE_PAGES_1048576K"
 CAPABILITIES = """

@@ -13,11 +13,8 @@ from stackview.engine.model.errors import Location, NoFit
 from stackview.engine.placement import (
     Guest,
     GuestPort,
-    NoHost,
-    Scheduler,
     check_flavor,
     check_guest,
-    could_pack,
     format_cpus,
     same_topology,
     scheduling_properties,
@@ -26,6 +23,9 @@ from stackview.engine.placement.consumers import ConsumerInfo
 from stackview.engine.placement.edits import ProviderEdit, edit_provider
 from stackview.engine.placement.fleet_file import read_fleet
 from stackview.engine.placement.headroom import count_headroom
+from stackview.engine.placement.packing import could_pack
+from stackview.engine.placement.rejections import NoHost
+from stackview.engine.placement.scheduler import Scheduler
 
 PINNED = {"hw:cpu_policy": "dedicated"}
 GPU = {"pci_passthrough:alias": "gpu:1"}

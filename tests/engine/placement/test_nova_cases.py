@@ -13,8 +13,9 @@ import pytest
 from stackview.engine import Capacity, Refused
 from stackview.engine.capacity.view import FleetView
 from stackview.engine.model.errors import Location
-from stackview.engine.placement import Flavor, Guest, GuestPort, Scheduler, scheduling_properties
+from stackview.engine.placement import Flavor, Guest, GuestPort, scheduling_properties
 from stackview.engine.placement.fleet_file import read_fleet
+from stackview.engine.placement.scheduler import Scheduler
 
 FLEETS = lzma.decompress(Path(__file__).with_name("nova_cases.jsonl.xz").read_bytes()).splitlines()
 

@@ -7,18 +7,12 @@ from itertools import combinations
 import pytest
 from placement_support import GIB, flavor, fleet_of, gpu_host, host
 
-from stackview.engine.placement import (
-    Flavor,
-    Guest,
-    HostFit,
-    NoHost,
-    Scheduler,
-    check_flavor,
-    could_pack,
-    zones,
-)
+from stackview.engine.placement import Flavor, Guest, check_flavor, zones
 from stackview.engine.placement.counting import count_fitting
-from stackview.engine.placement.fitting import HostFitter
+from stackview.engine.placement.fitting import HostFit, HostFitter
+from stackview.engine.placement.packing import could_pack
+from stackview.engine.placement.rejections import NoHost
+from stackview.engine.placement.scheduler import Scheduler
 
 PINNED = {"hw:cpu_policy": "dedicated"}
 POOL = {"name": "pool", "traits": ["MISC_SHARES_VIA_AGGREGATE"], "aggregates": ["san"]}
