@@ -57,6 +57,9 @@ def test_an_apply_imports_only_what_its_file_needs(bench):
     bench.engine.cloud_objects()  # The first use of the local cloud reads its file.
     template = bench.write("values.yaml", hot({"a": probe()}))
     assert not imported_by(COMMAND, "create", "s", "-t", template, "--yes") & NEVER_NEEDED
+    template = bench.write("server.yaml", hot({"web": server()}))
+    unused = {"cryptography", "stackview.engine.capacity.view"}
+    assert not imported_by(COMMAND, "create", "web", "-t", template, "--yes") & unused
     manifest = bench.write("tasks.yaml", {"tasks": [shell("true")]})
     unused = {*NEVER_NEEDED, "stackview.engine.placement"}
     assert not imported_by(COMMAND, "apply", "-f", manifest, "--yes") & unused

@@ -1,9 +1,12 @@
 """Turning what has been fetched from a real cloud into a fleet, and noting what is missing."""
 
+from __future__ import annotations
+
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import replace
 from datetime import UTC, datetime
+from typing import TYPE_CHECKING
 
 from ..clouds.openstack.errors import MissingService
 from ..placement import Allocation, Flavor, Fleet, HostClaim, Inventory, Provider, check_flavor
@@ -17,7 +20,9 @@ from .nova_cells import NovaCells
 from .nova_hosts import is_compute_node
 from .snapshot import Snapshot
 from .sources import CapacitySources, NovaConsumer
-from .view import FleetView
+
+if TYPE_CHECKING:
+    from .view import FleetView
 
 # What the operator is told is missing when a kind of data cannot be fetched.
 _DESCRIPTIONS = {
@@ -82,6 +87,8 @@ class FleetBuilder:
 
         `delay` is a message that Placement is slow to answer. It is shown if there is no error.
         """
+        from .view import FleetView  # A preview needs only the fleet.
+
         snapshot, failures = self._snapshot, self._snapshot.failures
         errors = (f.error for f in failures.values() if f.service == "placement")
         coverage = Coverage(

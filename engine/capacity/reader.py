@@ -5,6 +5,8 @@ All three fill a `FetchCache` with the jobs of `FetchScheduler`, and turn it int
 begin with an overview that takes two, and fetch details only as far as they are needed.
 """
 
+from __future__ import annotations
+
 import re
 import threading
 import time
@@ -12,6 +14,7 @@ from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
 from itertools import chain
+from typing import TYPE_CHECKING
 from urllib.parse import parse_qsl
 
 from ..clouds.openstack.connection import CloudConnection
@@ -25,7 +28,9 @@ from .fetch_scheduler import FetchScheduler, overview_job
 from .fleet_builder import AddOwners, FleetBuilder, describe_placement_error
 from .snapshot import OVERVIEW, Snapshot
 from .sources import CapacitySources, GetCloud
-from .view import FitAnswer, FleetView
+
+if TYPE_CHECKING:
+    from .view import FitAnswer, FleetView
 
 _THREADS, _THREADS_WHEN_WATCHING = 8, 4
 # The most providers or servers that are fetched one by one without being asked for by name.

@@ -37,10 +37,10 @@ def description_too_long(most: int) -> str:
 def poll_pause(waited: float, longest: float) -> float:
     """Return how long to wait before reading an object again that has been pending for a while.
 
-    The pause is an eighth of the time `waited`, so a quick change is seen soon and a slow one
-    costs few calls. It is at least a quarter of the `longest`.
+    The pause grows to an eighth of the time `waited`, so a quick change is seen soon and a slow
+    one costs few calls. It is the `longest`, or half or a quarter of that.
     """
-    return min(max(waited / 8, longest / 4), longest)
+    return next((pause for pause in (longest, longest / 2) if pause <= waited / 8), longest / 4)
 
 
 @dataclass(frozen=True, slots=True)

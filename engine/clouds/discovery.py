@@ -3,6 +3,7 @@
 No list of services is kept. Importing a module registers the kinds, types, drivers and simulators
 that it declares. Modules named `rest*` are imported only for a real cloud, `simulator*` only for
 the local one, and `importers*` only for an import, so that validating a template stays quick.
+A module whose name begins with `_` declares nothing, and is left to the code that uses it.
 """
 
 from functools import cache
@@ -16,7 +17,8 @@ _Part = Literal["rest", "simulator", "importers"]
 
 
 def _module_names(package: ModuleType) -> list[str]:
-    return [module.name for module in iter_modules(getattr(package, "__path__", ()))]
+    modules = iter_modules(getattr(package, "__path__", ()))
+    return [module.name for module in modules if not module.name.startswith("_")]
 
 
 @cache

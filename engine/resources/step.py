@@ -2,6 +2,7 @@
 
 import asyncio
 import hashlib
+import math
 import time
 from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass, field, replace
@@ -314,11 +315,18 @@ class Step(Existing):
         return await self.wait_ready(kind, id)
 
     def pauses(self) -> Iterator[float]:
-        """Yield the seconds to wait between reads of a pending object. The first are shorter."""
+        """Yield the seconds to wait between reads of a pending object. The first are shorter.
+
+        On a real cloud, the waits of all steps end together, so one fresh listing answers them all.
+        """
         clock = asyncio.get_running_loop().time  # In a dry run, that is simulated.
         began = clock()
         while True:
-            yield poll_pause(clock() - began, self.cloud.poll_seconds)
+            pause = poll_pause((now := clock()) - began, self.cloud.poll_seconds)
+            if not self.cloud.simulated:
+                # Wait for the next multiple of the pause that is at least a quarter of it away.
+                pause = math.ceil(now / pause + 0.25) * pause - now
+            yield pause
 
     async def wait_ready(self, kind: str, item_or_id: CloudObject | str) -> CloudObject:
         """Wait until an object is no longer pending, and return it.

@@ -207,7 +207,7 @@ def create(cloud, start, name, servers, ids):
         ids[f"{server}_attachment"] = volume.result()
         cloud.wait_for_volume(volume.result(), "in-use")
         start(cloud.read, "compute", f"/servers/{id}/os-volume_attachments/{volume.result()}")
-        start(cloud.read, "block-storage", *[f"/volumes/{volume.result()}"] * 2)
+        start(cloud.read, "block-storage", f"/volumes/{volume.result()}")
 
     for server in servers:
         start(add_server, server, SERVERS[server])

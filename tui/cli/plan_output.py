@@ -143,14 +143,14 @@ def _capacity_lines(usages: list[Usage]) -> Iterator[Line]:
     """Yield a bar for each of the fullest inventories whose allocation changes."""
     if not usages:
         return
-    from .capacity_output import format_amount
+    from stackview.engine import describe_amount
 
     fullest = set(sorted(usages, key=lambda u: -u.peak / max(u.capacity, 1))[:_MAX_GAUGES])
     rows, last = [], None
     for usage in filter(fullest.__contains__, usages):
         kind = usage.resource_class
         before, peak, after, capacity = (
-            format_amount(kind, amount)
+            describe_amount(kind, amount, named=False)
             for amount in (usage.before, usage.peak, usage.after, usage.capacity)
         )
         amounts = f"{before} → {after} of {capacity}"

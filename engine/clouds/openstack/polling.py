@@ -23,7 +23,7 @@ class _PendingObject:
 class BatchPoller:
     """Reads the objects of one kind, and caches those that a listing shows to be still pending.
 
-    A cached answer is at most one poll old, and never says that an object is ready.
+    A cached answer is at most half a poll old, and never says that an object is ready.
     """
 
     def __init__(self, driver: RestDriver, poll_seconds: float) -> None:
@@ -44,7 +44,7 @@ class BatchPoller:
             self._pending = {key: s for key, s in self._pending.items() if s.when > oldest}
             is_worth_listing = len(self._pending) >= self.driver.fewest_for_a_listing
             seen = self._pending.get(id) if is_worth_listing else None
-        max_age = poll_pause(now - since, self._poll_seconds)
+        max_age = poll_pause(now - since, self._poll_seconds) / 2
         if seen and id in self._listings[seen.item[self._field]].get(max_age):
             return seen.item
         item = self.driver.read(id)

@@ -63,7 +63,8 @@ class VolumeAttachment(AssociationType):
         await server_volumes.attach(step, ends["server"], ends["volume"], ends["device"])
 
     async def after_join(self, step: Step, ends: Ends) -> None:
-        await step.wait_ready("volume", ends["volume"])
+        if not step.just_read:  # `join` has waited already, unless an earlier attempt joined them.
+            await step.wait_ready("volume", ends["volume"])
 
     async def separate(self, step: Step, ends: Ends) -> None:
         await server_volumes.detach(step, ends["server"], ends["volume"])

@@ -17,7 +17,7 @@ WEB_DOWNLOAD = "web-download"
 _IMPORT_TASK = "os_glance_import_task"
 # An older Glance has no such property, and leaves an image queued until the download begins.
 # This many polls take at least half a minute.
-_MAX_IDLE_POLLS = 28
+_MAX_IDLE_POLLS = 32
 _STATUS = Status(["saving", "queued", "uploading", "importing"], ["killed"], deleting=["deleted"])
 _REMOVABLE = ("architecture", "kernel_id", "os_distro", "os_version", "ramdisk_id")
 

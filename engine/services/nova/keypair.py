@@ -81,7 +81,7 @@ class KeyPair(DeleteFirstType, UniqueNameType):
 
     async def create(self, step: Step) -> None:
         if not _public_key(step):
-            from .keys import generate_keys
+            from ._key_generation import generate_keys
 
             key_type = step.properties.get("type")
             step.data["public_key"], private = await step.call(generate_keys, key_type)

@@ -1,7 +1,9 @@
 """How many calls an operation makes, and that the answers which its steps share are never stale."""
 
+import asyncio
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
 
 import pytest
 from bench import group, hot, ref, resource
@@ -9,7 +11,9 @@ from bench import group, hot, ref, resource
 from stackview.engine.clouds.contract import poll_pause
 from stackview.engine.clouds.openstack.cloud import OpenStackCloud
 from stackview.engine.clouds.operation_cloud import OperationCloud
+from stackview.engine.dryrun.event_loop import run_instantly
 from stackview.engine.model.errors import CloudError
+from stackview.engine.resources.step import Step
 
 PORT = {"fixed_ips": [], "device_id": "", "device_owner": "", "status": "DOWN"}
 DELETING = {"status": "ACTIVE", "OS-EXT-STS:task_state": "deleting"}
@@ -156,3 +160,17 @@ def test_a_server_that_nova_only_hides_is_deleted_by_force(mock, mocked):
 
 def test_polls_begin_fine_and_grow_to_a_limit():
     assert [poll_pause(waited, 2) for waited in (0, 4, 8, 16, 600)] == [0.5, 0.5, 1, 2, 2]
+
+
+def test_steps_that_began_at_different_times_poll_together():
+    step = SimpleNamespace(cloud=SimpleNamespace(poll_seconds=2, simulated=False))
+
+    async def first_poll(began):
+        await asyncio.sleep(began)
+        await asyncio.sleep(next(Step.pauses(step)))
+        return asyncio.get_running_loop().time()
+
+    async def all_steps():
+        return await asyncio.gather(*map(first_poll, (0, 0.1, 0.3, 0.4, 0.7)))
+
+    assert run_instantly(all_steps(), object) == pytest.approx([0.5, 0.5, 0.5, 1, 1])
