@@ -79,10 +79,21 @@ class Client:
             for endpoint in service["endpoints"]
             if (endpoint["interface"], endpoint["region"]) == ("public", entry["region_name"])
         }
+        self._first_calls = {service: threading.Lock() for service in self.roots}
+        self._answered = {service: threading.Event() for service in self.roots}
+
+    def _send(self, method, service, path, body=None):
+        """Make a call. As in stackview, the first one to each service goes alone."""
+        if not self._first_calls[service].acquire(blocking=False):
+            self._answered[service].wait()
+        try:
+            return self.http.request(method, self.roots[service] + path, json=body)
+        finally:
+            self._answered[service].set()
 
     def call(self, method, service, path, body=None):
         """Return the body of the answer, or None if it has none or is a 404."""
-        answer = self.http.request(method, self.roots[service] + path, json=body)
+        answer = self._send(method, service, path, body)
         if answer.status_code == 404 and method != "POST":
             return None
         assert answer.ok, f"{method} {path}: {answer.text}"
@@ -91,7 +102,7 @@ class Client:
     def read(self, service, *paths):
         """Make reads that only stackview needs, if the calls are to be the same."""
         for path in paths if self.same_calls else ():
-            answer = self.http.get(self.roots[service] + path)
+            answer = self._send("GET", service, path)
             # A member may not read Placement, and a name is tried as an id first.
             assert answer.ok or answer.status_code in (403, 404), f"GET {path}: {answer.text}"
 
@@ -128,22 +139,15 @@ class Client:
 
 
 def preview(cloud, start, name, more):
-    """Make the reads of stackview's preview all at once, and wait for them.
-
-    One read of each service goes first. Otherwise the service would have Keystone check the new
-    token once for each of them, which stackview does not cause.
-    """
+    """Make the reads of stackview's preview all at once, and wait for them."""
     names = {"flavor": FLAVOR, "image": IMAGE, "public": PUBLIC, "name": name}
-
-    def read_service(service):
-        listed = " ".join(each.get(service, "") for each in (PREVIEW_READS, more))
-        first, *rest = listed.format(project=cloud.project, **names).split()
-        cloud.read(service, first)
-        for future in [start(cloud.read, service, path) for path in rest]:
-            future.result()
-
-    for future in [start(read_service, service) for service in PREVIEW_READS | more]:
-        future.result()
+    reads = [
+        start(cloud.read, service, path)
+        for service, paths in [*PREVIEW_READS.items(), *more.items()]
+        for path in paths.format(project=cloud.project, **names).split()
+    ]
+    for read in reads:
+        read.result()
 
 
 def create(cloud, start, name, servers, ids):

@@ -5,6 +5,7 @@ import re
 import threading
 import time
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from functools import partial
 from typing import TYPE_CHECKING, Any, TypeVar
 from urllib.parse import parse_qsl, quote, urlsplit
@@ -29,6 +30,8 @@ _PATIENCE_WHEN_FAILING = 60
 _PATIENCE_WHEN_UNREACHED = 8
 _PATIENCE_WHEN_LIMITED = 600
 _DOWN_SECONDS = 5
+# The longest that other calls to a service wait for the first one.
+_FIRST_CALL_SECONDS = 2
 _OFFSET_PAGE_SIZE = 1000
 # By service: the paths whose answers may be kept on disk. They tell what the cloud offers and
 # allows, and what the project has. `answer_file` leaves out the payloads in them.
@@ -71,6 +74,7 @@ class Api:
         self._type = service_type
         self._lock, self._extensions_lock = threading.Lock(), threading.Lock()
         self._down_until = 0.0
+        self._first_call, self._has_answered = threading.Lock(), threading.Event()
         self._opened: tuple[Any, Version | None] | None = None
         self._offered: Version = (0, 0)
         self._extensions: frozenset[str] | None = None
@@ -163,7 +167,7 @@ class Api:
         headers: Mapping[str, str] | None,
         microversion: str | None,
     ) -> "Response":
-        with self.connection.translating_errors(self._type):
+        with self._after_first_call(), self.connection.translating_errors(self._type):
             response: Response = proxy.request(
                 path,
                 method,
@@ -181,6 +185,20 @@ class Api:
         if response.status_code >= 300:
             raise self._failure(response, body)
         return response
+
+    @contextmanager
+    def _after_first_call(self) -> Iterator[None]:
+        """Let the first call go alone, and the others follow once it has been answered.
+
+        A service has Keystone check a new token, which is slow, and then caches the result. Calls
+        that arrived together would each cause a check.
+        """
+        if not self._first_call.acquire(blocking=False):
+            self._has_answered.wait(_FIRST_CALL_SECONDS)
+        try:
+            yield
+        finally:
+            self._has_answered.set()
 
     def _failure(self, response: "Response", sent: Any) -> ApiError:
         status, title = response.status_code, self.service.title
@@ -209,7 +227,8 @@ class Api:
         yield
         while waited < patience * FIRST_PAUSE_SECONDS:
             self.pause(pause)
-            waited, pause = waited + pause, min(pause * 1.5, FIRST_PAUSE_SECONDS * 8)
+            waited += pause
+            pause = min(max(pause, waited / 8), FIRST_PAUSE_SECONDS * 8)
             yield
 
     def pause(self, seconds: float) -> None:

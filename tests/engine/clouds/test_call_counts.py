@@ -2,13 +2,14 @@
 
 import asyncio
 from collections import Counter
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from types import SimpleNamespace
 
 import pytest
-from bench import group, hot, ref, resource
+from bench import eventually, group, hot, ref, resource
 
 from stackview.engine.clouds.contract import poll_pause
+from stackview.engine.clouds.openstack import api
 from stackview.engine.clouds.openstack.cloud import OpenStackCloud
 from stackview.engine.clouds.operation_cloud import OperationCloud
 from stackview.engine.dryrun.event_loop import run_instantly
@@ -174,3 +175,18 @@ def test_steps_that_began_at_different_times_poll_together():
         return await asyncio.gather(*map(first_poll, (0, 0.1, 0.3, 0.4, 0.7)))
 
     assert run_instantly(all_steps(), object) == pytest.approx([0.5, 0.5, 0.5, 1, 1])
+
+
+def test_the_first_call_to_a_service_goes_alone(mock, mocked, monkeypatch):
+    monkeypatch.setattr(api, "_FIRST_CALL_SECONDS", 1000)
+    cloud = mocked.behind_its_back
+    mock.fail("GET .*networks/first", 404, hangs=True)
+    with ThreadPoolExecutor(3) as pool:
+        first = pool.submit(cloud.read, "network", "first")
+        eventually(lambda: mock.count("networks/first"))
+        second = pool.submit(cloud.read, "network", "second")
+        assert cloud.read("server", "other") is None
+        wait([second], 0.1)
+        held_back = not mock.count("networks/second")
+        mock.closing.set()
+    assert (held_back, first.result(), second.result()) == (True, None, None)
