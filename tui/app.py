@@ -1,4 +1,4 @@
-"""The Textual app around the pages: tabs, keys, themes, clouds, errors and quitting."""
+"""The Textual app around the pages: tabs, keys, clouds, errors and quitting."""
 
 import asyncio
 import sys
@@ -17,7 +17,7 @@ from textual.screen import Screen
 
 from stackview.engine import Engine, StackviewError
 
-from . import crash, latency, theming
+from . import crash, latency
 from .actions import Action, declare, is_configured_key, key_hint
 from .ascii_mode import terminal_encoding
 from .background import JobRunner
@@ -30,9 +30,10 @@ from .screens.start_over import StartOver
 from .shutdown import graceful_shutdown
 from .tabs import TABS
 from .textual_internals import SecretSafeApp, set_frame_period, split_alt_keys
+from .theme_switcher import ThemeSwitcher
 from .type_ahead import KeyQueue, UserInput
 from .widgets.command_bar import CommandBar
-from .widgets.drawing import AsciiFilter, recolour_titles
+from .widgets.drawing import AsciiFilter
 from .widgets.guide_line import GuideLine, GuideStep
 from .widgets.header_footer import Header
 from .wording import clean
@@ -66,7 +67,6 @@ class Stackview(SecretSafeApp, inherit_bindings=False):
             Action(f"tab_{tab.name}", str(n), tab.title, f"Go to {tab.title}", command=tab.name)
             for n, tab in enumerate(TABS, 1)
         ),
-        Action("theme", "", "theme", "Change the colours", command="theme", argument="NAME"),
         Action("ascii", "", "ascii", "Draw with ASCII alone, or not", command="ascii"),
         Action("warnings", "", "warnings", "Read and copy the warnings so far", command="warnings"),
         Action("cloud", "", "cloud", "Go to another cloud", command="cloud", argument="NAME"),
@@ -92,7 +92,6 @@ class Stackview(SecretSafeApp, inherit_bindings=False):
         self._ascii = AsciiFilter(ascii or configured, encoding if ascii or configured else "utf-8")
         self._first_file = file
         self._guide = guide
-        self.delegates = (StartOver(self, open_fresh),) if open_fresh else ()
         self.engine = engine
         self._other_clouds = other_clouds
         self._clouds: list[str] | None = None
@@ -116,16 +115,9 @@ class Stackview(SecretSafeApp, inherit_bindings=False):
         self.key_queue = KeyQueue(self, super().on_event)
         for tab in TABS:
             setattr(self, f"action_tab_{tab.name}", partial(self.show_tab, tab.name))
-        self._themes, bad_themes = theming.load_themes(engine.config)
-        left_out = [f"A theme was left out. {problem}" for problem in bad_themes]
-        self._config_problems: list[object] = [*preferences.warnings, *left_out]
-        for theme in self._themes.values():
-            self.register_theme(theme.to_textual())
-        theme_name = theming.read_theme_choice(engine.config)
-        self._use_theme(theme_name if theme_name in self._themes else theming.DEFAULT)
-        # The styles are parsed with this theme from the start: see `refresh_css`.
-        self.stylesheet.set_variables(self.get_css_variables())
-        self._theme_has_changed = False
+        self._themes = ThemeSwitcher(self)
+        self._config_problems: list[object] = [*preferences.warnings, *self._themes.warnings]
+        self.delegates = (self._themes, *([StartOver(self, open_fresh)] if open_fresh else ()))
 
     def on_mount(self) -> None:
         self._has_opened = True
@@ -163,6 +155,14 @@ class Stackview(SecretSafeApp, inherit_bindings=False):
             new = [f"The configuration has {len(new)} faults; {how} shows them."]
         for problem in new:
             self.show_toast(problem, "warning")
+
+    def refresh_css(self, animate: bool = True) -> None:
+        """Parse and apply all styles again, unless the theme is still the first one.
+
+        Textual asks for this at the start and for each new tab, where it would change nothing.
+        """
+        if self._themes.has_switched:
+            super().refresh_css(animate)
 
     def get_line_filters(self) -> list[LineFilter]:
         return [*super().get_line_filters(), *[self._ascii] * self._ascii.enabled]
@@ -356,36 +356,6 @@ class Stackview(SecretSafeApp, inherit_bindings=False):
         if self.is_running or not self._has_opened:
             self.crash_report = crash.format_error(getattr(error, "error", None) or error)
         return self.crash_report is not None
-
-    # Themes
-
-    def _use_theme(self, name: str) -> None:
-        self.console.push_theme(self._themes[name].to_rich())
-        self.theme = name
-
-    def refresh_css(self, animate: bool = True) -> None:
-        """Parse and apply all styles again, unless the theme is still the first one.
-
-        Textual asks for this at the start and for each new tab, where it would change nothing.
-        """
-        if self._theme_has_changed:
-            super().refresh_css(animate)
-
-    def complete_theme(self) -> list[str]:
-        return list(self._themes)
-
-    def action_theme(self, name: str) -> None:
-        if name in self._themes:
-            self._theme_has_changed = True
-            self._use_theme(name)
-            recolour_titles()
-            save = partial(theming.save_theme_choice, self.engine.config, name)
-            warning = "The configuration cannot be written, so this theme will not be remembered."
-            self.jobs.ask(save, failed=lambda _: self.show_toast(warning, "warning"))
-        else:
-            options = [Option(n, n, "in use" if n == self.theme else "") for n in self._themes]
-            missing = f"There is no theme '{clean(name)}'." if name else ""
-            Pick("Theme", options, missing).open(self.action_theme)
 
     # Operations, and leaving while they run
 

@@ -7,8 +7,6 @@ order and any other fix will do. A page's module is imported only once that page
 
 from typing import TYPE_CHECKING
 
-from textual.widgets import Input, TextArea
-
 from stackview.engine import StackSummary, counted
 
 from .actions import actions_by_key, key_hint
@@ -18,6 +16,7 @@ from .screens.stacks import StacksPage
 from .screens.stacks.selection import Selection
 from .stack_reader import is_live
 from .stack_status import has_only_drifted
+from .type_ahead import is_text_field
 from .widgets.guide_line import GuideStep
 
 if TYPE_CHECKING:
@@ -73,7 +72,7 @@ def _press(action_id: str) -> str:
 
 
 def _is_typing(app: "Stackview") -> bool:
-    return isinstance(app.screen.focused, Input | TextArea)
+    return is_text_field(app.screen.focused)
 
 
 def _way_back(app: "Stackview") -> GuideStep:

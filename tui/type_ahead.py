@@ -135,7 +135,7 @@ class KeyQueue:
     def _is_text(self, event: UserInput) -> bool:
         """Return whether the event types or pastes text into the focused field."""
         printable = isinstance(event, events.Key) and event.is_printable
-        in_field = _is_field(self._app.focused)
+        in_field = is_text_field(self._app.focused)
         return in_field and (printable or isinstance(event, events.Paste))
 
     def _is_simple(self, event: UserInput, offer: BoundAction | None) -> bool:
@@ -166,7 +166,7 @@ class KeyQueue:
         if offer:
             await offer.run()
             return
-        edits = _is_field(app.focused) and not self._is_text(event)
+        edits = is_text_field(app.focused) and not self._is_text(event)
         if edits and isinstance(event, events.Key):
             # Run the field's own binding now. Forwarded, the key could be overtaken by the next.
             active = app.screen.active_bindings.get(event.key)
@@ -209,6 +209,6 @@ async def _wait_for_messages(widget: Widget) -> None:
                 await done.wait()
 
 
-def _is_field(widget: object) -> bool:
+def is_text_field(widget: object) -> bool:
     """Return whether it is an `Input` or a `TextArea`. Importing the latter slows the start."""
     return hasattr(widget, "action_delete_left")
