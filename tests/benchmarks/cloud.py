@@ -129,6 +129,8 @@ class Workplace:
         self.costs = defaultdict(list)
         # In all of stackview's runs: the time that it took to start, sign in and preview.
         self.seconds_before_steps = 0.0
+        # In all of Heat's deletes: the time for which servers outlived the stack.
+        self.seconds_after_heat = 0.0
 
     def run(self, *command):
         done = subprocess.run(
@@ -189,7 +191,11 @@ def with_stackview(place, while_it_exists):
 
 
 def with_heat(place):
-    """Time Heat's API alone: the time of a client's start and sign-in is not counted."""
+    """Time Heat's API alone: the time of a client's start and sign-in is not counted.
+
+    Heat reports a delete as complete while Nova still holds the servers' quota and allocations.
+    stackview and the scripts wait until the servers have gone, so that wait is counted here too.
+    """
 
     def wait(id):
         while True:
@@ -198,6 +204,10 @@ def with_heat(place):
             if not stacks or not stacks[0]["stack_status"].endswith("_IN_PROGRESS"):
                 return stacks[0] if stacks else None
 
+    def servers():
+        return {item["id"] for item in place.client.call("GET", "compute", "/servers")["servers"]}
+
+    others = servers()
     id, body = None, {"stack_name": NAME, "template": template()}
     try:
         with place.measuring("Heat", "create"):
@@ -210,7 +220,11 @@ def with_heat(place):
                 place.client.call("DELETE", "orchestration", f"/stacks/{NAME}/{id}")
                 while (stack := wait(id)) and stack["stack_status"].startswith("CREATE"):
                     pass
-            assert not stack or stack["stack_status"] == "DELETE_COMPLETE", stack
+                assert not stack or stack["stack_status"] == "DELETE_COMPLETE", stack
+                reported = time.perf_counter()
+                while servers() - others:
+                    time.sleep(HEAT_POLL_SECONDS)
+                place.seconds_after_heat += time.perf_counter() - reported
 
 
 def with_bare_script(place, tool, *arguments):
@@ -336,6 +350,9 @@ def main():
                 time.sleep(SETTLE_SECONDS)
                 turn()
         print_applies(place.costs, list(turns), place.seconds_before_steps / options.rounds)
+        if "Heat" in turns:
+            after = place.seconds_after_heat / options.rounds
+            print(f"Of Heat's time, {after:.1f} s came after it had reported the stack deleted.")
         if "preview" in options.only:
             print()
             print_previews(place.costs)
