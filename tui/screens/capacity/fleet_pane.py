@@ -409,7 +409,7 @@ def _host_count(display: FleetDisplay, domain: str) -> str:
 def _legend(display: FleetDisplay) -> list[str]:
     """Return the meanings of the marks that the bars have, with the most needed first."""
     meanings = ["→ afterwards"] * display.has_planned + ["■ allocated", "· free"]
-    meanings += ["2:1 overcommit"] * any(display.ratio_widths.values())
+    meanings += ["N:1 overcommit"] * any(display.ratio_widths.values())
     return meanings + ["× reserved"] * any(total.reserved for total in display.totals.values())
 
 

@@ -42,7 +42,7 @@ class CapacityPage(Page):
         ("×", "Reserved for the host itself"),
         ("→60%", "How much would be allocated after the plan"),
         ("!130%", "More is allocated than the capacity"),
-        ("2:1", "The overcommit (allocation ratio)"),
+        ("N:1", "The overcommit (allocation ratio)"),
         ("off", "The host is disabled"),
         ("✱", "Marked for a drain"),
         ("▸", "Folded, or on a host map the cursor"),
