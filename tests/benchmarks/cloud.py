@@ -6,7 +6,8 @@ The part `same` is a script that makes stackview's calls with no engine, and the
 that makes only the necessary calls. Both are in cloud_bare.py.
 
 It needs a peer that has Heat, and nobody else on it:
-    eval "$(OPENSTACK_PEER_WITH=heat tests/peers/openstack up .peers/openstack)"
+    export OPENSTACK_PEER_WITH=heat OPENSTACK_PEER_RPC_PAUSE=0.5
+    eval "$(tests/peers/openstack up .peers/openstack)"
 The part `preview` installs python-openstackclient with uv, beside the peers' installations.
 """
 

@@ -14,7 +14,7 @@ ApiSettings("Magnum", "container-infrastructure-management", "v1")
 # In multiples of the first pause: how long to wait for a resize to show in the status, and for a
 # half-deleted cluster to go.
 _PATIENCE_FOR_STATUS = 60
-_PATIENCE_FOR_DELETE = 6
+_PATIENCE_FOR_DELETE = 8
 
 
 class MagnumDriver(RestDriver, service="magnum"):

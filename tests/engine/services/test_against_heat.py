@@ -43,6 +43,13 @@ MEANT = {
     ("OS::Heat::Stack", "stack_name"): "each generates a name of its own",
     ("OS::Manila::Share", "share_server_id"): "Heat gives a null as the text `None`",
 }
+# By type: how to tell that an object, which Heat has called complete, has stopped changing.
+SETTLED = {
+    "OS::Glance::WebImage": lambda image: "os_glance_import_task" not in image,
+    "OS::Manila::Share": lambda share: share["access_rules_status"] == "active",
+    # Octavia makes a balancer active only after the child that changed.
+    "OS::Octavia::LoadBalancer": lambda balancer: balancer["provisioning_status"] == "ACTIVE",
+}
 ID = re.compile(r"[0-9a-f]{8}([-_]?[0-9a-f]{4}){3}[-_]?[0-9a-f]{12}")
 ADDRESS = re.compile(r".*_address|hostname|fqdn")
 # The fields whose values the services choose anew each time.
@@ -127,6 +134,15 @@ def read(world, definition, ids, id):
     return item
 
 
+def has_settled(world, resources, ids):
+    """Say whether the services have finished the work that Heat does not wait for."""
+    return all(
+        SETTLED[definition["type"]](read(world, definition, ids, ids[name]))
+        for name, definition in resources.items()
+        if definition["type"] in SETTLED
+    )
+
+
 def observe(world, resources, ids, outputs, older):
     """Return each field of the stack's objects, and each output, in a form that can be compared.
 
@@ -176,11 +192,9 @@ def test_heat_and_stackview_make_the_same(real, real_services, leak_check, resou
     stack = HeatStack(real_services, template)
     try:
         stack.wait_for("CREATE_COMPLETE")
-        if image := stack.ids().get("WebImage"):
-            # Heat is done once the image is active, which is a moment before its import ends.
-            cloud = real.behind_its_back
-            real.until(lambda: "os_glance_import_task" not in cloud.read("glance.image", image))
-        theirs = observe(real, resources, stack.ids(), stack.outputs(), older)
+        ids = stack.ids()
+        real.until(lambda: has_settled(real, resources, ids))
+        theirs = observe(real, resources, ids, stack.outputs(), older)
     finally:
         stack.delete()
 

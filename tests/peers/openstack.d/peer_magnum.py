@@ -8,6 +8,7 @@ import eventlet
 
 eventlet.monkey_patch()
 
+import json  # noqa: E402
 import sys  # noqa: E402
 from contextlib import suppress  # noqa: E402
 from importlib import import_module  # noqa: E402
@@ -25,6 +26,8 @@ from oslo_service.loopingcall import LoopingCallDone  # noqa: E402
 
 # Magnum answers 400 for a cluster that it has half deleted, which fails a stack of Heat's.
 ONE_AT_A_TIME = eventlet.Semaphore()
+# The ids of the clusters that have reached the driver.
+STORED = set()
 
 
 def finish(uuid):
@@ -43,6 +46,7 @@ class NoNodes(driver.Driver):
     )
 
     def _start(self, context, cluster, *args, **kwargs):
+        STORED.add(cluster.uuid)
         eventlet.spawn_after(0.5, finish, cluster.uuid)
 
     def _refuse(self, *args, **kwargs):
@@ -66,7 +70,16 @@ if __name__ == "__main__":
 
     def answer(environ, start_response):
         # The driver is this same file under its own name, with its own globals.
-        with import_module("peer_magnum").ONE_AT_A_TIME:
-            return api(environ, start_response)
+        shared = import_module("peer_magnum")
+        creates = (environ["REQUEST_METHOD"], environ["PATH_INFO"]) == ("POST", "/v1/clusters")
+        with shared.ONE_AT_A_TIME:
+            body = b"".join(api(environ, start_response))
+        # Magnum answers before it has stored a cluster, and Heat fails if its first poll is sooner.
+        if creates and "magnumclient" in environ.get("HTTP_USER_AGENT", ""):
+            uuid = json.loads(body).get("uuid")
+            with eventlet.Timeout(50, False):
+                while uuid and uuid not in shared.STORED:
+                    eventlet.sleep(0.1)
+        return [body]
 
     eventlet.wsgi.server(eventlet.listen(("127.0.0.1", CONF.api.port)), answer)
