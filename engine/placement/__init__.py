@@ -1,6 +1,6 @@
 """A model of Placement's providers and allocations, and of how Nova fits servers on them.
 
-The scheduler is imported from its own modules, so that showing a fleet need not load it.
+Import the scheduler from its own modules, so that code which needs only the model does not load it.
 """
 
 from ..model.cpu_sets import CpuMask as CpuMask

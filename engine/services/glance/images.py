@@ -15,8 +15,8 @@ from ...resources.step import Existing, Step
 WEB_DOWNLOAD = "web-download"
 # Glance sets this property for as long as an import runs.
 _IMPORT_TASK = "os_glance_import_task"
-# An older Glance has no such property, and leaves an image queued until the download begins.
-# This many polls take at least half a minute.
+# How long to wait for an import to begin, and to end once its image is active: at least half a
+# minute. An older Glance has no such property, and leaves the image queued until it begins.
 _MAX_IDLE_POLLS = 32
 _STATUS = Status(["saving", "queued", "uploading", "importing"], ["killed"], deleting=["deleted"])
 _REMOVABLE = ("architecture", "kernel_id", "os_distro", "os_version", "ramdisk_id")
